@@ -1,0 +1,66 @@
+"""The close checkpoint, version 1: the whole state before and after a close, and digests that bind it to the ledger."""
+
+from collections.abc import Iterator
+
+from kyro.domain.closing import Retro, archive_stem
+from kyro.domain.digests import digest, sha256
+from kyro.domain.model import Json, LedgerEntry, State
+from kyro.domain.tasks import active_sprint
+
+DIGESTED_MEMBERS = ("beforeClose", "intendedAfterClose", "projectScopeBefore", "projectScopeAfter")
+
+
+def build(before: State, after: State, retro: Retro, now: str, facts: Json, files: dict[str, bytes]) -> Json:
+    """Make the checkpoint, and commit `after` to it through its last ledger entry.
+
+    `files` holds the `legacySnapshot` and the `narrative`; `facts` is what Kyro observed at the close.
+    """
+    sprint, scope = active_sprint(before), before["scope"]
+    stem = f".agents/kyro/scopes/{scope}/{archive_stem(sprint)}"
+    checkpoint: Json = {
+        "schemaVersion": 1,
+        "kind": "kyro.sprint-close-checkpoint",
+        "checkpointId": sha256(f"{scope}\0{sprint['n']}\0{sprint['slug']}".encode()),
+        "createdAt": now,
+        "identity": {"scope": scope, "sprintN": sprint["n"], "sprintSlug": sprint["slug"]},
+        "close": retro._asdict() | facts,
+        "paths": {"legacySnapshot": f"{stem}.json", "narrative": f"{stem}.md"},
+        "beforeClose": before,
+        "intendedAfterClose": after,
+        "projectScopeBefore": {"id": scope, "title": before["title"], "status": before["status"]},
+        "projectScopeAfter": {"id": scope, "title": after["title"], "status": after["status"]},
+    }
+    after["ledger"][-1]["checkpointSha256"] = _commitment(checkpoint)
+    members = {member: digest(checkpoint[member]) for member in DIGESTED_MEMBERS}
+    return checkpoint | {"digests": members | {name: sha256(content) for name, content in files.items()}}
+
+
+def _commitment(checkpoint: Json) -> str:
+    """The digest of a checkpoint without the parts that depend on that digest."""
+    after = checkpoint["intendedAfterClose"]
+    *earlier, last = after["ledger"]
+    ledger = [*earlier, _without(last, "checkpointSha256")]
+    return digest(_without(checkpoint, "digests") | {"intendedAfterClose": after | {"ledger": ledger}})
+
+
+def _without(record: Json, key: str) -> Json:
+    return {name: value for name, value in record.items() if name != key}
+
+
+def faults(checkpoint: Json, entry: LedgerEntry, files: dict[str, bytes]) -> Iterator[str]:
+    """How a closed sprint's archive differs from what the close wrote."""
+    if "checkpointSha256" in entry and _commitment(checkpoint) != entry["checkpointSha256"]:
+        yield "the checkpoint is not the one that the ledger names"
+    if checkpoint["intendedAfterClose"]["ledger"][-1] != entry:
+        yield "the ledger entry was changed after the close"
+    digests = checkpoint["digests"]
+    for member in DIGESTED_MEMBERS:
+        if member in checkpoint and digest(checkpoint[member]) != digests.get(member):
+            yield f"the checkpoint's {member} was changed"
+    for name, content in files.items():
+        # git's autocrlf and Windows editors change the bytes without changing the text.
+        if digests.get(name) not in (
+            sha256(content),
+            sha256(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")),
+        ):
+            yield f"the {'narrative' if name == 'narrative' else 'snapshot'} was changed"

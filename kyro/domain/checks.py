@@ -1,0 +1,112 @@
+"""Which commands prove a task or a sprint, and the project's own checks."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from kyro.domain.errors import invalid
+from kyro.domain.model import Check, Project, Task
+from kyro.domain.questions import markers_in
+from kyro.domain.tasks import has_passed
+from kyro.domain.text import by_id, listing, next_id
+
+OCCASIONS = ("task", "commit", "close")
+
+
+class Command(NamedTuple):
+    run: str
+    owner: str
+    timeout: float | None = None
+    ad_hoc: bool = False
+
+
+def command_problem(command: str) -> str | None:
+    if not command.strip():
+        return "the command is blank"
+    if "\0" in command:
+        return "the command holds a NUL character"
+    if markers_in(command):
+        return "a command cannot hold a clarification marker, since no answer is ever put into one"
+    return None
+
+
+def require_runnable(commands: Iterable[str]) -> None:
+    for command in commands:
+        if problem := command_problem(command):
+            raise invalid(f"{problem}: {command!r}", "give the exact shell command")
+
+
+def project_commands(project: Project, occasion: str, files: Sequence[str] = ()) -> list[Command]:
+    """A check that is limited to some paths is skipped only when the files are known and none of them matches."""
+    return [
+        Command(check["run"], f"project check {check['id']}", check.get("timeoutSeconds"))
+        for check in project.get("checks", [])
+        if occasion in check["on"] and (not files or not check.get("paths") or matches(check["paths"], files))
+    ]
+
+
+def matches(globs: Sequence[str], files: Iterable[str]) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    return any(map(GitIgnoreSpec.from_lines(globs).match_file, files))
+
+
+def task_commands(
+    task: Task, project: Project, changed: Sequence[str] = (), ad_hoc: Sequence[str] = ()
+) -> list[Command]:
+    return _distinct(
+        [Command(run, task["id"]) for run in task.get("checks", [])]
+        + project_commands(project, "task", [*task["files_to_touch"], *changed])
+        + [Command(run, task["id"], ad_hoc=True) for run in ad_hoc],
+        project,
+    )
+
+
+def closing_commands(tasks: Iterable[Task], project: Project) -> list[Command]:
+    """Everything that the passes rest on, and the project's `close` checks."""
+    commands = []
+    for task in filter(has_passed, tasks):
+        runs = task["evidence"].get("runs", []) if task["evidence"] else []
+        commands += [Command(run, task["id"]) for run in task.get("checks", []) + [run["command"] for run in runs]]
+    return _distinct(commands + project_commands(project, "close"), project)
+
+
+def _distinct(commands: list[Command], project: Project) -> list[Command]:
+    """Each command once, under the time limit that the project gives it wherever it comes from."""
+    limits = {check["run"]: check.get("timeoutSeconds") for check in project.get("checks", [])}
+    first: dict[str, Command] = {}
+    for command in commands:
+        first.setdefault(command.run, command._replace(timeout=limits.get(command.run)))
+    return list(first.values())
+
+
+def add_check(
+    project: Project, check_id: str | None, run: str, on: Sequence[str], paths: Sequence[str], timeout: float | None
+) -> Check:
+    require_runnable([run])
+    _require_globs(paths)
+    checks = project.setdefault("checks", [])
+    if check_id and by_id(checks, check_id):
+        raise invalid(f"the project already has a check named {check_id}", f"kyro check remove {check_id}")
+    check: Check = {"id": check_id or next_id("check-", (c["id"] for c in checks)), "run": run, "on": list(on)}
+    if paths:
+        check["paths"] = list(paths)
+    if timeout:
+        check["timeoutSeconds"] = timeout
+    checks.append(check)
+    return check
+
+
+def _require_globs(paths: Sequence[str]) -> None:
+    try:
+        matches(paths, [])
+    except ValueError as error:
+        raise invalid(f"not a path pattern: {error}", "write it as in .gitignore, such as src/**/*.py") from None
+
+
+def remove_check(project: Project, check_id: str) -> Check:
+    checks = project.get("checks", [])
+    check = by_id(checks, check_id)
+    if check is None:
+        raise invalid(f"no check is named {check_id}; there are: {listing(c['id'] for c in checks)}", "kyro check list")
+    checks.remove(check)
+    return check

@@ -1,0 +1,14 @@
+"""SHA-256 digests, in the canonical form that the file format defines."""
+
+import json
+
+
+def sha256(data: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest(value: object) -> str:
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return sha256(canonical.encode(errors="surrogatepass"))

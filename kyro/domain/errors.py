@@ -1,0 +1,62 @@
+"""Refusals: a stable code, the fact, and a next step."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from kyro.domain.model import Json
+
+Code = Literal[
+    "BLOCKING_FINDINGS",
+    "CHECK_FAILED",
+    "CHECKER_FAILED",
+    "CHECKPOINT_CONFLICT",
+    "CHECKPOINT_CORRUPT",
+    "CLARIFICATION_REQUIRED",
+    "CONFIRMATION_REQUIRED",
+    "DEBT_NOT_FOUND",
+    "EVIDENCE_STALE",
+    "INTERNAL",
+    "INVALID_INPUT",
+    "INVALID_JSON",
+    "INVALID_PROJECT_STATE",
+    "INVALID_SPRINT_SHAPE",
+    "NO_ACTIVE_SPRINT",
+    "NOT_READY_TO_PLAN",
+    "POLICY_BLOCKED",
+    "REVIEW_REQUEST_DIVERGED",
+    "SCOPE_NOT_FOUND",
+    "SCOPE_RETIRED",
+    "SELF_REVIEW_BLOCKED",
+    "SPRINT_ALREADY_ACTIVE",
+    "STATE_DIVERGED",
+    "TASK_BLOCKED",
+    "TASK_NOT_FOUND",
+    "UNKNOWN_COMMAND",
+    "UNKNOWN_SUBCOMMAND",
+    "WRITE_NOT_PERMITTED",
+]
+
+MAX_PROBLEMS_SHOWN = 50
+
+
+class KyroError(Exception):
+    def __init__(self, code: Code, message: str, remedy: str, details: Json | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.remedy = remedy
+        self.details = details
+
+
+def invalid(message: str, remedy: str) -> KyroError:
+    return KyroError("INVALID_INPUT", message, remedy)
+
+
+def refuse_problems(problems: Sequence[str], subject: str, remedy: str, code: Code = "INVALID_INPUT") -> None:
+    """Report every problem in one refusal, so that one more attempt is enough."""
+    if not problems:
+        return
+    lines = list(problems[:MAX_PROBLEMS_SHOWN])
+    if len(problems) > len(lines):
+        lines.append(f"and {len(problems) - len(lines)} more")
+    raise KyroError(code, "\n  ".join([f"{subject}:", *lines]), remedy, {"problems": lines})

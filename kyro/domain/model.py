@@ -1,0 +1,266 @@
+"""The records of sprint.json and project.json.
+
+State stays parsed JSON, so unknown keys and key order survive a write. `schemas/` describes what a file may hold;
+these types describe it after `legacy.upgrade` has filled in what older writers left out.
+"""
+
+from typing import Any, NamedTuple, NotRequired, TypedDict
+
+Json = dict[str, Any]
+Fingerprint = dict[str, str | None]
+
+
+class Act(NamedTuple):
+    """Who did something, and when. The name is declared, not authenticated."""
+
+    by: str
+    at: str
+
+    @property
+    def date(self) -> str:
+        return self.at[:10]
+
+
+class Run(TypedDict):
+    command: str
+    exitCode: int
+    durationMs: int
+    adHoc: NotRequired[bool]
+
+
+class Evidence(TypedDict):
+    summary: str
+    validation: str | list[str]
+    files_changed: list[str]
+    notes: NotRequired[str]
+    by: str
+    recordedAt: str
+    runs: NotRequired[list[Run]]
+    fingerprint: NotRequired[Fingerprint]
+    untouched: NotRequired[list[str]]
+
+
+class ReviewFinding(TypedDict):
+    severity: str
+    detail: str
+
+
+class Waiver(TypedDict):
+    criterion: str
+    reason: str
+
+
+class Verdict(TypedDict):
+    result: str
+    checked_criteria: list[str]
+    waived_criteria: NotRequired[list[Waiver]]
+    findings: list[ReviewFinding]
+    by: str
+    reviewedAt: str
+    seal: NotRequired[str]
+    reviewedMaterialDigest: NotRequired[str]
+
+
+class Target(TypedDict):
+    kind: str
+    id: str
+
+
+class Disposition(TypedDict):
+    kind: str
+    reason: str
+    by: str
+    recordedAt: str
+    target: NotRequired[Target]
+
+
+class Unblock(TypedDict):
+    reason: str
+    by: str
+    at: str
+    afterFailures: int
+
+
+class Task(TypedDict):
+    id: str
+    title: str
+    description: str
+    files_to_touch: list[str]
+    context: str
+    acceptance_criteria: list[str]
+    depends_on: list[str]
+    scenario_refs: list[str]
+    checks: NotRequired[list[str]]
+    risk: NotRequired[str]
+    parallel: NotRequired[bool]
+    status: str
+    evidence: Evidence | None
+    verdict: Verdict | None
+    pastVerdicts: NotRequired[list[Verdict]]
+    unblocks: NotRequired[list[Unblock]]
+    disposition: NotRequired[Disposition | None]
+
+
+class Phase(TypedDict):
+    id: str
+    title: str
+    objective: str
+    status: str
+    tasks: list[Task]
+
+
+class GitStart(TypedDict):
+    branch: str | None
+    startCommit: str | None
+
+
+class Sprint(TypedDict):
+    n: int
+    slug: str
+    title: str
+    objective: str
+    status: str
+    phases: list[Phase]
+    emergentTasks: list[Task]
+    definitionOfDone: list[str]
+    git: NotRequired[GitStart]
+
+
+class Requirement(TypedDict):
+    id: str
+    statement: str
+    priority: NotRequired[str]
+    rationale: NotRequired[str]
+
+
+class Scenario(TypedDict):
+    id: str
+    requirement: str
+    given: str
+    when: str
+    then: str
+
+
+class Spec(TypedDict):
+    requirements: list[Requirement]
+    scenarios: list[Scenario]
+    nonGoals: list[str]
+    openQuestions: list[str]
+
+
+class Rule(TypedDict):
+    id: str
+    rule: str
+    tags: list[str]
+    addedSprint: int
+    retired: NotRequired[bool]
+    retiredReason: NotRequired[str]
+    retiredAt: NotRequired[str]
+
+
+class Adr(TypedDict):
+    id: str
+    title: str
+    status: str
+    date: str
+    context: str
+    decision: str
+    consequences: list[str]
+    alternatives: list[str]
+    links: NotRequired[dict[str, list[str]]]
+
+
+class Debt(TypedDict):
+    id: str
+    title: str
+    origin: int | str
+    priority: str
+    status: str
+    targetSprint: int | None
+    note: str
+
+
+class PlannedSprint(TypedDict):
+    n: int
+    slug: str
+    title: str
+    state: str
+
+
+class Roadmap(TypedDict):
+    plannedSprintCount: int
+    sizingRationale: str
+    sprints: list[PlannedSprint]
+
+
+class LedgerEntry(TypedDict):
+    n: int
+    slug: str
+    outcome: str
+    closedAt: str
+    archive: NotRequired[str]
+    snapshot: NotRequired[str]
+    checkpoint: NotRequired[str]
+    recommendations: NotRequired[list[str]]
+    git: NotRequired[Json]
+    checkpointSha256: NotRequired[str]
+
+
+class Handoff(TypedDict):
+    nextAction: str
+    nextTaskId: str | None
+    blockers: list[str | Json]
+    note: str | None
+    lastUpdated: str
+    outputDir: NotRequired[str]
+    assumptions: NotRequired[list[str]]
+    pendingDecisions: NotRequired[list[str]]
+    discarded: NotRequired[list[str]]
+
+
+class State(TypedDict):
+    """One scope's sprint.json."""
+
+    schemaVersion: int
+    scope: str
+    title: str
+    status: str
+    objective: str
+    successCriteria: list[str]
+    spec: Spec
+    clarifications: list[Json]
+    conventions: list[Rule]
+    adrs: list[Adr]
+    roadmap: Roadmap
+    ledger: list[LedgerEntry]
+    previousSprint: Json | None
+    activeSprint: Sprint | None
+    debt: list[Debt]
+    handoff: Handoff
+    author: NotRequired[Json]
+    completion: NotRequired[Json]
+    completionHistory: NotRequired[list[Json]]
+    retirement: NotRequired[Json]
+
+
+class Check(TypedDict):
+    id: str
+    run: str
+    on: list[str]
+    paths: NotRequired[list[str]]
+    timeoutSeconds: NotRequired[float]
+
+
+class Principle(TypedDict):
+    id: str
+    rule: str
+    severity: str
+    check: NotRequired[str]
+
+
+class Project(TypedDict, total=False):
+    schemaVersion: int
+    artifactRoot: str
+    principles: list[Principle]
+    conventions: list[Rule]
+    checks: list[Check]

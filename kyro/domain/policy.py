@@ -1,0 +1,40 @@
+"""The team's policy: which operations are guarded, and what a review must satisfy."""
+
+from typing import NamedTuple
+
+from kyro.domain.model import Json
+
+LEVELS = ("tool_owned", "confirm", "blocked")
+DEFAULT_LEVELS = {
+    "close_sprint": "confirm",
+    "review_task": "tool_owned",
+    "unblock_task": "tool_owned",
+    "change_checks": "tool_owned",
+    "repair_scope": "confirm",
+    "scope_set_active": "confirm",
+    # No verb does these two. They are known so that a policy written for the TypeScript Kyro stays valid.
+    "clear_active_sprint": "blocked",
+    "delete_archive": "blocked",
+}
+
+
+class Policy(NamedTuple):
+    levels: dict[str, str]
+    separate_checker: bool
+    require_proof: bool
+
+
+def read_policy(stored: Json) -> Policy:
+    """Overrides can only tighten a level; `allow` then lowers `blocked` to `confirm`."""
+    levels = dict(DEFAULT_LEVELS)
+    for operation, override in stored.get("operations", {}).items():
+        levels[operation] = max(levels.get(operation, LEVELS[0]), override["level"], key=LEVELS.index)
+    for operation in stored.get("allow", []):
+        if levels.get(operation) == "blocked":
+            levels[operation] = "confirm"
+    reviews = stored.get("maker_checker", {})
+    return Policy(
+        levels,
+        separate_checker=reviews.get("requireSeparateChecker", False),
+        require_proof=reviews.get("requireProof", False),
+    )

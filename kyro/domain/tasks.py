@@ -1,0 +1,110 @@
+"""Finding tasks, and the facts about one task that every other rule builds on."""
+
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Sprint, State, Task, Verdict
+from kyro.domain.text import by_id, listing
+
+MAX_FAILED_REVIEWS = 3
+
+
+def active_sprint(state: State) -> Sprint:
+    sprint = state["activeSprint"]
+    if sprint is None:
+        raise KyroError("NO_ACTIVE_SPRINT", f"{state['scope']} has no active sprint", "kyro next")
+    return sprint
+
+
+def sprint_tasks(sprint: Sprint) -> list[Task]:
+    return [task for phase in sprint["phases"] for task in phase["tasks"]] + sprint["emergentTasks"]
+
+
+def all_tasks(state: State) -> list[Task]:
+    return sprint_tasks(state["activeSprint"]) if state["activeSprint"] else []
+
+
+def find_task(state: State, task_id: str) -> Task:
+    tasks = sprint_tasks(active_sprint(state))
+    task = by_id(tasks, task_id)
+    if task is None:
+        known = listing(task["id"] for task in tasks)
+        raise KyroError("TASK_NOT_FOUND", f"the sprint has no task {task_id}; it has {known}", "kyro status full")
+    return task
+
+
+def sprint_number(state: State) -> int:
+    """The active sprint's number, else the last closed one's, else 0."""
+    if state["activeSprint"]:
+        return state["activeSprint"]["n"]
+    return max((entry["n"] for entry in state["ledger"]), default=0)
+
+
+def risk(task: Task) -> str:
+    return task.get("risk", "medium")
+
+
+def is_disposed(task: Task) -> bool:
+    disposition = task.get("disposition")
+    # The TypeScript Kyro once wrote "blocked" as a disposition. Such a task is still owed.
+    return disposition is not None and disposition["kind"] != "blocked"
+
+
+def has_passed(task: Task) -> bool:
+    verdict = task["verdict"]
+    return task["status"] == "done" and verdict is not None and verdict["result"] == "pass"
+
+
+def is_settled(task: Task) -> bool:
+    return has_passed(task) or is_disposed(task)
+
+
+def awaits_review(task: Task) -> bool:
+    return task["status"] == "done" and not is_settled(task)
+
+
+def passed_ids(tasks: list[Task]) -> set[str]:
+    return {task["id"] for task in tasks if has_passed(task)}
+
+
+def waits_for(task: Task, passed: set[str]) -> list[str]:
+    return [dependency for dependency in task["depends_on"] if dependency not in passed]
+
+
+def is_ready(task: Task, passed: set[str]) -> bool:
+    return task["status"] in ("pending", "in_progress") and not is_disposed(task) and not waits_for(task, passed)
+
+
+def proof(task: Task) -> str | None:
+    """`proven` when a check from the plan or the project ran, `claimed` for any other evidence of finished work."""
+    evidence = task["evidence"]
+    if evidence is None or task["status"] != "done":
+        return None
+    runs = evidence.get("runs", [])
+    return "proven" if any(run["exitCode"] == 0 and not run.get("adHoc") for run in runs) else "claimed"
+
+
+def verdicts(task: Task) -> list[Verdict]:
+    """Every verdict that the task has had, oldest first."""
+    return task.get("pastVerdicts", []) + ([task["verdict"]] if task["verdict"] else [])
+
+
+def failures(task: Task) -> int:
+    return sum(verdict["result"] == "fail" for verdict in verdicts(task))
+
+
+def failures_since_unblock(task: Task) -> int:
+    unblocks = task.get("unblocks")
+    return failures(task) - (unblocks[-1]["afterFailures"] if unblocks else 0)
+
+
+def needs_a_person(task: Task) -> bool:
+    return failures_since_unblock(task) >= MAX_FAILED_REVIEWS and not is_settled(task)
+
+
+def standing(task: Task) -> str:
+    """One word for where the task stands, as every view shows it."""
+    disposition = task.get("disposition")
+    if disposition and is_disposed(task):
+        return disposition["kind"]
+    if task["status"] == "done":
+        return "passed" if has_passed(task) else "in_review"
+    return task["status"]

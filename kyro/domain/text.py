@@ -1,0 +1,59 @@
+"""Comparing, naming and shortening what people wrote."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+Record = TypeVar("Record", bound=Mapping[str, Any])
+
+
+def comparable(text: str) -> str:
+    """Text without the differences that retyping it introduces."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("`", "").split()).lower()
+
+
+def position(name: str, texts: list[str]) -> int | None:
+    """Where `name` stands in a numbered list, whether it is given as the text or as the number."""
+    wanted = comparable(name)
+    for index, text in enumerate(texts):
+        if comparable(text) == wanted:
+            return index
+    numbers = [str(number) for number in range(1, len(texts) + 1)]
+    return numbers.index(wanted) if wanted in numbers else None
+
+
+def by_id(records: Iterable[Record], record_id: str) -> Record | None:
+    """The record with this id. Letter case matters only when it tells two records apart."""
+    alike = [record for record in records if record["id"].lower() == record_id.strip().lower()]
+    return next((record for record in alike if record["id"] == record_id), alike[0] if alike else None)
+
+
+def next_id(prefix: str, taken: Iterable[str], width: int = 1) -> str:
+    pattern = re.compile(re.escape(prefix) + r"(\d{1,18})", re.IGNORECASE)
+    highest = max((int(match[1]) for name in taken if (match := pattern.fullmatch(name))), default=0)
+    return f"{prefix}{highest + 1:0{width}}"
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def unique(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    shown = list(names)
+    rest = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest or "none"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def shorten(text: str, most: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 3] + "..."

@@ -1,0 +1,93 @@
+"""The maker's side of a task: starting it, handing in evidence, and being let back in after a block."""
+
+from collections.abc import Sequence
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
+from kyro.domain.questions import require_no_questions
+from kyro.domain.seals import void_verdict
+from kyro.domain.steps import evidence_command, unblock_command
+from kyro.domain.tasks import (
+    all_tasks,
+    failures,
+    failures_since_unblock,
+    find_task,
+    is_disposed,
+    needs_a_person,
+    passed_ids,
+    standing,
+    waits_for,
+)
+from kyro.domain.text import listing
+
+COMFORTABLE_IN_PROGRESS = 3
+
+
+def workable_task(state: State, task_id: str) -> Task:
+    """The task, provided that work on it may be recorded now."""
+    task = find_task(state, task_id)
+    name = task["id"]
+    require_no_questions(state)
+    if is_disposed(task):
+        raise invalid(f"{name} was {standing(task)}", "kyro next")
+    if needs_a_person(task):
+        message = f"{name} failed {failures_since_unblock(task)} reviews and waits for a person"
+        raise KyroError("TASK_BLOCKED", message, f"ask the user, who can run: {unblock_command(task)}")
+    if waiting := waits_for(task, passed_ids(all_tasks(state))):
+        raise KyroError("TASK_BLOCKED", f"{name} depends on {listing(waiting)}, which must pass first", "kyro next")
+    return task
+
+
+def start(state: State, task: Task) -> list[str]:
+    """Mark the task in progress, and return any warning."""
+    if task["status"] == "done":
+        raise invalid(f"{task['id']} is already done", f"to hand in more work: {evidence_command(task)}")
+    task["status"] = "in_progress"
+    running = [other["id"] for other in all_tasks(state) if standing(other) == "in_progress"]
+    if len(running) > COMFORTABLE_IN_PROGRESS:
+        return [f"{len(running)} tasks are in progress ({listing(running)}); finish one before starting more"]
+    return []
+
+
+def record(task: Task, evidence: Evidence, status: str) -> None:
+    void_verdict(task)
+    task.pop("disposition", None)
+    task["evidence"] = evidence
+    task["status"] = status
+
+
+def unblock(task: Task, reason: str, act: Act) -> None:
+    if standing(task) != "blocked" and not needs_a_person(task):
+        raise invalid(f"{task['id']} is not blocked; it is {standing(task)}", "kyro next")
+    task.setdefault("unblocks", []).append(
+        {"reason": reason, "by": act.by, "at": act.at, "afterFailures": failures(task)}
+    )
+    task.pop("disposition", None)
+    task["status"] = "pending"
+
+
+def uncovered(changes: Fingerprint, tasks: list[Task]) -> Fingerprint:
+    """The changes that none of these tasks' evidence holds at that content."""
+    covered = {item for task in tasks if task["evidence"] for item in task["evidence"].get("fingerprint", {}).items()}
+    return {path: content for path, content in changes.items() if (path, content) not in covered}
+
+
+def is_among(path: str, named: Sequence[str]) -> bool:
+    """Whether the path is one of the named files, or lies in a named folder."""
+    return any(f"{path}/".startswith(name.removeprefix("./").rstrip("/") + "/") for name in named)
+
+
+def evidence_gaps(task: Task) -> list[str]:
+    """Where the files in the evidence fall short of the work that it reports."""
+    evidence = task["evidence"]
+    if evidence is None or "fingerprint" not in evidence:
+        return []
+    files = evidence["fingerprint"]
+    gaps = []
+    if missing := [name for name in task["files_to_touch"] if not any(is_among(path, [name]) for path in files)]:
+        gaps.append(f"planned, but not among the changed files: {listing(missing)}")
+    elif not files:
+        gaps.append("the evidence covers no file, so the review is tied to none; name them with --file")
+    if untouched := evidence.get("untouched"):
+        gaps.append(f"named, but not changed in this sprint: {listing(untouched)}")
+    return gaps
