@@ -1,0 +1,1 @@
+"""The files that Kyro keeps, and the one transaction that changes them."""

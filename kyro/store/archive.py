@@ -1,0 +1,43 @@
+"""Reading closed sprints, and checking that they are as they were written."""
+
+from pathlib import Path, PurePosixPath
+
+from kyro.domain import checkpoint
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, LedgerEntry, State
+from kyro.store import jsonfile
+from kyro.store.load import parse_checked
+from kyro.store.workspace import Workspace
+
+
+def _path(workspace: Workspace, scope: str, name: str) -> Path:
+    # The name comes from state, so only its last part is trusted.
+    return workspace.scope_folder(scope) / "archive" / PurePosixPath(name.replace("\\", "/")).name
+
+
+def _read(workspace: Workspace, scope: str, name: str) -> bytes:
+    path = _path(workspace, scope, name)
+    return jsonfile.read_bytes(path, workspace.relative(path))
+
+
+def read_checkpoint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Json:
+    name = workspace.relative(_path(workspace, scope, entry["checkpoint"]))
+    return parse_checked(_read(workspace, scope, entry["checkpoint"]), name, "checkpoint")
+
+
+def faults(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[str]:
+    named = {"legacySnapshot": entry.get("snapshot"), "narrative": entry.get("archive")}
+    try:
+        files = {kind: _read(workspace, scope, name) for kind, name in named.items() if name}
+        if "checkpoint" not in entry:
+            return []
+        return list(checkpoint.faults(read_checkpoint(workspace, scope, entry), entry, files))
+    except KyroError as error:
+        return [error.message]
+
+
+def unnamed_files(workspace: Workspace, state: State) -> list[Path]:
+    """Archive files that no ledger entry names."""
+    names = (entry.get(key) for entry in state["ledger"] for key in ("archive", "snapshot", "checkpoint"))
+    named = {_path(workspace, state["scope"], str(name)) for name in names}
+    return sorted(set(workspace.scope_folder(state["scope"]).glob("archive/sprint-*")) - named)

@@ -1,0 +1,66 @@
+"""JSON to and from bytes."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, BinaryIO, NoReturn
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Json
+from kyro.domain.text import repeated
+
+MAX_BYTES = 64 * 2**20
+CONFLICT_MARKER = rb"(?m)^(<{7}|>{7})"
+
+
+def read_bytes(path: Path, name: str) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return read_stream(stream, name)
+    except OSError as error:
+        raise invalid(f"cannot read {name}: {error.strerror}", "check the path and its permissions") from None
+
+
+def read_stream(stream: BinaryIO, name: str) -> bytes:
+    data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise invalid(f"{name} is larger than {MAX_BYTES >> 20} MB", "split the work into smaller sprints")
+    return data
+
+
+def parse(data: bytes, name: str, remedy: str) -> Any:
+    try:
+        return json.loads(data, object_pairs_hook=_without_repeats, parse_constant=_not_json)
+    except json.JSONDecodeError as error:
+        if re.search(CONFLICT_MARKER, data):
+            raise KyroError("INVALID_JSON", f"{name} holds git conflict markers", "finish the merge first") from None
+        problem = f"line {error.lineno}, column {error.colno}: {error.msg}" if data.strip() else "it is empty"
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem, remedy = f"line {line} is not UTF-8", "save the file as UTF-8"
+    except RecursionError:
+        problem = "it is nested too deeply"
+    except ValueError as error:
+        problem = str(error)
+    raise KyroError("INVALID_JSON", f"{name} is not valid JSON: {problem}", remedy)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise ValueError(f'one object has the key "{repeated(key for key, _ in pairs)[0]}" twice')
+    return record
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not a JSON value")
+
+
+def encode(value: object) -> bytes:
+    # The standard library indents in Python, twenty times slower. Reads do without orjson: it takes long to import.
+    import orjson
+
+    try:
+        return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError as error:
+        raise invalid(f"this cannot be stored as JSON: {error}", "give valid Unicode text and plain numbers") from None

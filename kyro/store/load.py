@@ -1,0 +1,85 @@
+"""Reading the workspace. Reads take no lock and write nothing; a damaged file is an error, never a default."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import cast
+
+from kyro import __version__
+from kyro.domain.errors import Code, KyroError, refuse_problems
+from kyro.domain.model import Json, Project, State
+from kyro.domain.policy import Policy, read_policy
+from kyro.store import jsonfile
+from kyro.store.workspace import Workspace
+
+PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
+
+
+def stamp(data: bytes) -> bytes:
+    return f"{__version__} {len(data)} {zlib.crc32(data)} {zlib.adler32(data)}".encode()
+
+
+def stamp_file(workspace: Workspace, path: Path) -> Path:
+    return workspace.cache / "validated" / path.relative_to(workspace.home)
+
+
+def _is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
+    """Whether these are the bytes that Kyro last validated and wrote, which need no second check."""
+    try:
+        return stamp_file(workspace, path).read_bytes() == stamp(data)
+    except OSError:
+        return False
+
+
+def parse_checked(data: bytes, name: str, schema: str) -> Json:
+    from kyro.store import schemas
+
+    remedy = f"correct the file (see `kyro schema {schema}`), or bring back the committed one: git restore -- {name}"
+    value: Json = jsonfile.parse(data, name, remedy)
+    code: Code = "INVALID_SPRINT_SHAPE" if schema == "sprint" else "INVALID_PROJECT_STATE"
+    refuse_problems(schemas.problems(schema, value), f"{name} is malformed", remedy, code)
+    return value
+
+
+def parse_state(data: bytes, name: str) -> State:
+    from kyro.domain.legacy import upgrade
+
+    return upgrade(parse_checked(data, name, "sprint"))
+
+
+def load_state(workspace: Workspace, scope: str) -> State:
+    path = workspace.sprint_file(scope)
+    name = workspace.relative(path)
+    data = jsonfile.read_bytes(path, name)
+    state: State = json.loads(data) if _is_stamped(workspace, path, data) else parse_state(data, name)
+    if state["scope"] != scope:
+        message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
+        raise KyroError("INVALID_SPRINT_SHAPE", message, "rename the folder back")
+    return state
+
+
+def _load(workspace: Workspace, file_name: str, schema: str) -> Json | None:
+    path = workspace.home / file_name
+    if not path.exists():
+        return None
+    name = workspace.relative(path)
+    data = jsonfile.read_bytes(path, name)
+    return cast(Json, json.loads(data)) if _is_stamped(workspace, path, data) else parse_checked(data, name, schema)
+
+
+def _from_single_file(workspace: Workspace, *, personal: bool) -> Json:
+    """Early versions kept shared and personal settings together, in kyro.json."""
+    single = _load(workspace, "kyro.json", "project") or {}
+    return {key: value for key, value in single.items() if (key in PERSONAL_KEYS) == personal} | {"schemaVersion": 4}
+
+
+def load_project(workspace: Workspace) -> Project:
+    return cast(Project, _load(workspace, "project.json", "project") or _from_single_file(workspace, personal=False))
+
+
+def load_local(workspace: Workspace) -> Json:
+    return _load(workspace, "local.json", "local") or _from_single_file(workspace, personal=True)
+
+
+def load_policy(workspace: Workspace) -> Policy:
+    return read_policy(_load(workspace, "policy.json", "policy") or {})

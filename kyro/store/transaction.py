@@ -1,0 +1,133 @@
+"""The one way that state changes: lock, load, change, derive, validate, write, sync, rename."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kyro.domain.errors import KyroError, refuse_problems
+from kyro.domain.model import Json, Project, State
+from kyro.domain.routing import store_derived
+from kyro.store import jsonfile, load, schemas
+from kyro.store.workspace import Workspace
+
+LOCK_WAIT_SECONDS = 60
+
+
+class Transaction:
+    """Documents are loaded through it, changed in memory, and written together by `commit`."""
+
+    def __init__(self, workspace: Workspace, *, dry_run: bool) -> None:
+        self.workspace = workspace
+        self.dry_run = dry_run
+        self._files: dict[Path, bytes] = {}
+        self._project: Project | None = None
+        self._local: Json | None = None
+        self._states: dict[str, State] = {}
+        self._as_loaded: dict[str, bytes] = {}
+
+    def project(self) -> Project:
+        if self._project is None:
+            self._project = load.load_project(self.workspace)
+            self._as_loaded["project"] = jsonfile.encode(self._project)
+        return self._project
+
+    def local(self) -> Json:
+        if self._local is None:
+            self._local = load.load_local(self.workspace)
+            self._as_loaded["local"] = jsonfile.encode(self._local)
+        return self._local
+
+    def state(self, scope: str) -> State:
+        if scope not in self._states:
+            self._states[scope] = load.load_state(self.workspace, scope)
+        return self._states[scope]
+
+    def put_state(self, state: State) -> None:
+        self._states[state["scope"]] = state
+
+    def put_file(self, path: Path, content: bytes) -> None:
+        self._files[path] = content
+
+    def commit(self, today: str) -> bool:
+        """Write what changed, and say whether anything did.
+
+        Plain files land first and sprint.json after them, so it never names a file that is not there.
+        """
+        documents = {path: data for path, data in self._documents(today) if not _holds(path, data)}
+        writes = {path: data for path, data in self._files.items() if not _holds(path, data)} | documents
+        if not self.dry_run:
+            _replace_all(self.workspace, writes)
+            for path, data in documents.items():
+                with suppress(OSError):  # Without its stamp, a file is only validated again.
+                    self.workspace.prepare(load.stamp_file(self.workspace, path)).write_bytes(load.stamp(data))
+        return bool(writes)
+
+    def _documents(self, today: str) -> Iterator[tuple[Path, bytes]]:
+        yield from self._settings("project", self._project)
+        for scope, state in self._states.items():
+            store_derived(state, today)
+            yield self.workspace.sprint_file(scope), _validated("sprint", state)
+        yield from self._settings("local", self._local)
+
+    def _settings(self, name: str, settings: object) -> Iterator[tuple[Path, bytes]]:
+        # People may format these files by hand, so one that was only read is left as it is.
+        if settings is not None and jsonfile.encode(settings) != self._as_loaded[name]:
+            yield self.workspace.home / f"{name}.json", _validated(name, settings)
+
+
+@contextmanager
+def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]:
+    if dry_run:
+        yield Transaction(workspace, dry_run=True)
+        return
+    try:
+        # The system releases this lock when its holder dies, so a killed writer makes nobody wait.
+        lock = FileLock(workspace.prepare(workspace.personal / "writer.lock"))
+        with lock.acquire(timeout=LOCK_WAIT_SECONDS, poll_interval=0.01):
+            yield Transaction(workspace, dry_run=False)
+    except Timeout:
+        message = f"another Kyro process has held the writer lock for {LOCK_WAIT_SECONDS} seconds"
+        raise KyroError("CHECKPOINT_CONFLICT", message, "wait for it or stop it, then try again") from None
+
+
+def _validated(schema: str, document: object) -> bytes:
+    data = jsonfile.encode(document)
+    problems = schemas.problems(schema, document)
+    if len(data) > jsonfile.MAX_BYTES:
+        problems.append(f"it would be larger than {jsonfile.MAX_BYTES >> 20} MB")
+    refuse_problems(problems, f"this change would leave {schema}.json invalid", "correct the input")
+    return data
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def _replace_all(workspace: Workspace, writes: dict[Path, bytes]) -> None:
+    """Every file is staged before any is replaced, so a full disk changes nothing."""
+    staged = {path: workspace.personal / f"staged-{index}" for index, path in enumerate(writes)}
+    try:
+        for path, data in writes.items():
+            workspace.prepare(path)
+            with workspace.prepare(staged[path]).open("wb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+        for path, temporary in staged.items():
+            temporary.replace(path)
+            _sync_folder(path.parent)
+    finally:
+        for temporary in staged.values():
+            temporary.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,62 @@
+"""Finding the workspace, and where each of Kyro's files lives in it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain.errors import KyroError
+
+STATE_FOLDER = ".agents/kyro"
+# The TypeScript Kyro keeps its runtime in ~/.agents/kyro, so the folder alone does not make a workspace.
+SIGNS_OF_A_WORKSPACE = ("project.json", "scopes", "kyro.json")
+
+
+class Workspace(NamedTuple):
+    root: Path
+
+    @property
+    def home(self) -> Path:
+        return self.root / STATE_FOLDER
+
+    @property
+    def exists(self) -> bool:
+        return any((self.home / name).exists() for name in SIGNS_OF_A_WORKSPACE)
+
+    @property
+    def personal(self) -> Path:
+        return self.home / ".local"
+
+    @property
+    def cache(self) -> Path:
+        return self.home / ".cache"
+
+    def scope_folder(self, scope: str) -> Path:
+        return self.home / "scopes" / scope
+
+    def sprint_file(self, scope: str) -> Path:
+        return self.scope_folder(scope) / "sprint.json"
+
+    def scopes(self) -> list[str]:
+        return sorted(path.parent.name for path in self.home.glob("scopes/*/sprint.json"))
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def prepare(self, path: Path) -> Path:
+        """Make the folder that `path` is about to be written in, and return `path`."""
+        if not path.resolve().is_relative_to(self.root):
+            message = f"{self.relative(path)} leads out of the workspace through a symbolic link"
+            raise KyroError("WRITE_NOT_PERMITTED", message, "replace the link with a real file or folder")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for untracked in (self.personal, self.cache):
+            if path.is_relative_to(untracked) and not (untracked / ".gitignore").exists():
+                (untracked / ".gitignore").write_bytes(b"*\n")
+        return path
+
+
+def discover(start: Path) -> Workspace:
+    """The nearest workspace, else where a new one belongs. A repository's or worktree's top ends the search."""
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        if Workspace(folder).exists or (folder / ".git").exists():
+            return Workspace(folder)
+    return Workspace(start)

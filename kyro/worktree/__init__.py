@@ -1,0 +1,1 @@
+"""The code under work: git, checks and fingerprints."""

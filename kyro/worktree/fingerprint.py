@@ -1,0 +1,37 @@
+"""The content of the user's files, as digests that line endings do not affect."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from kyro.domain.model import Fingerprint
+
+CHUNK_BYTES = 2**20
+KYRO_FILES = (".agents/kyro/", ".agents/skills/kyro-", ".claude/commands/kyro/", ".claude/agents/kyro-")
+
+
+def counts(path: str) -> bool:
+    """Kyro's own files are not the work, and nor is the bytecode that running a Python check leaves behind."""
+    return not path.startswith(KYRO_FILES) and "__pycache__/" not in path
+
+
+def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
+    """Folders, which is how git lists a submodule, are left out."""
+    files = (path for path in sorted(set(paths)) if (root / path).is_symlink() or not (root / path).is_dir())
+    return {path: _content_digest(root / path) for path in files}
+
+
+def _content_digest(path: Path) -> str | None:
+    if path.is_symlink():
+        return hashlib.sha256(os.fsencode(path.readlink())).hexdigest()
+    if not path.is_file():
+        return None
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        is_text = b"\0" not in stream.peek()[:8000]
+        while chunk := stream.read(CHUNK_BYTES):
+            if chunk.endswith(b"\r"):
+                chunk += stream.read(1)
+            digest.update(chunk.replace(b"\r\n", b"\n") if is_text else chunk)
+    return digest.hexdigest()

@@ -1,0 +1,57 @@
+"""Questions put to git. Outside a repository, or without git, each has an empty answer. None touches the index."""
+
+import os
+import subprocess
+from pathlib import Path
+
+
+def output(root: Path, *arguments: str) -> bytes | None:
+    """What git printed, or None if it failed."""
+    command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false", *arguments]
+    try:
+        finished = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
+    except FileNotFoundError:
+        return None
+    return finished.stdout if finished.returncode == 0 else None
+
+
+def line(root: Path, *arguments: str) -> str | None:
+    return (output(root, *arguments) or b"").decode(errors="replace").strip() or None
+
+
+def names(root: Path, *arguments: str) -> list[str]:
+    return [os.fsdecode(name) for name in (output(root, *arguments) or b"").split(b"\0") if name]
+
+
+def is_repository(root: Path) -> bool:
+    return line(root, "rev-parse", "--is-inside-work-tree") == "true"
+
+
+def commit_id(root: Path, revision: str = "HEAD") -> str | None:
+    return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def branch(root: Path) -> str | None:
+    return line(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+
+
+def author(root: Path) -> dict[str, str]:
+    return {key: value for key in ("name", "email") if (value := line(root, "config", f"user.{key}"))}
+
+
+def changed_since(root: Path, commit: str | None) -> list[str]:
+    """Files that differ from the commit by more than line endings, and new files that git does not ignore."""
+    if commit is None:
+        return names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    options = ("-z", "--numstat", "--no-renames", "--relative", "--ignore-cr-at-eol", "--no-ext-diff", "--no-textconv")
+    edited = [row.split("\t", 2)[2] for row in names(root, "diff", *options, commit, "--")]
+    return edited + names(root, "ls-files", "-z", "--others", "--exclude-standard")
+
+
+def has_known(root: Path, path: str) -> bool:
+    """Whether the path is in the index or was in any commit."""
+    return bool(names(root, "ls-files", "-z", "--", path) or line(root, "rev-list", "-1", "HEAD", "--", path))
+
+
+def files_under(root: Path, folder: str) -> list[str]:
+    return names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder)
