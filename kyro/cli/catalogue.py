@@ -1,0 +1,52 @@
+"""Every verb, in the order and groups of `kyro --help`, with the module of `commands/` that describes it."""
+
+from importlib import import_module
+
+from kyro.cli.command import Command
+
+GROUPS = {
+    "Every day": {
+        "context-pack": "reading",
+        "status": "reading",
+        "record-evidence": "evidence",
+        "review": "review",
+    },
+    "Sprints": {
+        "plan": "planning",
+        "clarify": "planning",
+        "start": "tasks",
+        "add-emergent": "tasks",
+        "unblock": "tasks",
+        "close-sprint": "closing",
+        "scope": "scopes",
+    },
+    "Records": {
+        "debt": "debt",
+        "rule": "records",
+        "adr": "records",
+        "scenario": "records",
+        "handoff": "records",
+    },
+    "Set-up and health": {
+        "init": "setup",
+        "check": "setup",
+        "analyze": "health",
+        "doctor": "health",
+        "repair": "health",
+        "trace": "health",
+        "schema": "about",
+        "capabilities": "about",
+    },
+}
+MODULES = {verb: module for group in GROUPS.values() for verb, module in group.items()}
+ALIASES = {"next": "context-pack", "install": "init"}
+
+
+def family(verb: str) -> dict[str, Command]:
+    """The verb's commands by full name: `review` alone, or `debt add`, `debt list` and the rest."""
+    commands: dict[str, Command] = import_module(f"kyro.cli.commands.{MODULES[verb]}").COMMANDS
+    return {name: command for name, command in commands.items() if name.split()[0] == verb}
+
+
+def every_command() -> dict[str, Command]:
+    return {name: command for verb in MODULES for name, command in family(verb).items()}

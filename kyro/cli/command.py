@@ -1,0 +1,75 @@
+"""How a verb is described to the command line."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from kyro.domain.model import Json
+from kyro.verbs.session import Answer
+
+
+class Option(NamedTuple):
+    names: tuple[str, ...]
+    settings: dict[str, Any]
+
+
+class Command(NamedTuple):
+    """Options reach the verb as keyword arguments, and its docstring's first sentence is the help."""
+
+    verb: Callable[..., Answer]
+    view: Callable[[Json], str]
+    options: Sequence[Option] = ()
+    writes: bool = False
+    example: str = ""
+    terminal_view: Callable[[Json], None] | None = None
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.verb.__doc__ or "").split("\n\n")[0].split())
+
+
+def words(value: str) -> str:
+    if not value.strip():
+        raise argparse.ArgumentTypeError("cannot be blank")
+    return value
+
+
+def whole_number(value: str) -> int:
+    if not value.strip().isdecimal() or not 0 < int(value) < 10**9:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {value!r}")
+    return int(value)
+
+
+def argument(name: str, metavar: str, help: str, *, optional: bool = False, **settings: Any) -> Option:
+    return Option((name,), {"metavar": metavar, "help": help, **({"nargs": "?"} if optional else {}), **settings})
+
+
+def value(flags: str, help: str, dest: str | None = None, metavar: str = "TEXT", **settings: Any) -> Option:
+    """A flag that takes one value. A required one cannot be blank."""
+    parse = words if settings.get("required") or settings.get("action") == "append" else str
+    return Option(tuple(flags.split()), {"help": help, "dest": dest, "metavar": metavar, "type": parse, **settings})
+
+
+def values(flags: str, help: str, dest: str, metavar: str = "TEXT", **settings: Any) -> Option:
+    return value(flags, f"{help} (repeatable)", dest, metavar, action="append", **settings)
+
+
+def number(flags: str, help: str, dest: str | None = None, metavar: str = "N", **settings: Any) -> Option:
+    return value(flags, help, dest, metavar, type=whole_number, **settings)
+
+
+def choice(flags: str, choices: Sequence[str], help: str, dest: str | None = None, **settings: Any) -> Option:
+    return value(flags, help, dest, "|".join(choices), type=str.lower, choices=choices, **settings)
+
+
+def switch(flags: str, help: str, dest: str | None = None) -> Option:
+    return Option(tuple(flags.split()), {"help": help, "dest": dest, "action": "store_true", "default": None})
+
+
+def ignored(flags: str) -> Option:
+    """A switch that scripts written for the TypeScript Kyro pass, and that changes nothing here."""
+    return switch(flags, argparse.SUPPRESS, "ignored")
+
+
+TASK = argument("task_id", "TASK", "the task's id")
+TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")

@@ -1,0 +1,20 @@
+from kyro.cli.command import TIMEOUT, Command, value, values
+from kyro.verbs.close import close_sprint
+from kyro.views.answers import change
+
+COMMANDS = {
+    "close-sprint": Command(
+        close_sprint,
+        change,
+        [
+            value("--summary", "what was delivered"),
+            values("--learning", "what the sprint taught", "learnings"),
+            values("--recommendation", "advice for planning the next sprint", "recommendations"),
+            value("--outcome", "default: shipped, or partial if work was left out"),
+            value("--note", "the handoff note"),
+            TIMEOUT,
+        ],
+        writes=True,
+        example='kyro close-sprint --summary "Lines are parsed into grams." --yes',
+    ),
+}

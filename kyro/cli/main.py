@@ -1,0 +1,91 @@
+"""One call from start to exit status."""
+
+import os
+import sys
+from pathlib import Path
+
+from kyro import __version__
+from kyro.cli import output
+from kyro.cli.parser import Call, HelpWanted, UsageError, parse
+from kyro.domain.errors import KyroError
+from kyro.domain.steps import in_scope
+from kyro.store.workspace import discover
+from kyro.verbs.session import Answer, Session
+
+DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
+
+
+def run(words: list[str]) -> int:
+    output.tolerate_any_console()
+    as_json = "--json" in words
+    name, scope = next((word for word in words if not word.startswith("-")), ""), None
+    try:
+        if words[:1] in (["--version"], ["-V"]):
+            raise HelpWanted(f"kyro {__version__}")
+        call = parse(words)
+        name, scope = call.name, call.arguments.get("scope")
+        return _report(call, _answer(call), as_json)
+    except HelpWanted as text:
+        output.say(str(text))
+        return DONE
+    except KyroError as error:
+        if error.code != "SCOPE_NOT_FOUND" and name != "plan":
+            error.remedy = in_scope(error.remedy, scope)
+        return _refuse(name, error, as_json, WRONG_USAGE if isinstance(error, UsageError) else REFUSED)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader left, as `head` does. The work is done, and Python must not try the pipe again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return DONE
+    except OSError as error:
+        message = f"{error.strerror}: {error.filename}" if error.filename else str(error)
+        remedy = "check the permissions and the free space, then try again"
+        return _refuse(name, KyroError("WRITE_NOT_PERMITTED", message, remedy), as_json, REFUSED)
+    except Exception as error:
+        import traceback
+
+        traceback.print_exc()
+        bug = KyroError("INTERNAL", f"a bug in Kyro: {error!r}", "state is whole; please report the traceback above")
+        return _refuse(name, bug, as_json, BUG)
+
+
+def _answer(call: Call) -> Answer:
+    arguments = {key: given for key, given in call.arguments.items() if key != "json"}
+    cwd = Path.cwd()
+    session = Session(
+        discover(cwd),
+        cwd,
+        call.name,
+        scope=arguments.pop("scope", None),
+        actor=arguments.pop("actor", "").strip() or None,
+        dry_run=arguments.pop("dry_run", False),
+        yes=arguments.pop("yes", False),
+        ask=output.ask if sys.stdin and sys.stdin.isatty() else None,
+        show=output.show_progress,
+    )
+    return call.command.verb(session, **arguments)
+
+
+def _report(call: Call, answer: Answer, as_json: bool) -> int:
+    command = call.command
+    if as_json:
+        output.say_json(call.name, {"phase": answer.phase, "data": answer.data}, answer.failure)
+    else:
+        if answer.phase == "preview":
+            output.say("Preview; nothing was written.")
+        if command.terminal_view and sys.stdout.isatty():
+            command.terminal_view(answer.data)
+        else:
+            output.say(command.view(answer.data))
+        if answer.failure:
+            output.say_error(answer.failure)
+    return REFUSED if answer.failure else DONE
+
+
+def _refuse(name: str, error: KyroError, as_json: bool, status: int) -> int:
+    if as_json:
+        output.say_json(name, {}, error)
+    else:
+        output.say_error(error)
+    return status

@@ -1,0 +1,145 @@
+"""From words to a command and its arguments.
+
+argparse, not click: importing click alone costs more than all of `kyro status` is allowed to add to Python's start.
+"""
+
+import argparse
+from typing import Any, NamedTuple, NoReturn
+
+from kyro.cli.catalogue import ALIASES, GROUPS, MODULES, family
+from kyro.cli.command import Command, Option, switch, value
+from kyro.domain.errors import Code, KyroError
+
+COMMON = [
+    value("--scope --kyro-scope", "the scope to act on (default: the active one)", "scope", "SCOPE"),
+    switch("--json", "print one JSON object"),
+]
+WRITING = [
+    switch("--dry-run", "do everything but write"),
+    switch("--yes -y --confirm", "confirm without being asked"),
+    value("--by", "who is acting (default: $KYRO_ACTOR)", "actor", "NAME"),
+]
+
+
+class UsageError(KyroError):
+    pass
+
+
+class HelpWanted(Exception):
+    pass
+
+
+class Call(NamedTuple):
+    name: str
+    command: Command
+    arguments: dict[str, Any]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError("INVALID_INPUT", message, f"{self.prog} --help")
+
+    def print_help(self, file: Any = None) -> NoReturn:
+        raise HelpWanted(self.format_help().rstrip())
+
+
+def options_of(command: Command) -> list[Option]:
+    """A command's own flag wins over a common one of the same name."""
+    own = {name for option in command.options for name in option.names}
+    shared = COMMON + (WRITING if command.writes else [])
+    return [*command.options, *(option for option in shared if option.names[0] not in own)]
+
+
+def parse(words: list[str]) -> Call:
+    name, command, rest = _find_command(words)
+    options = options_of(command)
+    parser = _Parser(
+        prog=f"kyro {name}",
+        description=command.summary,
+        epilog=command.example and f"example:\n  {command.example}",
+        allow_abbrev=False,
+        # A fixed width spares every call the import that measures the terminal.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=34, width=110),
+    )
+    for option in options:
+        parser.add_argument(
+            *option.names, **{key: v for key, v in option.settings.items() if v is not None or key == "default"}
+        )
+    parsed = vars(parser.parse_args(_attach_values(rest, options)))
+    return Call(name, command, {key: given for key, given in parsed.items() if given is not None and key != "ignored"})
+
+
+def _find_command(words: list[str]) -> tuple[str, Command, list[str]]:
+    verb, rest = _take_name(words)
+    if verb == "help":
+        return _find_command([*rest, "--help"])
+    if verb is None:
+        raise HelpWanted(overview())
+    verb = ALIASES.get(verb, verb)
+    if verb not in MODULES:
+        raise _unknown("UNKNOWN_COMMAND", verb, [*MODULES, *ALIASES], "kyro")
+    commands = family(verb)
+    if verb in commands:
+        return verb, commands[verb], rest
+    action, rest = _take_name(rest)
+    if action is None and {"-h", "--help"} & set(rest):
+        raise HelpWanted("\n".join([f"usage: kyro {verb} ACTION [options]\n", *_summaries(commands)]))
+    name = f"{verb} {action or 'list'}"
+    if name not in commands:
+        raise _unknown("UNKNOWN_SUBCOMMAND", action or "", [name.split()[1] for name in commands], f"kyro {verb}")
+    return name, commands[name], rest
+
+
+def _take_name(words: list[str]) -> tuple[str | None, list[str]]:
+    """The first word that is neither a flag nor a scope's name, and all the others."""
+    for index, word in enumerate(words):
+        if not word.startswith("-") and (index == 0 or words[index - 1] not in COMMON[0].names):
+            return word, words[:index] + words[index + 1 :]
+    return None, words
+
+
+def _attach_values(words: list[str], options: list[Option]) -> list[str]:
+    """Join each flag to its value, since argparse would take `--summary --force` for two flags."""
+    flags = {name for option in options for name in option.names}
+    takes_one = {
+        name
+        for option in options
+        if "type" in option.settings and "nargs" not in option.settings
+        for name in option.names
+    }
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in takes_one and joined[-1].startswith("--") and word not in flags:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _unknown(code: Code, word: str, known: list[str], prefix: str) -> UsageError:
+    from difflib import get_close_matches
+
+    alike = get_close_matches(word, known, n=1)
+    message = f"{prefix} has no {word}" if word else f"{prefix} needs one of: {', '.join(known)}"
+    return UsageError(code, message, f"{prefix} {alike[0]} --help" if alike else f"{prefix} --help")
+
+
+def _summaries(commands: dict[str, Command]) -> list[str]:
+    return [f"  {name:20}{command.summary.partition('. ')[0].rstrip('.')}" for name, command in commands.items()]
+
+
+def overview() -> str:
+    lines = [
+        "usage: kyro VERB [options]",
+        "",
+        "Keeps a coding agent's sprint in the repository, and proves that done is done.",
+    ]
+    for heading, verbs in GROUPS.items():
+        lines += ["", f"{heading}:"]
+        for verb in verbs:
+            commands = family(verb)
+            actions = ", ".join(name.split()[-1] for name in commands)
+            lines += _summaries(commands) if verb in commands else [f"  {verb:20}{actions}"]
+    return "\n".join(
+        [*lines, "", "Start with `kyro init`. `kyro next` always says what to do; `kyro VERB --help` says how."]
+    )

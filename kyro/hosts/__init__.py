@@ -1,0 +1,1 @@
+"""Kyro inside Claude Code, Copilot and other hosts."""

@@ -1,0 +1,81 @@
+"""A transaction as a verb uses it: one scope, one line that says what happened, and the trace."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, State
+from kyro.domain.routing import route
+from kyro.store import trace
+from kyro.store.transaction import Transaction, transaction
+from kyro.verbs.session import Answer, Session, scope_name
+
+
+class Change:
+    def __init__(self, session: Session, documents: Transaction, role: str) -> None:
+        self.session = session
+        self.documents = documents
+        self.act = session.act(role)
+        self.warnings: list[str] = []
+        self._state: State | None = None
+        self._events: list[Json] = []
+
+    @property
+    def state(self) -> State:
+        if self._state is None:
+            self._state = self.documents.state(scope_name(self.session))
+            require_not_retired(self._state)
+        return self._state
+
+    def replace_state(self, state: State) -> None:
+        self.documents.put_state(state)
+        self._state = state
+
+    def trace(self, kind: str, **fields: object) -> None:
+        self._events.append({"type": kind, "actor": self.act.by, **fields})
+
+    def commit(
+        self, message: str, data: Json | None = None, *, reason: str | None = None, traced: bool = True
+    ) -> Answer:
+        """`traced` is off for changes that are personal, since the trace is shared."""
+        changed = self.documents.commit(self.act.date)
+        data = data or {}
+        if changed and traced and not self.session.dry_run:
+            self._write_trace(message, data.get("taskId"), reason)
+        if self._state:
+            step = route(self._state)
+            data = {"scope": self._state["scope"], **data, "nextAction": step.action, "nextTaskId": step.task_id}
+        data = {"message": message, **data, "warnings": self.warnings}
+        return Answer(data, "preview" if self.session.dry_run else "applied" if changed else "noop")
+
+    def _write_trace(self, message: str, task_id: str | None, reason: str | None) -> None:
+        session = self.session
+        call: Json = {"type": "tool_command_run", "actor": self.act.by, "surface": session.surface}
+        call |= {"command": session.command, "message": message}
+        if task_id:
+            call["args"] = {"task": task_id}
+        if reason:
+            call["reason"] = reason
+        scope = self._state["scope"] if self._state else trace.PROJECT_TRAIL
+        try:
+            trace.append(session.workspace, scope, self.act.at, [call, *self._events])
+        except (OSError, KyroError) as error:
+            self.warnings.append(f"the change is saved, but the trace could not be written: {error}")
+
+
+@contextmanager
+def changing(session: Session, role: str = "agent", *, creating: bool = False) -> Iterator[Change]:
+    """Hold the writer lock. Nothing is written unless the verb calls `commit`."""
+    if not creating and not session.workspace.exists:
+        raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
+    with transaction(session.workspace, dry_run=session.dry_run) as documents:
+        yield Change(session, documents, role)
+
+
+def require_not_retired(state: State) -> None:
+    if state.get("retirement"):
+        raise KyroError("SCOPE_RETIRED", f"{state['scope']} is retired, and that is final", "kyro scope list")
+
+
+def diverged(what: str) -> KyroError:
+    return KyroError("STATE_DIVERGED", f"{what} changed while the checks ran", "run the same command again")

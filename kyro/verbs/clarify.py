@@ -1,0 +1,48 @@
+"""clarify: ask a question, or record the user's answers."""
+
+from kyro.domain import questions
+from kyro.domain.errors import invalid, refuse_problems
+from kyro.domain.model import Json
+from kyro.domain.plan_problems import rows
+from kyro.domain.scenarios import upsert
+from kyro.domain.text import counted, repeated
+from kyro.store import schemas
+from kyro.verbs.brief import with_next_step
+from kyro.verbs.change import changing
+from kyro.verbs.inputs import input_name, read_input
+from kyro.verbs.session import Answer, Session
+
+SHAPE = "kyro schema clarify"
+
+
+def clarify(
+    session: Session, *, source: str | None = None, question: str | None = None, answer: str | None = None
+) -> Answer:
+    """Answer an open question, or open one."""
+    if source and not question and not answer:
+        given = read_input(session, source, SHAPE)
+        problems, warnings = schemas.tidy_input("clarify", given)
+        refuse_problems(problems, f"{input_name(source)} cannot be applied", SHAPE)
+        return _resolve(session, [resolution for _, resolution in rows(given, "resolutions")], warnings)
+    if source or not question:
+        raise invalid("give either --from or --question", 'kyro clarify --question 1 --answer "the answer"')
+    if answer:
+        return _resolve(session, [{"target": {"text": question}, "answer": answer}], [])
+    with changing(session) as change:
+        questions.ask(change.state, question)
+        return with_next_step(change, change.commit("The question is open until it is answered"))
+
+
+def _resolve(session: Session, resolutions: list[Json], warnings: list[str]) -> Answer:
+    with changing(session) as change:
+        change.warnings += warnings
+        state = change.state
+        asked = questions.open_questions(state)
+        targets = [questions.find_question(asked, resolution["target"]["text"]) for resolution in resolutions]
+        if twice := repeated(targets):
+            raise invalid(f'there are two answers to "{twice[0]}"', "keep one of them")
+        for question, resolution in zip(targets, resolutions, strict=True):
+            questions.answer(state, question, resolution["answer"], change.act)
+            upsert(state["spec"]["requirements"], resolution.get("requirements", []))
+        data = {"resolved": targets, "openQuestions": questions.open_questions(state)}
+        return with_next_step(change, change.commit(f"Recorded {counted(len(targets), 'answer')}", data))

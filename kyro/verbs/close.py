@@ -1,0 +1,110 @@
+"""close-sprint: prove the sprint again on the final tree, then archive it."""
+
+from collections.abc import Sequence
+
+from kyro.domain import checkpoint, closing
+from kyro.domain.checks import Command, closing_commands
+from kyro.domain.model import Json, State
+from kyro.domain.routing import store_derived
+from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
+from kyro.domain.text import counted, listing
+from kyro.domain.work import uncovered
+from kyro.store import jsonfile
+from kyro.store.load import load_policy, load_project
+from kyro.store.workspace import Workspace
+from kyro.verbs.brief import with_next_step
+from kyro.verbs.change import Change, changing, diverged, require_not_retired
+from kyro.verbs.proving import prove
+from kyro.verbs.session import Answer, Session, guard, read_state
+from kyro.verbs.sprint_files import sprint_changes
+from kyro.views.narrative import narrative
+from kyro.worktree import git
+from kyro.worktree.fingerprint import counts
+
+
+def close_sprint(
+    session: Session,
+    *,
+    outcome: str | None = None,
+    summary: str | None = None,
+    note: str | None = None,
+    recommendations: Sequence[str] = (),
+    learnings: Sequence[str] = (),
+    timeout: float | None = None,
+) -> Answer:
+    """Run every check again on the final tree, then archive the sprint."""
+    workspace = session.workspace
+    before, project = read_state(session), load_project(workspace)
+    require_not_retired(before)
+    session = session._replace(scope=before["scope"])
+    closing.require_closable(before, project, load_policy(workspace))
+    sprint = active_sprint(before)
+    outcome = closing.choose_outcome(sprint, outcome)
+    guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
+
+    commands = closing_commands(all_tasks(before), project)
+    unreviewed = unreviewed_files(workspace, before)
+    runs = prove(session, commands, timeout, _way_out)
+    facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, **git_at_close(workspace)}
+    stock_note = f"Sprint {sprint['n']} ({sprint['slug']}) closed as {outcome}."
+    retro = closing.Retro(outcome, note or stock_note, summary, list(recommendations), list(learnings))
+
+    with changing(session) as change:
+        state, project = change.state, change.documents.project()
+        if state["activeSprint"] != sprint or closing_commands(all_tasks(state), project) != commands:
+            raise diverged("the sprint")
+        closing.require_closable(state, project, load_policy(workspace))
+        if unreviewed:
+            change.warnings.append(f"changed, and covered by no review: {listing(unreviewed, 20)}")
+        if claimed := [task["id"] for task in all_tasks(state) if has_passed(task) and proof(task) == "claimed"]:
+            change.warnings.append(f"claimed, not proven: {listing(claimed)}")
+        paths = archive_sprint(change, retro, facts)
+        message = f"{stock_note} {counted(len(runs), 'check')} passed on the final tree. Archive: {paths['narrative']}"
+        data = {"sprintN": sprint["n"], "outcome": outcome, **paths, **facts}
+        return with_next_step(change, change.commit(message, data))
+
+
+def unreviewed_files(workspace: Workspace, state: State) -> list[str]:
+    return list(uncovered(sprint_changes(workspace, state), list(filter(has_passed, all_tasks(state)))))
+
+
+def git_at_close(workspace: Workspace) -> Json:
+    root = workspace.root
+    commit = git.commit_id(root)
+    if commit is None:
+        return {}
+    dirty = any(map(counts, git.changed_since(root, commit)))
+    return {"git": {"branch": git.branch(root), "endCommit": commit, "dirty": dirty}}
+
+
+def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[str, str]:
+    """Stage the three archive files and the state without its sprint. Returns the files' paths."""
+    before, act, workspace = change.state, change.act, change.session.workspace
+    store_derived(before, act.date)
+    sprint = active_sprint(before)
+    after = closing.after_close(before, retro, act.date, facts.get("git"))
+    snapshot = jsonfile.encode(sprint)
+    story = narrative(before, retro, act.date, facts).encode()
+    record = checkpoint.build(before, after, retro, act.at, facts, {"legacySnapshot": snapshot, "narrative": story})
+    files = {
+        "checkpoint": (".checkpoint.json", jsonfile.encode(record)),
+        "snapshot": (".json", snapshot),
+        "narrative": (".md", story),
+    }
+    paths = {}
+    for kind, (suffix, content) in files.items():
+        path = workspace.scope_folder(before["scope"]) / f"{closing.archive_stem(sprint)}{suffix}"
+        change.documents.put_file(path, content)
+        paths[kind] = workspace.relative(path)
+    change.replace_state(after)
+    change.trace("close_snapshot", sprintN=sprint["n"], snapshotId=record["checkpointId"], outcome=retro.outcome)
+    return paths
+
+
+def _way_out(command: Command) -> str:
+    if command.owner.startswith("project check"):
+        return "fix what it reports, then run the same command again"
+    return (
+        "fix what it reports, then run the same command again; if the check itself no longer applies, "
+        f'prove the task anew: kyro record-evidence {command.owner} --summary "what changed"'
+    )

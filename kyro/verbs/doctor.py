@@ -1,0 +1,115 @@
+"""doctor and repair: find damage, and mend what can be mended without losing anything."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from kyro.domain import repair as mending
+from kyro.domain.analysis import structure_findings
+from kyro.domain.errors import KyroError
+from kyro.domain.model import State
+from kyro.domain.policy import DEFAULT_LEVELS
+from kyro.domain.text import counted, listing
+from kyro.store import archive, trace
+from kyro.store.load import load_local, load_policy, load_project, load_state
+from kyro.store.workspace import Workspace
+from kyro.verbs.change import changing
+from kyro.verbs.session import Answer, Session, guard, require_scope
+
+
+class Diagnosis(NamedTuple):
+    status: str
+    name: str
+    detail: str
+    remedy: str | None = None
+
+
+def doctor(session: Session, *, artifacts: bool = False, traces: bool = False) -> Answer:
+    """Check the workspace's files. With --artifacts, also every closed sprint's digests."""
+    workspace = session.workspace
+    found = (
+        list(_settings(workspace))
+        if workspace.exists
+        else [Diagnosis("FAIL", "workspace", "Kyro is not set up here", "kyro init")]
+    )
+    for scope in [require_scope(workspace, session.scope)] if session.scope else workspace.scopes():
+        found += _scope(workspace, scope, artifacts=artifacts, traces=traces or artifacts)
+    data = {"checks": [diagnosis._asdict() for diagnosis in found]}
+    failed = [diagnosis for diagnosis in found if diagnosis.status == "FAIL"]
+    if not failed:
+        return Answer(data)
+    message = f"{counted(len(failed), 'check')} failed: {listing(diagnosis.name for diagnosis in failed)}"
+    return Answer(data, failure=KyroError("INVALID_PROJECT_STATE", message, str(failed[0].remedy)))
+
+
+def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
+    loaders: dict[str, Callable[[Workspace], object]] = {
+        "project.json": load_project,
+        "local.json": load_local,
+        "policy.json": load_policy,
+    }
+    for name, load in loaders.items():
+        try:
+            load(workspace)
+        except KyroError as error:
+            yield Diagnosis("FAIL", name, error.message, error.remedy)
+            continue
+        if name == "policy.json" and (unknown := load_policy(workspace).levels.keys() - DEFAULT_LEVELS.keys()):
+            yield Diagnosis(
+                "WARN",
+                name,
+                f"it guards unknown operations: {listing(sorted(unknown))}",
+                f"known: {listing(DEFAULT_LEVELS, 20)}",
+            )
+        else:
+            yield Diagnosis("PASS", name, "valid" if (workspace.home / name).exists() else "absent; the defaults apply")
+    for folder in sorted(workspace.home.glob("scopes/*/archive")):
+        if not (folder.parent / "sprint.json").exists():
+            name = workspace.relative(folder.parent / "sprint.json")
+            yield Diagnosis(
+                "FAIL", folder.parent.name, f"it has an archive, but {name} is missing", f"git restore -- {name}"
+            )
+
+
+def _scope(workspace: Workspace, scope: str, *, artifacts: bool, traces: bool) -> Iterator[Diagnosis]:
+    try:
+        state = load_state(workspace, scope)
+    except KyroError as error:
+        yield Diagnosis("FAIL", scope, error.message, error.remedy)
+        return
+    broken = list(structure_findings(state))
+    yield from (Diagnosis("FAIL", scope, finding.detail, finding.remedy) for finding in broken)
+    if not broken:
+        yield Diagnosis("PASS", scope, "sprint.json is valid")
+    if artifacts:
+        yield from _archives(workspace, state)
+    if traces:
+        events, unreadable = trace.read(workspace, scope)
+        detail = counted(len(events), "event") + (
+            f", and {counted(unreadable, 'unreadable line')}" if unreadable else ""
+        )
+        yield Diagnosis("WARN" if unreadable else "PASS", f"{scope} trace", detail)
+
+
+def _archives(workspace: Workspace, state: State) -> Iterator[Diagnosis]:
+    scope = state["scope"]
+    for entry in state["ledger"]:
+        name = f"{scope} sprint {entry['n']}"
+        if faults := archive.faults(workspace, scope, entry):
+            remedy = f"find the change and undo it: git log -p -- {workspace.relative(workspace.scope_folder(scope))}"
+            yield Diagnosis("FAIL", name, f"CORRUPT: {'; '.join(faults)}", remedy)
+        elif "checkpoint" in entry:
+            yield Diagnosis("PASS", name, "APPLIED: every digest matches")
+        else:
+            yield Diagnosis("WARN", name, "it was closed before checkpoints existed, so it has no digests")
+    if leftovers := archive.unnamed_files(workspace, state):
+        detail = f"no ledger entry names {listing(path.name for path in leftovers)}"
+        yield Diagnosis("WARN", f"{scope} archive", detail, "after an interrupted close, the next close replaces them")
+
+
+def repair(session: Session) -> Answer:
+    """Renumber repeated ids, drop dead references, break cycles, and derive every status again."""
+    guard(session, "repair_scope", "repair the scope")
+    with changing(session) as change:
+        mended = mending.repair(change.state)
+        message = f"Repaired: {'; '.join(mended)}" if mended else "No record needed repair; statuses are derived again"
+        return change.commit(message, {"repairs": mended})

@@ -1,0 +1,65 @@
+"""Running checks. This is the only module that executes a command from the repository."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain.checks import Command, require_runnable
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, Run
+from kyro.store.workspace import Workspace
+from kyro.verbs.session import Session
+from kyro.worktree import process
+
+DEFAULT_TIMEOUT_SECONDS = 600
+LOGS_KEPT = 200
+
+
+class Result(NamedTuple):
+    command: Command
+    run: Run
+    failure: str | None
+    log: str
+    output: str
+
+    def as_json(self) -> Json:
+        facts = {**self.run, "owner": self.command.owner, "passed": self.failure is None, "log": self.log}
+        return facts | ({"failure": self.failure, "output": self.output} if self.failure else {})
+
+
+def run_command(session: Session, command: Command, timeout: float | None) -> Result:
+    require_runnable([command.run])
+    workspace = session.workspace
+    session.show(f"$ {command.run}")
+    log = _new_log(workspace, session.act().at)
+    outcome = process.run_logged(
+        command.run, workspace.root, log, timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
+    )
+    run: Run = {"command": command.run, "exitCode": outcome.exit_code, "durationMs": outcome.duration_ms}
+    if command.ad_hoc:
+        run["adHoc"] = True
+    output = process.tail(log) if outcome.failure and log.exists() else ""
+    return Result(command, run, outcome.failure, workspace.relative(log), output)
+
+
+def prove(
+    session: Session, commands: Iterable[Command], timeout: float | None, remedy: Callable[[Command], str]
+) -> list[Run]:
+    """Run each command, and refuse at the first that fails."""
+    runs = []
+    for command in commands:
+        result = run_command(session, command, timeout)
+        if result.failure:
+            lines = [f"`{command.run}` ({command.owner}) {result.failure}", result.output, f"full log: {result.log}"]
+            raise KyroError("CHECK_FAILED", "\n".join(filter(None, lines)), remedy(command), result.as_json())
+        runs.append(result.run)
+    return runs
+
+
+def _new_log(workspace: Workspace, now: str) -> Path:
+    folder = workspace.cache / "logs"
+    log = workspace.prepare(folder / f"{now[:19].replace(':', '')}-{os.urandom(3).hex()}.log")
+    for old in sorted(folder.glob("*.log"))[:-LOGS_KEPT]:
+        old.unlink(missing_ok=True)
+    return log

@@ -1,0 +1,95 @@
+"""Who is calling and from where, which scope they mean, and what a verb gives back."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Act, Json, State
+from kyro.domain.routing import route
+from kyro.domain.text import listing
+from kyro.store.load import load_local, load_policy, load_state
+from kyro.store.workspace import Workspace
+
+
+class Answer(NamedTuple):
+    data: Json
+    phase: Literal["result", "preview", "applied", "noop"] = "result"
+    # A verb that reports on something, such as `analyze`, has data to show even when the news is bad.
+    failure: KyroError | None = None
+
+
+class Session(NamedTuple):
+    workspace: Workspace
+    cwd: Path
+    command: str
+    surface: str = "cli"
+    scope: str | None = None
+    actor: str | None = None
+    dry_run: bool = False
+    yes: bool = False
+    ask: Callable[[str], bool] | None = None
+    show: Callable[[str], None] = lambda line: None
+
+    def act(self, role: str = "agent") -> Act:
+        seconds, milliseconds = divmod(time.time_ns() // 10**6, 1000)
+        now = time.strftime(f"%Y-%m-%dT%H:%M:%S.{milliseconds:03}Z", time.gmtime(seconds))
+        return Act(self.actor or os.environ.get("KYRO_ACTOR") or role, now)
+
+    def agrees(self, question: str) -> bool:
+        return self.yes or (self.ask is not None and self.ask(question))
+
+
+def guard(session: Session, operation: str, doing: str) -> None:
+    """Apply the policy to an operation. This may ask a person, so it comes before the lock."""
+    level = load_policy(session.workspace).levels[operation]
+    if level == "blocked":
+        remedy = f'the team can add "{operation}" to "allow" in .agents/kyro/policy.json'
+        raise KyroError("POLICY_BLOCKED", f"the policy blocks {operation}", remedy)
+    if level == "confirm" and not session.dry_run and not session.agrees(f"{doing[0].upper()}{doing[1:]}?"):
+        raise KyroError("CONFIRMATION_REQUIRED", f"confirm to {doing}", "run the same command with --yes")
+
+
+def default_scope(workspace: Workspace) -> str | None:
+    """The active scope, else the only unfinished one, else the only one."""
+    active = load_local(workspace).get("activeScope")
+    scopes = workspace.scopes()
+    if active in scopes:
+        return str(active)
+    if len(scopes) > 1:
+        scopes = [scope for scope in scopes if route(load_state(workspace, scope)).action != "done"]
+    return scopes[0] if len(scopes) == 1 else None
+
+
+def require_scope(workspace: Workspace, name: str) -> str:
+    scopes = workspace.scopes()
+    for spelling in (name, name.lower()):
+        if spelling in scopes:
+            return spelling
+    raise KyroError("SCOPE_NOT_FOUND", f"there is no scope {name}; there are: {listing(scopes)}", "kyro scope list")
+
+
+def scope_name(session: Session) -> str:
+    workspace = session.workspace
+    if session.scope:
+        return require_scope(workspace, session.scope)
+    if scope := default_scope(workspace):
+        return scope
+    if scopes := workspace.scopes():
+        remedy = f"add --scope {scopes[0]}, or choose once: kyro scope set-active {scopes[0]} --yes"
+        raise KyroError("SCOPE_NOT_FOUND", f"no scope is active, and there are several: {listing(scopes)}", remedy)
+    raise KyroError("SCOPE_NOT_FOUND", "there is no scope yet", "kyro next" if workspace.exists else "kyro init")
+
+
+def read_state(session: Session) -> State:
+    return load_state(session.workspace, scope_name(session))
+
+
+def has_scope(session: Session) -> bool:
+    return bool(session.scope or session.workspace.scopes())
+
+
+def read_state_if_any(session: Session) -> State | None:
+    return read_state(session) if has_scope(session) else None

@@ -1,0 +1,133 @@
+"""status: where the work stands."""
+
+from collections import Counter
+from typing import Any
+
+from kyro.domain import debt
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, State, Task
+from kyro.domain.routing import phase_status, route, scope_status, sprint_status
+from kyro.domain.steps import blockers, first_command, in_scope, next_command
+from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, proof, standing
+from kyro.store.load import load_local, load_state
+from kyro.store.workspace import Workspace
+from kyro.verbs.session import Answer, Session, default_scope, require_scope
+
+
+def status(session: Session, mode: str = "brief") -> Answer:
+    """Show where the work stands."""
+    workspace = session.workspace
+    scopes = overview(workspace) if not session.scope and len(workspace.scopes()) > 1 else []
+    name = require_scope(workspace, session.scope) if session.scope else default_scope(workspace)
+    data = _scope_status(load_state(workspace, name), mode) if name else _without_scope(workspace)
+    if session.scope and data["nextCommand"]:
+        data["nextCommand"] = in_scope(data["nextCommand"], name)
+    return Answer({"mode": mode, **data, **({"scopes": scopes} if scopes else {})})
+
+
+def overview(workspace: Workspace) -> list[Json]:
+    active = load_local(workspace).get("activeScope")
+    return [{"id": scope, "active": scope == active, **_summary(workspace, scope)} for scope in workspace.scopes()]
+
+
+def _summary(workspace: Workspace, scope: str) -> Json:
+    try:
+        state = load_state(workspace, scope)
+    except KyroError as error:
+        return {"title": error.message, "status": "damaged", "nextAction": None, "taskSummary": task_summary([])}
+    step = route(state)
+    facts = {"title": state["title"], "status": scope_status(state, step), "nextAction": step.action}
+    return facts | {"taskSummary": task_summary(all_tasks(state))}
+
+
+def _without_scope(workspace: Workspace) -> Json:
+    if scopes := workspace.scopes():
+        action, command = None, f"kyro scope set-active {scopes[0]} --yes"
+    else:
+        action, command = "init", first_command(set_up=workspace.exists)
+    empty: Json = dict.fromkeys(("scope", "status", "objective", "activeSprint", "nextTask"))
+    counts: Json = {"blockers": [], "openDebtCount": 0, "pendingReviewCount": 0}
+    return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
+
+
+def _scope_status(state: State, mode: str) -> Json:
+    step, sprint, tasks = route(state), state["activeSprint"], all_tasks(state)
+    data: Json = {
+        "scope": state["scope"],
+        "title": state["title"],
+        "status": scope_status(state, step),
+        "objective": state["objective"],
+        "activeSprint": sprint and _pick(sprint, "n", "slug", "title", "objective") | {"status": sprint_status(sprint)},
+        "nextAction": step.action,
+        "nextTaskId": step.task_id,
+        "nextTask": step.task and task_rows(state, [step.task])[0],
+        "nextCommand": next_command(state, step),
+        "blockers": blockers(state),
+        "openDebtCount": len(debt.open_debt(state)),
+        "pendingReviewCount": sum(map(awaits_review, tasks)),
+        "taskSummary": task_summary(tasks),
+        "bootstrapRemedy": None,
+    }
+    return data | (_full(state) if mode == "full" else _debt(state) if mode == "debt" else {})
+
+
+def task_summary(tasks: list[Task]) -> Json:
+    statuses = Counter(task["status"] for task in tasks if not is_disposed(task))
+    proofs = Counter(proof(task) for task in tasks if has_passed(task))
+    return {
+        "total": len(tasks),
+        "pending": statuses["pending"],
+        "inProgress": statuses["in_progress"],
+        "blocked": statuses["blocked"],
+        "done": statuses["done"],
+        "verified": proofs.total(),
+        "proven": proofs["proven"],
+        "claimed": proofs["claimed"],
+        "disposed": len(tasks) - statuses.total(),
+    }
+
+
+def task_rows(state: State, tasks: list[Task]) -> list[Json]:
+    phases = state["activeSprint"]["phases"] if state["activeSprint"] else []
+    homes = {task["id"]: (phase["id"], phase["title"]) for phase in phases for task in phase["tasks"]}
+    return [
+        _pick(task, "id", "title", "status")
+        | dict(zip(("phaseId", "phaseTitle"), homes.get(task["id"], ("emergent", "Emergent")), strict=True))
+        | {"standing": standing(task), "proof": proof(task)}
+        for task in tasks
+    ]
+
+
+def _full(state: State) -> Json:
+    tasks = all_tasks(state)
+    phases = []
+    for phase in state["activeSprint"]["phases"] if state["activeSprint"] else []:
+        summary = task_summary(phase["tasks"])
+        counts = {f"{key}Tasks": summary[key] for key in ("total", "done", "pending", "inProgress", "blocked")}
+        phases.append(_pick(phase, "id", "title") | {"status": phase_status(phase)} | counts)
+    return {
+        "author": state.get("author"),
+        "phaseSummary": phases,
+        "tasks": task_rows(state, tasks),
+        "reviewDebt": task_rows(state, list(filter(awaits_review, tasks))),
+        "roadmap": state["roadmap"]["sprints"],
+        "ledger": state["ledger"],
+        "debt": debt.unresolved(state),
+        "adrSummary": {"total": len(state["adrs"]), "byStatus": dict(Counter(adr["status"] for adr in state["adrs"]))},
+        "recentAdrs": [_pick(adr, "id", "title", "status", "date") for adr in state["adrs"][:-6:-1]],
+        "handoff": state["handoff"],
+    }
+
+
+def _debt(state: State) -> Json:
+    items: list[Any] = debt.all_debt(state)
+
+    def grouped(field: str, keys: tuple[str, ...]) -> list[Json]:
+        groups = {key: [item for item in items if item[field] == key] for key in keys}
+        return [{"key": key, "count": len(group), "items": group} for key, group in groups.items()]
+
+    return {"byStatus": grouped("status", debt.STATUSES), "byPriority": grouped("priority", debt.PRIORITIES)}
+
+
+def _pick(record: Any, *keys: str) -> Json:
+    return {key: record[key] for key in keys}

@@ -1,0 +1,69 @@
+"""start, unblock and add-emergent."""
+
+from collections.abc import Sequence
+
+from kyro.domain import work
+from kyro.domain.errors import refuse_problems
+from kyro.domain.model import Json
+from kyro.domain.plan_problems import task_problems
+from kyro.domain.planning import new_task
+from kyro.domain.tasks import active_sprint, all_tasks, find_task
+from kyro.domain.text import next_id
+from kyro.verbs.brief import with_next_step
+from kyro.verbs.change import changing
+from kyro.verbs.session import Answer, Session, guard
+
+
+def start(session: Session, task_id: str) -> Answer:
+    """Mark a task as in progress. Optional: evidence can be recorded without it."""
+    with changing(session, "maker") as change:
+        task = work.workable_task(change.state, task_id)
+        change.warnings += work.start(change.state, task)
+        return change.commit(f"{task['id']} is in progress", {"taskId": task["id"], "status": task["status"]})
+
+
+def unblock(session: Session, task_id: str, reason: str) -> Answer:
+    """Let work on a blocked task go on. This is a person's decision."""
+    guard(session, "unblock_task", f"unblock {task_id}")
+    with changing(session, "user") as change:
+        task = find_task(change.state, task_id)
+        work.unblock(task, reason, change.act)
+        data = {"taskId": task["id"], "status": task["status"]}
+        return with_next_step(change, change.commit(f"{task['id']} is unblocked", data, reason=reason))
+
+
+def add_emergent(
+    session: Session,
+    title: str,
+    acceptance: Sequence[str],
+    *,
+    description: str | None = None,
+    context: str | None = None,
+    files: Sequence[str] = (),
+    depends_on: Sequence[str] = (),
+    checks: Sequence[str] = (),
+    scenarios: Sequence[str] = (),
+    risk: str | None = None,
+) -> Answer:
+    """Add a task that turned up during the sprint."""
+    with changing(session) as change:
+        state = change.state
+        sprint = active_sprint(state)
+        task_ids = {task["id"] for task in all_tasks(state)}
+        row: Json = {
+            "id": next_id("E", task_ids),
+            "title": title,
+            "description": description or "",
+            "context": context or "",
+            "files_to_touch": list(files),
+            "acceptance_criteria": list(acceptance),
+            "depends_on": [find_task(state, name)["id"] for name in depends_on],
+            "scenario_refs": list(scenarios),
+            "checks": list(checks),
+            "risk": risk,
+        }
+        problems = task_problems("", row, task_ids, {scenario["id"] for scenario in state["spec"]["scenarios"]})
+        refuse_problems(list(problems), "the task cannot be added", "correct those and try again")
+        task = new_task(row)
+        sprint["emergentTasks"].append(task)
+        return change.commit(f"Added {task['id']}: {title}", {"id": task["id"], "taskId": task["id"], "task": task})

@@ -1,0 +1,1 @@
+"""Answers as text. Nothing here reads or changes state."""

@@ -1,0 +1,169 @@
+"""A brief as text. The task's definition is whole; everything else shares what is left of the budget."""
+
+from shlex import quote
+
+from kyro.domain.model import Json
+from kyro.domain.tasks import MAX_FAILED_REVIEWS
+from kyro.domain.text import counted, shorten
+from kyro.views.records import blocker_line, check_line, debt_line, envelope_lines, progress, section
+
+MAX_BYTES = 9500
+MEMORY_BYTES = {"detailed": 2500, "concise": 800}
+LINE_CHARACTERS = 600
+
+Sections = list[tuple[str, list[str]]]
+
+
+def brief_text(brief: Json) -> str:
+    fixed, memory, closing = _definition(brief), _memory(brief), _closing(brief)
+    room = MAX_BYTES - _size(fixed + memory + closing)
+    return "\n".join(fixed + _fit(_task_sections(brief) + _scope_sections(brief), room) + memory + closing)
+
+
+def room_for_memory(brief: Json) -> int:
+    """Rules and decisions get their share unless the definition is so long that the situation would not fit."""
+    spare = (MAX_BYTES - _size(_definition(brief) + _closing(brief))) // 3
+    return max(min(MEMORY_BYTES[brief["verbosity"]], spare), 0)
+
+
+def _size(lines: list[str]) -> int:
+    return sum(len(line.encode(errors="replace")) + 1 for line in lines)
+
+
+def _fit(sections: Sections, room: int) -> list[str]:
+    """Short sections stay whole, and the long ones share the rest equally."""
+    pending = {heading: [shorten(line, LINE_CHARACTERS) for line in lines] for heading, lines in sections if lines}
+    fitted = {}
+    for place, heading in enumerate(sorted(pending, key=lambda heading: _size(pending[heading]))):
+        lines, kept = pending[heading], 0
+        share = room // (len(pending) - place) - len(heading) - 50
+        while kept < len(lines) and (share := share - _size([lines[kept]]) - 2) >= 0:
+            kept += 1
+        cut = [f"and {len(lines) - kept} more; --json has them all"] if kept < len(lines) else []
+        fitted[heading] = section(heading, lines[:kept] + cut)
+        room -= _size(fitted[heading])
+    return [line for heading in pending for line in fitted[heading]]
+
+
+def _definition(brief: Json) -> list[str]:
+    lines = [
+        f"Route: {brief['nextAction']} {brief['nextTaskId'] or ''}".rstrip() + f" (mode {brief['routing']['modes'][0]})"
+    ]
+    lines += [f"Warning: {warning}" for warning in brief["warnings"]]
+    if brief["scope"] is None:
+        lines.append("There is no scope yet. `kyro plan --example` shows what a plan holds.")
+    elif brief["activeSprintSlug"]:
+        sprint = f"sprint {brief['activeSprintNumber']} ({brief['activeSprintSlug']})"
+        lines.append(f"Scope {brief['scope']}, {sprint}: {progress(brief['taskSummary'])}")
+    else:
+        lines.append(f"Scope {brief['scope']} ({brief['status']}): {shorten(brief['objective'], LINE_CHARACTERS)}")
+    if brief["taskId"]:
+        delegation = "on" if brief["delegationEnabled"] else "off"
+        facts = f"{brief['taskStanding']}, {brief['taskRisk']} risk, delegation {delegation}"
+        lines += [f"Task {brief['taskId']}: {brief['taskTitle']} ({facts})", brief["taskDescription"]]
+        lines += [f"Context: {brief['taskContext']}"] if brief["taskContext"] else []
+        lines += [f"Files: {', '.join(brief['taskFiles'])}"] if brief["taskFiles"] else []
+        lines += section("Criteria", _numbered(brief["taskAcceptanceCriteria"]))
+        if not brief["taskProof"]:
+            lines += section("Checks that Kyro will run", brief["taskChecks"]) or [
+                "No checks: this can only be claimed."
+            ]
+    lines += section("Non-negotiable", [principle["rule"] for principle in brief["principles"]])
+    return [line for line in lines if line]
+
+
+def _numbered(lines: list[str]) -> list[str]:
+    return [f"{number}. {line}" for number, line in enumerate(lines, 1)]
+
+
+def _task_sections(brief: Json) -> Sections:
+    if not brief["taskId"]:
+        return []
+    review = brief["nextTaskReview"]
+    rounds = f" ({review['failedRounds']} of {MAX_FAILED_REVIEWS} rounds failed)" if review["failedRounds"] else ""
+    return [
+        (
+            "Depends on",
+            [f"{d['id']} {d['title']} ({d['standing']}) {d['summary'] or ''}" for d in brief["taskDependencies"]],
+        ),
+        (
+            "Scenarios",
+            [f"{s['id']} given {s['given']}, when {s['when']}, then {s['then']}" for s in brief["taskScenarios"]],
+        ),
+        (f"Last review{rounds}", [f"{f['severity']}: {f['detail']}" for f in review["checkerFindings"]]),
+        ("Unblocked because", [review["unblockedBecause"]] if review["unblockedBecause"] else []),
+        *_evidence_sections(brief),
+    ]
+
+
+def _evidence_sections(brief: Json) -> Sections:
+    evidence = brief["taskEvidence"]
+    if not evidence:
+        return []
+    told = evidence["validation"]
+    lines = [evidence["summary"], *([evidence["notes"]] if evidence.get("notes") else [])]
+    lines += [f"maker says: {line}" for line in ([told] if isinstance(told, str) else told)]
+    lines += [f"ran `{r['command']}`: exit {r['exitCode']}, {r['durationMs']} ms" for r in evidence.get("runs", [])]
+    deleted = {path for path, content in evidence.get("fingerprint", {}).items() if content is None}
+    since = f" (since {quote(brief['startCommit'][:12])})" if brief["startCommit"] else ""
+    return [
+        (f"Evidence ({brief['taskProof'] or 'blocked'}, by {shorten(evidence['by'], 60)})", lines),
+        (
+            f"Changed files{since}",
+            [f"{path} (deleted)" if path in deleted else path for path in evidence["files_changed"]],
+        ),
+        ("Look into", brief["evidenceGaps"]),
+    ]
+
+
+def _scope_sections(brief: Json) -> Sections:
+    wide = bool(brief["taskId"]) or brief["nextAction"] in ("plan_sprint", "init")
+    upcoming, previous = brief.get("nextSprint"), brief.get("previousSprint")
+    return [
+        ("Open questions", _numbered(brief["specOpenQuestions"])),
+        ("Sprint to plan", [f"{upcoming['n']} ({upcoming['slug']}) {upcoming['title']}"] if upcoming else []),
+        ("Success criteria", brief.get("successCriteria", [])),
+        ("Requirements", [f"{r['id']} {r['statement']}" for r in brief["specRequirements"] if wide]),
+        ("Not goals", brief["specNonGoals"] if wide else []),
+        ("Answered", [f"{c['q']} {c['a']}" for c in brief.get("clarifications", [])]),
+        (
+            "Last sprint",
+            [f"{previous['n']} ({previous['outcome']}) {previous.get('summary') or ''}"] if previous else [],
+        ),
+        ("It recommended", brief.get("recommendations", [])),
+        ("Definition of done", brief.get("definitionOfDone", [])),
+        (
+            "Debt now due" if brief["nextAction"] == "plan_sprint" else "Debt",
+            list(map(debt_line, brief.get("debt", []))),
+        ),
+        ("Project checks", list(map(check_line, brief["projectChecks"])) if wide else []),
+        ("Blockers", list(map(blocker_line, brief["blockers"]))),
+        (
+            "Handoff",
+            ([brief["handoffNote"]] if brief["handoffNote"] else []) + envelope_lines(brief.get("envelope", {})),
+        ),
+    ]
+
+
+def _memory(brief: Json) -> list[str]:
+    if not brief["taskId"] and brief["nextAction"] not in ("init", "plan_sprint", "clarify"):
+        return []
+    lines = section("Rules", [f"{rule['id']} {rule['rule']}" for rule in brief["conventions"]])
+    lines += section("Decisions", [f"{a['id']} {a['title']}: {shorten(a['decision'], 300)}" for a in brief["adrs"]])
+    omitted = brief["omitted"]
+    if any(omitted.values()):
+        left_out = f"{counted(omitted['rules'], 'rule')} and {counted(omitted['decisions'], 'decision')}"
+        lines.append(f"Left out: {left_out}. See `kyro rule list` and `kyro adr list`.")
+    return lines
+
+
+def _closing(brief: Json) -> list[str]:
+    command = brief["nextCommand"]
+    if command is None:
+        return ["Nothing is left to do."]
+    if " --verdict pass" in command:
+        return [
+            f"Next: {command}",
+            f'  or: {command.replace(" --verdict pass", " --verdict fail")} --finding "critical:what is wrong"',
+        ]
+    return [f"Next: {command}"]

@@ -1,0 +1,35 @@
+"""The story of a closed sprint, for a person who was not there."""
+
+from kyro.domain import debt, tasks
+from kyro.domain.closing import Retro
+from kyro.domain.model import Json, State
+from kyro.views.templating import render
+
+
+def narrative(state: State, retro: Retro, today: str, facts: Json) -> str:
+    sprint = tasks.active_sprint(state)
+    groups = [(f"{phase['id']}: {phase['title']}", phase["objective"], phase["tasks"]) for phase in sprint["phases"]]
+    if sprint["emergentTasks"]:
+        groups.append(("Found along the way", "", sprint["emergentTasks"]))
+    everything = tasks.all_tasks(state)
+    passed = list(filter(tasks.has_passed, everything))
+    last_close = state["ledger"][-1]["closedAt"] if state["ledger"] else ""
+    return render(
+        "narrative.md.j2",
+        state=state,
+        sprint=sprint,
+        retro=retro,
+        today=today,
+        facts=facts,
+        groups=groups,
+        total=len(everything),
+        passed=len(passed),
+        proven=sum(tasks.proof(task) == "proven" for task in passed),
+        standing=tasks.standing,
+        proof=tasks.proof,
+        verdicts=tasks.verdicts,
+        decisions=[adr for adr in state["adrs"] if adr["date"] >= last_close],
+        rules=[rule for rule in state["conventions"] if rule.get("addedSprint") == sprint["n"]],
+        answers=[answer for answer in state["clarifications"] if answer.get("sprint") == sprint["n"]],
+        debt=[item for item in debt.all_debt(state) if item["status"] != "resolved" or item["origin"] == sprint["n"]],
+    )

@@ -1,0 +1,98 @@
+"""One line for each kind of record, and the plain lists made of them."""
+
+import json
+
+from kyro.domain.model import Json
+from kyro.domain.text import listing, shorten
+
+
+def section(heading: str, lines: list[str]) -> list[str]:
+    return [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
+
+
+def debt_line(item: Json) -> str:
+    due = f", sprint {item['targetSprint']}" if item["targetSprint"] else ""
+    return f"{item['id']} ({item['priority']}, {item['status']}{due}) {item['title']}"
+
+
+def check_line(check: Json) -> str:
+    where = f"; for {listing(check['paths'])}" if check.get("paths") else ""
+    return f"{check['id']} (on {', '.join(check['on'])}{where}): {check['run']}"
+
+
+def blocker_line(blocker: str | Json) -> str:
+    if isinstance(blocker, str):
+        return blocker
+    return str(blocker.get("reason", "")) + (f" -> {blocker['remedyCommand']}" if blocker.get("remedyCommand") else "")
+
+
+def progress(summary: Json) -> str:
+    parts = [f"{summary['verified']} of {summary['total']} passed"]
+    counts = {key: summary[key] for key in ("proven", "claimed", "blocked", "disposed")}
+    counts["in review"] = summary["done"] - summary["verified"]
+    return ", ".join(parts + [f"{count} {name}" for name, count in counts.items() if count])
+
+
+def envelope_lines(envelope: Json) -> list[str]:
+    labels = {"assumptions": "Assumed", "pendingDecisions": "Undecided", "discarded": "Discarded"}
+    lines = [f"{label}: {entry}" for key, label in labels.items() for entry in envelope.get(key, [])]
+    return lines + ([f"Output folder: {envelope['outputDir']}"] if envelope.get("outputDir") else [])
+
+
+def handoff(data: Json) -> str:
+    stored = data["handoff"]
+    lines = [f"Note: {stored['note']}"] if stored["note"] else []
+    lines += [f"Blocker: {blocker_line(blocker)}" for blocker in stored["blockers"]] + envelope_lines(stored)
+    return "\n".join(lines) or "The handoff is empty."
+
+
+def debt(data: Json) -> str:
+    return "\n".join(map(debt_line, data["debt"])) or "No debt."
+
+
+def checks(data: Json) -> str:
+    return "\n".join(map(check_line, data["checks"])) or 'No checks. Add one: kyro check add --run "the test command"'
+
+
+def rules(data: Json) -> str:
+    def line(rule: Json) -> str:
+        marks = [*rule["tags"], *(mark for mark in ("global", "retired") if rule.get(mark))]
+        return f"{rule['id']} ({', '.join(marks)}) {rule['rule']}"
+
+    return "\n".join(map(line, data["rules"])) or "No rules."
+
+
+def decisions(data: Json) -> str:
+    lines = (f"{a['id']} ({a['status']}, {a['date']}) {a['title']}: {a['decision']}" for a in data["adrs"])
+    return "\n".join(lines) or "No decisions."
+
+
+def findings(data: Json) -> str:
+    lines = [f"{f['id']} {f['severity']} {f['category']}: {f['detail']}\n  -> {f['remedy']}" for f in data["findings"]]
+    return "\n".join(lines + ([f"and {data['omitted']} more"] if data["omitted"] else [])) or "No findings."
+
+
+def diagnoses(data: Json) -> str:
+    return "\n".join(
+        f"[{found['status']}] {found['name']}: {found['detail']}"
+        + (f"\n  -> {found['remedy']}" if found["remedy"] else "")
+        for found in data["checks"]
+    )
+
+
+def events(data: Json) -> str:
+    def line(event: Json) -> str:
+        rest = {key: value for key, value in event.items() if key not in ("v", "ts", "scope", "type", "actor")}
+        what = (
+            f"{event.get('command')}: {event['message']}"
+            if "message" in event
+            else f"{event['type']} {json.dumps(rest, ensure_ascii=False)}"
+        )
+        why = f" ({event['reason']})" if "message" in event and event.get("reason") else ""
+        return f"{event['ts']} {event.get('actor', '-')} {shorten(what + why, 300)}"
+
+    return "\n".join(map(line, data["events"])) or "No events."
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)

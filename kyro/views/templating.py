@@ -1,0 +1,23 @@
+"""Markdown from the templates beside this module."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from kyro.views import markdown
+
+
+class Safe(str):
+    """Markdown that is already escaped."""
+
+
+def render(template: str, **values: object) -> str:
+    """Every value is escaped unless it went through `code`, so a template cannot forget to."""
+    environment = Environment(
+        loader=PackageLoader("kyro.views"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Safe) else markdown.text(value),
+    )
+    environment.filters["code"] = lambda value: Safe(markdown.code(value))
+    environment.filters["codes"] = lambda values: Safe(", ".join(map(markdown.code, values)))
+    return environment.get_template(template).render(values).rstrip() + "\n"
