@@ -1,5 +1,6 @@
 """The close checkpoint, version 1: the whole state before and after a close, and digests that bind it to the ledger."""
 
+import json
 from collections.abc import Iterator
 
 from kyro.domain.closing import Retro, archive_stem
@@ -25,7 +26,8 @@ def build(before: State, after: State, retro: Retro, now: str, facts: Json, file
         "identity": {"scope": scope, "sprintN": sprint["n"], "sprintSlug": sprint["slug"]},
         "close": retro._asdict() | facts,
         "paths": {"legacySnapshot": f"{stem}.json", "narrative": f"{stem}.md"},
-        "beforeClose": before,
+        # The format lets a close change the status only to "completed". projectScopeBefore has the derived one.
+        "beforeClose": before | {"status": "planning"},
         "intendedAfterClose": after,
         "projectScopeBefore": {"id": scope, "title": before["title"], "status": before["status"]},
         "projectScopeAfter": {"id": scope, "title": after["title"], "status": after["status"]},
@@ -59,8 +61,16 @@ def faults(checkpoint: Json, entry: LedgerEntry, files: dict[str, bytes]) -> Ite
             yield f"the checkpoint's {member} was changed"
     for name, content in files.items():
         # git's autocrlf and Windows editors change the bytes without changing the text.
-        if digests.get(name) not in (
-            sha256(content),
-            sha256(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")),
-        ):
+        plain = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        if digests.get(name) not in (sha256(content), sha256(plain)):
             yield f"the {'narrative' if name == 'narrative' else 'snapshot'} was changed"
+        elif name == "legacySnapshot" and not _is_json_of(content, checkpoint["beforeClose"]["activeSprint"]):
+            # The ledger does not commit to `digests`, so a matching digest alone proves little.
+            yield "the snapshot is not the sprint that the checkpoint holds"
+
+
+def _is_json_of(content: bytes, value: object) -> bool:
+    try:
+        return bool(json.loads(content) == value)
+    except (ValueError, RecursionError):
+        return False

@@ -68,7 +68,9 @@ def _fill(record: Any, defaults: Json) -> None:
 
 def _upgrade_task(state: State, task: Task) -> None:
     _fill(task, TASK)
+    as_stored = task.copy()
     if task["evidence"]:
+        task["evidence"] = task["evidence"].copy()
         _fill(task["evidence"], EVIDENCE)
     verdict = task["verdict"]
     if verdict is None:
@@ -78,13 +80,13 @@ def _upgrade_task(state: State, task: Task) -> None:
         return
     if task["evidence"] is None or task["status"] != "done" or unanswered_criteria(task, verdict):
         void_verdict(task)
-    elif "seal" not in verdict and _unsealed_pass_stands(state, task, task["evidence"], verdict):
+    elif "seal" not in verdict and _unsealed_pass_stands(state, as_stored, task["evidence"], verdict):
         verdict["seal"] = seal(task)
 
 
-def _unsealed_pass_stands(state: State, task: Task, evidence: Evidence, verdict: Verdict) -> bool:
+def _unsealed_pass_stands(state: State, as_stored: Task, evidence: Evidence, verdict: Verdict) -> bool:
     if "reviewedMaterialDigest" in verdict:
-        return verdict["reviewedMaterialDigest"] == _material_digest(state, task)
+        return verdict["reviewedMaterialDigest"] == _material_digest(state, as_stored)
     # 4.x keeps the old verdict when evidence is replaced; only the order of the two timestamps tells.
     return not verdict["reviewedAt"] or verdict["reviewedAt"][:19] >= evidence["recordedAt"][:19]
 

@@ -30,7 +30,7 @@ def faults(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[str]:
     try:
         files = {kind: _read(workspace, scope, name) for kind, name in named.items() if name}
         if "checkpoint" not in entry:
-            return []
+            return ["the ledger entry no longer names its checkpoint"] if "checkpointSha256" in entry else []
         return list(checkpoint.faults(read_checkpoint(workspace, scope, entry), entry, files))
     except KyroError as error:
         return [error.message]

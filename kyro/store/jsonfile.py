@@ -1,9 +1,10 @@
 """JSON to and from bytes."""
 
 import json
+import math
 import re
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
@@ -30,7 +31,7 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 
 def parse(data: bytes, name: str, remedy: str) -> Any:
     try:
-        return json.loads(data, object_pairs_hook=_without_repeats, parse_constant=_not_json)
+        return json.loads(data, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
     except json.JSONDecodeError as error:
         if re.search(CONFLICT_MARKER, data):
             raise KyroError("INVALID_JSON", f"{name} holds git conflict markers", "finish the merge first") from None
@@ -52,8 +53,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
     return record
 
 
-def _not_json(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not a JSON value")
+def _finite(text: str) -> float:
+    """Python reads NaN and 1e999, and the next write would turn them into null."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a number that JSON can hold")
+    return number
 
 
 def encode(value: object) -> bytes:

@@ -1,6 +1,7 @@
 """Reading the workspace. Reads take no lock and write nothing; a damaged file is an error, never a default."""
 
 import json
+import os
 import zlib
 from pathlib import Path
 from typing import cast
@@ -54,13 +55,13 @@ def load_state(workspace: Workspace, scope: str) -> State:
     state: State = json.loads(data) if _is_stamped(workspace, path, data) else parse_state(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
-        raise KyroError("INVALID_SPRINT_SHAPE", message, "rename the folder back")
+        raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
     return state
 
 
 def _load(workspace: Workspace, file_name: str, schema: str) -> Json | None:
     path = workspace.home / file_name
-    if not path.exists():
+    if not os.path.lexists(path):
         return None
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)

@@ -102,6 +102,8 @@ def _explain(name: str, error: ValidationError) -> str:
             return f"{where}: must be {' or '.join(TYPE_NAMES[kind] for kind in facts['types'])}, not {found}"
         case "enum":
             return f"{where}: must be one of {listing(map(str, facts['options']), 20)}, not {found}"
+        case "const":
+            return f"{where}: must be {json.dumps(facts['expected_value'])}, not {found}"
         case "minItems":
             return f"{where}: needs at least one entry"
         case "maxItems":

@@ -1,5 +1,6 @@
 """Finding the workspace, and where each of Kyro's files lives in it."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Workspace(NamedTuple):
         return self.scope_folder(scope) / "sprint.json"
 
     def scopes(self) -> list[str]:
-        return sorted(path.parent.name for path in self.home.glob("scopes/*/sprint.json"))
+        return sorted(path.name for path in self.home.glob("scopes/*") if os.path.lexists(path / "sprint.json"))
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -48,8 +49,10 @@ class Workspace(NamedTuple):
             raise KyroError("WRITE_NOT_PERMITTED", message, "replace the link with a real file or folder")
         path.parent.mkdir(parents=True, exist_ok=True)
         for untracked in (self.personal, self.cache):
-            if path.is_relative_to(untracked) and not (untracked / ".gitignore").exists():
-                (untracked / ".gitignore").write_bytes(b"*\n")
+            ignore = untracked / ".gitignore"
+            # A killed writer may have left it empty.
+            if path.is_relative_to(untracked) and not (ignore.exists() and ignore.stat().st_size):
+                ignore.write_bytes(b"*\n")
         return path
 
 
