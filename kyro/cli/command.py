@@ -45,9 +45,13 @@ def argument(name: str, metavar: str, help: str, *, optional: bool = False, **se
 
 
 def value(flags: str, help: str, dest: str | None = None, metavar: str = "TEXT", **settings: Any) -> Option:
-    """A flag that takes one value. A required one cannot be blank."""
-    parse = words if settings.get("required") or settings.get("action") == "append" else str
-    return Option(tuple(flags.split()), {"help": help, "dest": dest, "metavar": metavar, "type": parse, **settings})
+    """A flag that takes one value. It cannot be blank, which is how a shell variable that is not set arrives."""
+    return Option(tuple(flags.split()), {"help": help, "dest": dest, "metavar": metavar, "type": words, **settings})
+
+
+def remark(flags: str, help: str) -> Option:
+    """A flag for optional prose, where blank means none."""
+    return value(flags, help, type=str.strip)
 
 
 def values(flags: str, help: str, dest: str, metavar: str = "TEXT", **settings: Any) -> Option:

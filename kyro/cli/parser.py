@@ -17,7 +17,7 @@ COMMON = [
 WRITING = [
     switch("--dry-run", "do everything but write"),
     switch("--yes -y --confirm", "confirm without being asked"),
-    value("--by", "who is acting (default: $KYRO_ACTOR)", "actor", "NAME"),
+    value("--by", "who is acting (default: $KYRO_ACTOR)", "actor", "NAME", type=str),
 ]
 
 
@@ -113,6 +113,10 @@ def _attach_values(words: list[str], options: list[Option]) -> list[str]:
             joined[-1] += f"={word}"
         else:
             joined.append(word)
+        flag, _, given = joined[-1].partition("=")
+        if flag in flags and given == "--":
+            # argparse before Python 3.13 drops this value and hands over an empty list.
+            raise UsageError("INVALID_INPUT", f"argument {flag}: -- is not a value", f"give {flag} a value")
     return joined
 
 

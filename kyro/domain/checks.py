@@ -1,13 +1,17 @@
 """Which commands prove a task or a sprint, and the project's own checks."""
 
+import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kyro.domain.errors import invalid
 from kyro.domain.model import Check, Project, Task
 from kyro.domain.questions import markers_in
 from kyro.domain.tasks import has_passed
 from kyro.domain.text import by_id, listing, next_id
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 OCCASIONS = ("task", "commit", "close")
 
@@ -45,9 +49,17 @@ def project_commands(project: Project, occasion: str, files: Sequence[str] = ())
 
 
 def matches(globs: Sequence[str], files: Iterable[str]) -> bool:
+    return any(map(_path_spec(globs).match_file, files))
+
+
+def _path_spec(globs: Sequence[str]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    return any(map(GitIgnoreSpec.from_lines(globs).match_file, files))
+    try:
+        return GitIgnoreSpec.from_lines(globs)
+    except (ValueError, re.error) as error:
+        message = f"a check's paths ({listing(globs)}) are not patterns: {error}"
+        raise invalid(message, "write them as in .gitignore, such as src/**/*.py") from None
 
 
 def task_commands(
@@ -83,7 +95,7 @@ def add_check(
     project: Project, check_id: str | None, run: str, on: Sequence[str], paths: Sequence[str], timeout: float | None
 ) -> Check:
     require_runnable([run])
-    _require_globs(paths)
+    _path_spec(paths)
     checks = project.setdefault("checks", [])
     if check_id and by_id(checks, check_id):
         raise invalid(f"the project already has a check named {check_id}", f"kyro check remove {check_id}")
@@ -94,13 +106,6 @@ def add_check(
         check["timeoutSeconds"] = timeout
     checks.append(check)
     return check
-
-
-def _require_globs(paths: Sequence[str]) -> None:
-    try:
-        matches(paths, [])
-    except ValueError as error:
-        raise invalid(f"not a path pattern: {error}", "write it as in .gitignore, such as src/**/*.py") from None
 
 
 def remove_check(project: Project, check_id: str) -> Check:

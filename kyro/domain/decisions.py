@@ -7,7 +7,7 @@ from kyro.domain.errors import invalid, refuse_problems
 from kyro.domain.model import Adr, Project, State
 from kyro.domain.rules import every_rule
 from kyro.domain.tasks import all_tasks
-from kyro.domain.text import by_id, listing, next_id
+from kyro.domain.text import by_id, leaves_workspace, listing, next_id
 
 STATUSES = ("proposed", "accepted", "rejected", "superseded")
 
@@ -55,6 +55,7 @@ def add_adr(state: State, project: Project, adr: Adr) -> None:
         for name in links.get(kind, [])
         if name not in known
     ]
+    problems += [f"docs: {path} is outside the workspace" for path in links.get("docs", []) if leaves_workspace(path)]
     refuse_problems(problems, "the decision links to nothing", "correct or drop those links")
     state["adrs"].append(adr)
     for old in list(links.get("supersedes", [])):

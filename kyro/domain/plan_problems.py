@@ -11,11 +11,11 @@ from kyro.domain.checks import command_problem
 from kyro.domain.graph import cycles
 from kyro.domain.model import Json, State
 from kyro.domain.planning import next_sprint_number
-from kyro.domain.text import comparable, listing
+from kyro.domain.text import comparable, leaves_workspace, listing
 
 Placed = list[tuple[str, Json]]
 
-ABSOLUTE_PATH = r"[/\\]|[A-Za-z]:[/\\]"
+MAX_CHOICES_SHOWN = 8
 WINDOWS_DEVICE = r"con|prn|aux|nul|com\d|lpt\d"
 
 
@@ -54,13 +54,13 @@ def task_problems(prefix: str, task: Json, known_tasks: set[str], known_scenario
     for key, kind, known in (("depends_on", "task", known_tasks), ("scenario_refs", "scenario", known_scenarios)):
         for index, name in _texts(task, key):
             if name not in known:
-                yield f"{prefix}{key}[{index}]: there is no {kind} {name}; there are: {listing(sorted(known))}"
+                yield f"{prefix}{key}[{index}]: there is no {kind} {name}{_choices(known)}"
     for index, command in _texts(task, "checks"):
         if problem := command_problem(command):
             yield f"{prefix}checks[{index}]: {problem}"
     for index, path in _texts(task, "files_to_touch"):
-        if re.match(ABSOLUTE_PATH, path):
-            yield f"{prefix}files_to_touch[{index}]: {path} must be relative to the workspace"
+        if leaves_workspace(path):
+            yield f"{prefix}files_to_touch[{index}]: {path} must be relative to the workspace, and inside it"
     seen: set[str] = set()
     for index, criterion in _texts(task, "acceptance_criteria"):
         if comparable(criterion) in seen:
@@ -72,8 +72,11 @@ def scenario_problems(scenarios: Placed, known_requirements: set[str]) -> Iterat
     for place, scenario in scenarios:
         name = scenario.get("requirement")
         if isinstance(name, str) and name not in known_requirements:
-            known = listing(sorted(known_requirements))
-            yield f"{place}.requirement: there is no requirement {name}; there are: {known}"
+            yield f"{place}.requirement: there is no requirement {name}{_choices(known_requirements)}"
+
+
+def _choices(known: set[str]) -> str:
+    return f"; there are: {listing(sorted(known))}" if len(known) <= MAX_CHOICES_SHOWN else ""
 
 
 def cycle_problems(tasks: Placed) -> Iterator[str]:

@@ -15,7 +15,7 @@ SPRINT_KEYS = ("sprint", "phases", "definitionOfDone", "scenarios")
 def new_scope(name: str, plan: Json) -> State:
     spec = plan.get("spec", {})
     roadmap = plan.get("roadmap") or {"sprints": [plan["sprint"]]}
-    sprints = [{"n": n, **entry} for n, entry in enumerate(roadmap["sprints"], 1)]
+    sprints = [{**entry, "n": n} for n, entry in enumerate(roadmap["sprints"], 1)]
     return {
         "schemaVersion": 4,
         "scope": name,

@@ -46,6 +46,9 @@ def require_no_questions(state: State) -> None:
 
 
 def ask(state: State, question: str) -> None:
+    if question.strip().isdigit():
+        remedy = f'kyro clarify --question {question.strip()} --answer "the answer"'
+        raise invalid("a question's number needs an answer", remedy)
     if comparable(question) not in map(comparable, open_questions(state)):
         state["spec"]["openQuestions"].append(question)
 

@@ -92,6 +92,7 @@ def in_scope(text: str, scope: str | None) -> str:
     return re.sub(COMMAND_HEAD, lambda command: f"{command[0]} --scope {quote(scope)}", text)
 
 
-def blockers(state: State) -> list[str | Json]:
+def blockers(state: State, scope: str | None = None) -> list[str | Json]:
     """What people noted in the handoff, then what the tasks themselves show."""
-    return [*state["handoff"]["blockers"], *task_blockers(state)]
+    found = [entry | {"remedyCommand": in_scope(entry["remedyCommand"], scope)} for entry in task_blockers(state)]
+    return [*state["handoff"]["blockers"], *found]

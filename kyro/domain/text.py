@@ -1,5 +1,6 @@
 """Comparing, naming and shortening what people wrote."""
 
+import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -34,6 +35,11 @@ def next_id(prefix: str, taken: Iterable[str], width: int = 1) -> str:
     pattern = re.compile(re.escape(prefix) + r"(\d{1,18})", re.IGNORECASE)
     highest = max((int(match[1]) for name in taken if (match := pattern.fullmatch(name))), default=0)
     return f"{prefix}{highest + 1:0{width}}"
+
+
+def leaves_workspace(path: str) -> bool:
+    """Judged by its spelling, the same on every system."""
+    return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(path.replace("\\", "/"))))
 
 
 def repeated(names: Iterable[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from kyro.domain import analysis
 from kyro.domain.errors import KyroError
+from kyro.domain.steps import in_scope
 from kyro.domain.text import counted
 from kyro.store import trace as trail
 from kyro.store.load import load_policy, load_project
@@ -14,6 +15,7 @@ def analyze(session: Session) -> Answer:
     """Find what is inconsistent, uncovered or overdue in a scope."""
     state = read_state(session)
     findings = analysis.analyze(state, load_project(session.workspace), load_policy(session.workspace))
+    findings = [finding._replace(remedy=in_scope(finding.remedy, session.scope)) for finding in findings]
     blocking = [finding for finding in findings if finding.blocks]
     shown = [{"id": f"A{number:03}", **finding._asdict()} for number, finding in enumerate(findings[:MAX_FINDINGS], 1)]
     data = {

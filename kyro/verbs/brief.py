@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from kyro.domain import debt
 from kyro.domain.checks import task_commands
+from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Project, State, Task
 from kyro.domain.questions import open_questions
 from kyro.domain.relevance import choose
@@ -27,7 +28,7 @@ from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
 from kyro.store.load import load_local, load_project
 from kyro.store.workspace import Workspace
-from kyro.verbs.session import Answer, Session, default_scope, read_state_if_any
+from kyro.verbs.session import Answer, Session, read_state_if_any, scope_to_name
 from kyro.verbs.status import task_summary
 from kyro.views.brief import brief_text, room_for_memory
 
@@ -62,7 +63,11 @@ def context_pack(session: Session, *, task_id: str | None = None, verbosity: str
 def with_next_step(change: "Change", answer: Answer) -> Answer:
     """End a verb's answer with the next brief, so that the agent needs no call to ask for it."""
     if answer.phase != "preview":
-        answer.data["next"] = build_brief(change.session.workspace, change.state)
+        try:
+            answer.data["next"] = build_brief(change.session.workspace, change.state)
+        except KyroError as error:
+            # The change is already on disk, so this must not look like a refusal.
+            change.warnings.append(f"the change is saved, but the next step cannot be shown: {error.message}")
     return answer
 
 
@@ -75,7 +80,7 @@ def build_brief(
     command = next_command(state, step) if state else first_command(set_up=workspace.exists)
     if state and task and task is not step.task and step.action != "clarify" and _can_act_on(state, task):
         command = task_command(task)
-    other_scope = state["scope"] if state and default_scope(workspace) != state["scope"] else None
+    other_scope = scope_to_name(workspace, state["scope"]) if state else None
     brief: Json = {
         "schemaVersion": 1,
         "packMode": "scope" if task_id is None else "task",
@@ -83,7 +88,7 @@ def build_brief(
         "nextAction": step.action,
         "nextTaskId": step.task_id,
         "nextCommand": command and in_scope(command, other_scope),
-        **_scope_part(state, step, task),
+        **_scope_part(state, step, task, other_scope),
         **(_task_part(state, task, project) if state and task else NO_TASK),
         "principles": [p for p in project.get("principles", []) if p["severity"] == "non-negotiable"],
         "projectChecks": [] if task else project.get("checks", []),
@@ -107,7 +112,7 @@ def _can_act_on(state: State, task: Task) -> bool:
     return blocked or awaits_review(task) or is_ready(task, passed_ids(all_tasks(state)))
 
 
-def _scope_part(state: State | None, step: Route, task: Task | None) -> Json:
+def _scope_part(state: State | None, step: Route, task: Task | None, other_scope: str | None) -> Json:
     if state is None:
         nothing: Json = dict.fromkeys(
             ("scope", "status", "objective", "activeSprintSlug", "activeSprintObjective", "handoffNote")
@@ -135,7 +140,7 @@ def _scope_part(state: State | None, step: Route, task: Task | None) -> Json:
         "envelope": {
             key: handoff[key] for key in ("outputDir", "assumptions", "pendingDecisions", "discarded") if key in handoff
         },
-        "blockers": blockers(state),
+        "blockers": blockers(state, other_scope),
         "reviewPending": [task["id"] for task in tasks if awaits_review(task)],
     }
     if step.action == "plan_sprint":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kyro.domain import checkpoint, closing
 from kyro.domain.checks import Command, closing_commands
-from kyro.domain.model import Json, State
+from kyro.domain.model import Fingerprint, Json, State
 from kyro.domain.routing import store_derived
 from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
 from kyro.domain.text import counted, listing
@@ -43,8 +43,9 @@ def close_sprint(
     guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
 
     commands = closing_commands(all_tasks(before), project)
-    unreviewed = unreviewed_files(workspace, before)
+    earlier = sprint_changes(workspace, before)
     runs = prove(session, commands, timeout, _way_out)
+    unreviewed = unreviewed_files(workspace, before, earlier)
     facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, **git_at_close(workspace)}
     stock_note = f"Sprint {sprint['n']} ({sprint['slug']}) closed as {outcome}."
     retro = closing.Retro(outcome, note or stock_note, summary, list(recommendations), list(learnings))
@@ -64,8 +65,10 @@ def close_sprint(
         return with_next_step(change, change.commit(message, data))
 
 
-def unreviewed_files(workspace: Workspace, state: State) -> list[str]:
-    return list(uncovered(sprint_changes(workspace, state), list(filter(has_passed, all_tasks(state)))))
+def unreviewed_files(workspace: Workspace, state: State, earlier: Fingerprint) -> list[str]:
+    """On the tree as the checks left it. A file that they created is their output, not the sprint's work."""
+    changes = uncovered(sprint_changes(workspace, state), list(filter(has_passed, all_tasks(state))))
+    return [path for path in changes if path in earlier or git.has_known(workspace.root, path)]
 
 
 def git_at_close(workspace: Workspace) -> Json:

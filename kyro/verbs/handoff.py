@@ -1,6 +1,8 @@
 """handoff: what one phase or session leaves for the next."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import cast
 
 from kyro.domain.errors import invalid
@@ -64,7 +66,7 @@ def _clear(stored: Json, key: str) -> None:
 
 def _inside_workspace(session: Session, folder: str) -> str:
     root = session.workspace.root
-    path = (root / folder).resolve()
+    path = Path(os.path.realpath(root / folder))
     if not path.is_relative_to(root):
         raise invalid(f"{folder} is outside the workspace", "give a folder relative to the workspace root")
     return session.workspace.relative(path)

@@ -1,19 +1,22 @@
 """plan: start a scope, plan its next sprint, or both."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from kyro.domain import planning
 from kyro.domain.checks import task_commands
-from kyro.domain.errors import invalid, refuse_problems
+from kyro.domain.errors import KyroError, invalid, refuse_problems
 from kyro.domain.model import Json, State
 from kyro.domain.plan_problems import plan_problems, scope_name_problem
-from kyro.domain.routing import route
+from kyro.domain.steps import in_scope
 from kyro.domain.tasks import all_tasks
 from kyro.domain.text import counted, listing
 from kyro.store import schemas
-from kyro.store.load import load_policy, load_state
+from kyro.store.load import load_policy
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.inputs import input_name, read_input
-from kyro.verbs.session import Answer, Session
+from kyro.verbs.session import Answer, Session, is_finished
 from kyro.verbs.sprint_files import observe_start, remember_start
 from kyro.worktree import git
 
@@ -38,7 +41,7 @@ def apply_plan(session: Session, given: Json, source: str) -> Answer:
     start = observe_start(session.workspace) if has_sprint else None
     author = git.author(session.workspace.root) if starts_scope else {}
 
-    with changing(session._replace(scope=name)) as change:
+    with _hints_for(name), changing(session._replace(scope=name)) as change:
         change.warnings += warnings
         if starts_scope:
             problems += _new_scope_problems(change, name)
@@ -57,6 +60,17 @@ def apply_plan(session: Session, given: Json, source: str) -> Answer:
             said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(state)), 'task')}")
         data = {"mode": "sprint" if has_sprint else "init", "taskIds": [task["id"] for task in all_tasks(state)]}
         return with_next_step(change, change.commit(". ".join(said), data))
+
+
+@contextmanager
+def _hints_for(scope: str | None) -> Iterator[None]:
+    """A plan may name its scope in the file, where the command line cannot see it."""
+    try:
+        yield
+    except KyroError as error:
+        if error.code in ("NOT_READY_TO_PLAN", "SPRINT_ALREADY_ACTIVE"):
+            error.remedy = in_scope(error.remedy, scope)
+        raise
 
 
 def _named_scope(session: Session, given: Json) -> str | None:
@@ -80,7 +94,7 @@ def _create_scope(change: Change, state: State, author: dict[str, str]) -> None:
         state["author"] = {**author, "source": "git", "capturedAt": change.act.at}
     workspace, local = change.session.workspace, change.documents.local()
     active = local.get("activeScope")
-    if active not in workspace.scopes() or route(load_state(workspace, active)).action == "done":
+    if active not in workspace.scopes() or is_finished(workspace, active):
         local["activeScope"] = state["scope"]
     change.replace_state(state)
 

@@ -59,8 +59,21 @@ def default_scope(workspace: Workspace) -> str | None:
     if active in scopes:
         return str(active)
     if len(scopes) > 1:
-        scopes = [scope for scope in scopes if route(load_state(workspace, scope)).action != "done"]
+        scopes = [scope for scope in scopes if not is_finished(workspace, scope)]
     return scopes[0] if len(scopes) == 1 else None
+
+
+def is_finished(workspace: Workspace, scope: str) -> bool:
+    """A damaged scope is not known to be finished. Its damage is reported to whoever acts on it."""
+    try:
+        return route(load_state(workspace, scope)).action == "done"
+    except KyroError:
+        return False
+
+
+def scope_to_name(workspace: Workspace, scope: str) -> str | None:
+    """The scope, if a command needs `--scope` to reach it."""
+    return None if default_scope(workspace) == scope else scope
 
 
 def require_scope(workspace: Workspace, name: str) -> str:

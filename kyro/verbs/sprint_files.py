@@ -77,7 +77,7 @@ def named_files(session: Session, state: State, names: Sequence[str]) -> list[st
 def _named(session: Session, state: State, name: str) -> list[str]:
     root = session.workspace.root
     places = [Path(os.path.normpath(base / name.replace("\\", "/"))) for base in (session.cwd, root)]
-    places = [place.parent.resolve() / place.name for place in places]
+    places = [Path(os.path.realpath(place.parent), place.name) for place in places]
     paths = [place.relative_to(root).as_posix() for place in places if place.is_relative_to(root)]
     if not paths:
         raise invalid(f"--file {name} is outside the workspace", "name only files of this project")

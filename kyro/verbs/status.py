@@ -19,9 +19,9 @@ def status(session: Session, mode: str = "brief") -> Answer:
     workspace = session.workspace
     scopes = overview(workspace) if not session.scope and len(workspace.scopes()) > 1 else []
     name = require_scope(workspace, session.scope) if session.scope else default_scope(workspace)
-    data = _scope_status(load_state(workspace, name), mode) if name else _without_scope(workspace)
-    if session.scope and data["nextCommand"]:
-        data["nextCommand"] = in_scope(data["nextCommand"], name)
+    data = (
+        _scope_status(load_state(workspace, name), mode, session.scope and name) if name else _without_scope(workspace)
+    )
     return Answer({"mode": mode, **data, **({"scopes": scopes} if scopes else {})})
 
 
@@ -50,8 +50,9 @@ def _without_scope(workspace: Workspace) -> Json:
     return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
 
 
-def _scope_status(state: State, mode: str) -> Json:
+def _scope_status(state: State, mode: str, named: str | None) -> Json:
     step, sprint, tasks = route(state), state["activeSprint"], all_tasks(state)
+    command = next_command(state, step)
     data: Json = {
         "scope": state["scope"],
         "title": state["title"],
@@ -61,8 +62,8 @@ def _scope_status(state: State, mode: str) -> Json:
         "nextAction": step.action,
         "nextTaskId": step.task_id,
         "nextTask": step.task and task_rows(state, [step.task])[0],
-        "nextCommand": next_command(state, step),
-        "blockers": blockers(state),
+        "nextCommand": command and in_scope(command, named),
+        "blockers": blockers(state, named),
         "openDebtCount": len(debt.open_debt(state)),
         "pendingReviewCount": sum(map(awaits_review, tasks)),
         "taskSummary": task_summary(tasks),

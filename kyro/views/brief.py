@@ -3,6 +3,7 @@
 from shlex import quote
 
 from kyro.domain.model import Json
+from kyro.domain.steps import in_scope
 from kyro.domain.tasks import MAX_FAILED_REVIEWS
 from kyro.domain.text import counted, shorten
 from kyro.views.records import blocker_line, check_line, debt_line, envelope_lines, progress, section
@@ -68,7 +69,6 @@ def _definition(brief: Json) -> list[str]:
             lines += section("Checks that Kyro will run", brief["taskChecks"]) or [
                 "No checks: this can only be claimed."
             ]
-    lines += section("Non-negotiable", [principle["rule"] for principle in brief["principles"]])
     return [line for line in lines if line]
 
 
@@ -120,6 +120,7 @@ def _scope_sections(brief: Json) -> Sections:
     wide = bool(brief["taskId"]) or brief["nextAction"] in ("plan_sprint", "init")
     upcoming, previous = brief.get("nextSprint"), brief.get("previousSprint")
     return [
+        ("Non-negotiable", [principle["rule"] for principle in brief["principles"]]),
         ("Open questions", _numbered(brief["specOpenQuestions"])),
         ("Sprint to plan", [f"{upcoming['n']} ({upcoming['slug']}) {upcoming['title']}"] if upcoming else []),
         ("Success criteria", brief.get("successCriteria", [])),
@@ -153,7 +154,8 @@ def _memory(brief: Json) -> list[str]:
     omitted = brief["omitted"]
     if any(omitted.values()):
         left_out = f"{counted(omitted['rules'], 'rule')} and {counted(omitted['decisions'], 'decision')}"
-        lines.append(f"Left out: {left_out}. See `kyro rule list` and `kyro adr list`.")
+        scope = brief["scope"] if " --scope " in (brief["nextCommand"] or "") else None
+        lines.append(in_scope(f"Left out: {left_out}. See `kyro rule list` and `kyro adr list`.", scope))
     return lines
 
 

@@ -3,6 +3,7 @@
 from kyro.domain import debt, tasks
 from kyro.domain.closing import Retro
 from kyro.domain.model import Json, State
+from kyro.domain.text import counted
 from kyro.views.templating import render
 
 
@@ -22,7 +23,7 @@ def narrative(state: State, retro: Retro, today: str, facts: Json) -> str:
         today=today,
         facts=facts,
         groups=groups,
-        total=len(everything),
+        total=counted(len(everything), "task"),
         passed=len(passed),
         proven=sum(tasks.proof(task) == "proven" for task in passed),
         standing=tasks.standing,

@@ -2,7 +2,10 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kyro.domain.text import listing
 from kyro.views import markdown
+
+MOST_LISTED = 30
 
 
 class Safe(str):
@@ -19,5 +22,5 @@ def render(template: str, **values: object) -> str:
         finalize=lambda value: value if isinstance(value, Safe) else markdown.text(value),
     )
     environment.filters["code"] = lambda value: Safe(markdown.code(value))
-    environment.filters["codes"] = lambda values: Safe(", ".join(map(markdown.code, values)))
+    environment.filters["codes"] = lambda values: Safe(listing(map(markdown.code, values), MOST_LISTED))
     return environment.get_template(template).render(values).rstrip() + "\n"

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from kyro.domain.errors import invalid
 from kyro.domain.model import Fingerprint
 
 CHUNK_BYTES = 2**20
@@ -19,7 +20,16 @@ def counts(path: str) -> bool:
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
     """Folders, which is how git lists a submodule, are left out."""
     files = (path for path in sorted(set(paths)) if (root / path).is_symlink() or not (root / path).is_dir())
-    return {path: _content_digest(root / path) for path in files}
+    return {_storable(path): _content_digest(root / path) for path in files}
+
+
+def _storable(path: str) -> str:
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        message = f"the file name {os.fsencode(path)!r} is not UTF-8, so it cannot be recorded"
+        raise invalid(message, "rename the file, or add it to .gitignore") from None
+    return path
 
 
 def _content_digest(path: Path) -> str | None:

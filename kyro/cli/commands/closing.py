@@ -1,4 +1,4 @@
-from kyro.cli.command import TIMEOUT, Command, value, values
+from kyro.cli.command import TIMEOUT, Command, remark, value, values
 from kyro.verbs.close import close_sprint
 from kyro.views.answers import change
 
@@ -7,11 +7,11 @@ COMMANDS = {
         close_sprint,
         change,
         [
-            value("--summary", "what was delivered"),
+            remark("--summary", "what was delivered"),
             values("--learning", "what the sprint taught", "learnings"),
             values("--recommendation", "advice for planning the next sprint", "recommendations"),
             value("--outcome", "default: shipped, or partial if work was left out"),
-            value("--note", "the handoff note"),
+            remark("--note", "the handoff note"),
             TIMEOUT,
         ],
         writes=True,

@@ -1,4 +1,4 @@
-from kyro.cli.command import Command, argument, choice, number, value
+from kyro.cli.command import Command, argument, choice, number, remark, value
 from kyro.domain.debt import PRIORITIES, STATUSES
 from kyro.verbs import debt
 from kyro.views import records
@@ -14,13 +14,13 @@ COMMANDS = {
             value("--title", "what is owed", required=True),
             choice("--priority", PRIORITIES, "default: medium"),
             number("--target", "the sprint that it is due in"),
-            value("--note", "why it was left"),
+            remark("--note", "why it was left"),
         ],
         writes=True,
         example='kyro debt add --title "Fractions are not read" --priority high --target 2',
     ),
     "debt start": Command(debt.start, change, [ITEM], writes=True),
-    "debt resolve": Command(debt.resolve, change, [ITEM, value("--note", "how it was settled")], writes=True),
+    "debt resolve": Command(debt.resolve, change, [ITEM, remark("--note", "how it was settled")], writes=True),
     "debt defer": Command(
         debt.defer,
         change,

@@ -1,4 +1,4 @@
-from kyro.cli.command import TASK, TIMEOUT, Command, choice, value, values
+from kyro.cli.command import TASK, TIMEOUT, Command, choice, remark, value, values
 from kyro.verbs.evidence import record_evidence
 from kyro.views.answers import change
 
@@ -12,7 +12,7 @@ COMMANDS = {
             values("--file", "a changed file or folder; by default, what git shows", "files", "PATH"),
             values("--run", "a further command to run; it does not make evidence proven", "run", "COMMAND"),
             values("--validation", "how else it was tried; never executed", "validation"),
-            value("--notes", "anything else that the checker should know"),
+            remark("--notes", "anything else that the checker should know"),
             choice("--status", ("done", "blocked"), "blocked runs no check, and clears with new evidence"),
             TIMEOUT,
         ],

@@ -12,7 +12,9 @@ COMMANDS = {
         context_pack,
         brief_text,
         [
-            value("--task", "a task's brief (default: the next task's)", "task_id", "TASK", nargs="?", const=""),
+            value(
+                "--task", "a task's brief (default: the next task's)", "task_id", "TASK", nargs="?", const="", type=str
+            ),
             choice("--verbosity", ("concise", "detailed"), "concise carries fewer rules and decisions"),
         ],
         example="kyro next --task T2",

@@ -1,4 +1,4 @@
-from kyro.cli.command import Command, argument, choice, switch, value, values
+from kyro.cli.command import Command, argument, choice, remark, switch, value, values
 from kyro.domain.decisions import STATUSES
 from kyro.verbs import decisions, handoff, rules, scenarios
 from kyro.views import answers, records
@@ -75,7 +75,7 @@ COMMANDS = {
         handoff.handoff,
         answers.handoff,
         [
-            value("--note", "where things stand; replaces the last note"),
+            remark("--note", "where things stand; replaces the last note"),
             values("--blocker", "what stands in the way", "blockers"),
             values("--assumption", "what was taken for granted", "assumptions"),
             values("--pending-decision", "what is still to decide", "pending_decisions"),

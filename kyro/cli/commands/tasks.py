@@ -1,4 +1,4 @@
-from kyro.cli.command import TASK, Command, choice, value, values
+from kyro.cli.command import TASK, Command, choice, remark, value, values
 from kyro.verbs import tasks
 from kyro.views.answers import change
 
@@ -17,8 +17,8 @@ COMMANDS = {
         [
             value("--title", "the task in a line", required=True),
             values("--acceptance", "a criterion", "acceptance", required=True),
-            value("--description", "what to do"),
-            value("--context", "what the maker should know"),
+            remark("--description", "what to do"),
+            remark("--context", "what the maker should know"),
             values("--check", "a command that proves it", "checks", "COMMAND"),
             values("--file", "a file to touch", "files", "PATH"),
             values("--depends-on", "a task that must pass first", "depends_on", "TASK"),
