@@ -1,0 +1,84 @@
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+from kyro.cli.catalogue import every_command
+from kyro.cli.parser import options_of
+from tests.support import KYRO, task
+
+ODD_WORDS = ["", "--", "\udce9", "9" * 5000, "[z-a]\n\x1b"]
+STATUS_KEYS = {
+    "brief": "scope status objective activeSprint nextAction nextTask blockers openDebtCount pendingReviewCount",
+    "full": "author phaseSummary taskSummary reviewDebt adrSummary recentAdrs bootstrapRemedy",
+    "debt": "scope status objective byStatus byPriority bootstrapRemedy",
+}
+
+
+def test_json_is_one_envelope_for_success_refusal_and_wrong_usage(project):
+    calls = {0: ("status",), 1: ("start", "T1"), 2: ("reveiw",)}
+    for code, words in calls.items():
+        result = project.run(*words, "--json")
+        answer = json.loads(result.out)
+        assert (result.code, answer["ok"], answer["command"]) == (code, code == 0, words[0])
+        assert set(answer) == {"schemaVersion", "ok", "command", *(["error"] if code else ["phase", "data"])}
+
+
+def test_a_refusal_is_a_fact_and_a_hint_on_standard_error(project):
+    project.plan()
+    hint = 'hint: kyro record-evidence T1 --summary "what changed"\n'
+    expected = (1, "", f"error[CHECKER_FAILED]: T1 has no evidence to review\n{hint}")
+    assert project.run("review", "T1", "--verdict", "pass") == expected
+
+
+def test_a_blank_scope_does_not_fall_back_on_the_active_one(project):
+    project.plan()
+    assert project.run("start", "T1", "--scope", "").code == 2
+
+
+@pytest.mark.parametrize("odd", ODD_WORDS, ids=lambda word: ascii(word[:8]))
+def test_an_odd_word_in_any_option_is_never_a_crash(project, odd):
+    (project.root / ".git").rename(project.root / "no-git")
+    project.plan()
+    for name, command in every_command().items():
+        options = [option for option in options_of(command) if "metavar" in option.settings]
+        needed = [o for o in options if o.settings.get("required") or not o.names[0].startswith("-")]
+        for target in (option for option in options if option.names != ("--run",)):
+            words = [*name.split(), *(["--dry-run"] if command.writes else [])]
+            for option in [*(other for other in needed if other is not target), target]:
+                given = odd if option is target else next(iter(option.settings.get("choices", ["T1"])))
+                words += [option.names[0], given] if option.names[0].startswith("-") else [given]
+            result = project.run(*words)
+            assert result.code in (0, 1, 2), (name, target.names, result.err)
+
+
+@pytest.mark.parametrize("mode", STATUS_KEYS)
+def test_status_has_the_keys_that_wrappers_read(project, mode):
+    project.plan()
+    assert set(STATUS_KEYS[mode].split()) <= set(project.ok("status", mode))
+
+
+def test_status_shows_every_scope_and_set_active_chooses_one(project):
+    project.plan()
+    project.plan(scope="blog")
+    project.ok("scope", "set-active", "blog", "--yes")
+    assert [line[:6] for line in project.text("status").splitlines()[:2]] == ["* blog", "  shop"]
+    assert project.ok("scope", "inspect", "shop")["nextCommand"].startswith("kyro record-evidence --scope shop")
+
+
+def test_status_is_drawn_on_a_terminal_and_plain_in_a_pipe(project):
+    project.plan(task("T1"), task("T2", title="[red]Tax\x1b]0;title\x07"))
+    project.finish("T1")
+    screen, terminal = pty.openpty()
+    environment = {"PATH": os.environ["PATH"], "TERM": "xterm", "PYTHONUTF8": "1"}
+    subprocess.run([KYRO, "status"], cwd=project.root, stdout=terminal, env=environment, check=True)
+    drawn = os.read(screen, 2**16).decode()
+    os.close(terminal)
+    os.close(screen)
+    assert all(text in drawn for text in ("━" * 12, "\x1b[32m", "[red]Tax"))
+    assert "\x1b]" not in drawn
+    plain = project.text("status")
+    assert "1 of 2 passed, 1 claimed" in plain
+    assert not {"\x1b", "━"} & set(plain)
