@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 
-.PHONY: test lint demo bench
+.PHONY: test lint demo bench docs
 
 test: lint
 	$(BIN)/python -m compileall -q kyro
@@ -19,6 +19,9 @@ demo: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks
+
+docs: $(READY)
+	$(BIN)/python docs/generate_cli.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,28 @@
+"""Start-up is most of a call's cost, so each verb imports only the libraries that it uses."""
+
+import pytest
+
+from tests.support import task
+
+HEAVY = {"asyncio", "click", "git", "jinja2", "jsonschema", "pathspec", "psutil", "rich"}
+FOR_WRITING = {"filelock", "jsonschema_rs", "orjson"}
+
+
+def imported(project, *words):
+    result = project.spawn(*words, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert result.code == 0, result.err
+    modules = {line.split("|")[-1].strip() for line in result.err.splitlines() if line.startswith("import time:")}
+    assert "kyro.cli.main" in modules
+    return modules
+
+
+@pytest.mark.parametrize("words", ["status", "status full --json", "context-pack", "next --task T1 --json"])
+def test_a_read_imports_no_heavy_library_and_nothing_for_writing(project, words):
+    project.plan()
+    assert not imported(project, *words.split()) & (HEAVY | FOR_WRITING | {"subprocess"})
+
+
+def test_everyday_writes_import_no_heavy_library(project):
+    project.plan(task("T1", checks=["exit 0"]))
+    for words in ("debt add --title Slow", "record-evidence T1 --summary Made", "review T1 --verdict pass"):
+        assert not imported(project, *words.split()) & HEAVY, words
