@@ -7,6 +7,7 @@ import sys
 
 from kyro.cli.main import run
 
+ON_FILES = ("BufferedWriter.write", "BufferedWriter.flush", "BufferedRandom.write", "fsync")
 steps = itertools.count(1)
 
 
@@ -24,7 +25,7 @@ def on_audit(event, arguments):
 
 def on_call(_frame, event, function):
     """Writing and syncing raise no audit event."""
-    if event == "c_call" and function.__name__ in ("write", "flush", "fsync"):
+    if event == "c_call" and function.__qualname__ in ON_FILES:
         step()
 
 
