@@ -148,9 +148,9 @@ def _coverage(state: State, project: Project) -> Iterator[Finding]:
 def _debt(state: State) -> Iterator[Finding]:
     if state["activeSprint"] is None:
         return
-    current = sprint_number(state)
+    current, overdue = sprint_number(state), debt.overdue(state)
     for item in debt.due_by(state, current - 1):
         name = item["id"]
         remedy = f'kyro debt resolve {name}, or kyro debt defer {name} --target {current + 1} --note "why"'
-        severity = "MEDIUM" if item["status"] == "deferred" else "HIGH"
+        severity = "HIGH" if item in overdue else "MEDIUM"
         yield Finding(severity, "debt", f"{name} was due in sprint {item['targetSprint']}: {item['title']}", remedy)

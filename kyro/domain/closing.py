@@ -1,5 +1,6 @@
 """Whether a sprint may close, and the state after it has."""
 
+import re
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -47,7 +48,9 @@ def choose_outcome(sprint: Sprint, asked: str | None) -> str:
 
 
 def archive_stem(sprint: Sprint) -> str:
-    return f"archive/sprint-{sprint['n']:03}-{sprint['slug']}"
+    # An older writer's slug may be any text.
+    slug = re.sub(r"[^A-Za-z0-9._-]", "-", sprint["slug"])[:100]
+    return f"archive/sprint-{int(sprint['n']):03}-{slug}"
 
 
 def after_close(before: State, retro: Retro, today: str, git: Json | None) -> State:

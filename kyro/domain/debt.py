@@ -44,6 +44,11 @@ def due_by(state: State, sprint: int) -> list[Debt]:
     return [item for item in unresolved(state) if item["targetSprint"] is not None and item["targetSprint"] <= sprint]
 
 
+def overdue(state: State) -> list[Debt]:
+    """Debt that stops the active sprint's close."""
+    return [item for item in due_by(state, sprint_number(state) - 1) if item["status"] != "deferred"]
+
+
 def find_debt(state: State, debt_id: str) -> Debt:
     item = by_id(state["debt"], debt_id)
     if item is None:

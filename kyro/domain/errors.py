@@ -26,6 +26,7 @@ Code = Literal[
     "REVIEW_REQUEST_DIVERGED",
     "SCOPE_NOT_FOUND",
     "SCOPE_RETIRED",
+    "SECRET_FOUND",
     "SELF_REVIEW_BLOCKED",
     "SPRINT_ALREADY_ACTIVE",
     "STATE_DIVERGED",
@@ -52,11 +53,16 @@ def invalid(message: str, remedy: str) -> KyroError:
     return KyroError("INVALID_INPUT", message, remedy)
 
 
-def refuse_problems(problems: Sequence[str], subject: str, remedy: str, code: Code = "INVALID_INPUT") -> None:
-    """Report every problem in one refusal, so that one more attempt is enough."""
+def problems_error(problems: Sequence[str], subject: str, remedy: str, code: Code) -> KyroError | None:
+    """Every problem in one refusal, so that one more attempt is enough."""
     if not problems:
-        return
+        return None
     lines = list(problems[:MAX_PROBLEMS_SHOWN])
     if len(problems) > len(lines):
         lines.append(f"and {len(problems) - len(lines)} more")
-    raise KyroError(code, "\n  ".join([f"{subject}:", *lines]), remedy, {"problems": lines})
+    return KyroError(code, "\n  ".join([f"{subject}:", *lines]), remedy, {"problems": lines})
+
+
+def refuse_problems(problems: Sequence[str], subject: str, remedy: str, code: Code = "INVALID_INPUT") -> None:
+    if error := problems_error(problems, subject, remedy, code):
+        raise error

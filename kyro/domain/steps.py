@@ -3,7 +3,7 @@
 import re
 from shlex import quote
 
-from kyro.domain.debt import unresolved
+from kyro.domain.debt import overdue, unresolved
 from kyro.domain.graph import cycles
 from kyro.domain.model import Json, State, Task
 from kyro.domain.routing import Route
@@ -43,6 +43,8 @@ def next_command(state: State, step: Route) -> str | None:
             return 'kyro clarify --question 1 --answer "the answer"'
         case "resolve_blocker":
             return str(task_blockers(state)[0]["remedyCommand"])
+        case "qa_or_close" | "close_sprint" if late := overdue(state):
+            return f'kyro debt resolve {quote(late[0]["id"])} --note "how it was settled"'
         case "qa_or_close" | "close_sprint":
             return 'kyro close-sprint --summary "what was delivered" --yes'
         case "await_scope_completion":

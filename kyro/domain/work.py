@@ -42,6 +42,8 @@ def start(state: State, task: Task) -> list[str]:
     """Mark the task in progress, and return any warning."""
     if task["status"] == "done":
         raise invalid(f"{task['id']} is already done", f"to hand in more work: {evidence_command(task)}")
+    if task["status"] == "blocked":
+        raise KyroError("TASK_BLOCKED", f"{task['id']} is blocked until it has new evidence", evidence_command(task))
     task["status"] = "in_progress"
     running = [other["id"] for other in all_tasks(state) if standing(other) == "in_progress"]
     if len(running) > COMFORTABLE_IN_PROGRESS:

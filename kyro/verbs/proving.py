@@ -31,7 +31,7 @@ class Result(NamedTuple):
 def run_command(session: Session, command: Command, timeout: float | None) -> Result:
     require_runnable([command.run])
     workspace = session.workspace
-    session.show(f"$ {command.run}")
+    session.show(f"running: {command.run}")
     log = _new_log(workspace, session.act().at)
     outcome = process.run_logged(
         command.run, workspace.root, log, timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
