@@ -2,11 +2,14 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 
-.PHONY: test lint demo bench docs
+.PHONY: test test-hosts lint demo bench docs
 
 test: lint
 	$(BIN)/python -m compileall -q kyro
 	$(BIN)/pytest -q -n auto
+
+test-hosts: $(READY)
+	sh tests/hosts/run.sh
 
 lint: $(READY)
 	$(BIN)/ruff check .

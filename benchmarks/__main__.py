@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import json
 import os
 import platform
 import shlex
@@ -24,9 +25,9 @@ BASELINE = "python -c pass"
 Timer = Callable[[], float]
 
 
-def milliseconds(command: list[str], root: Path) -> float:
+def milliseconds(command: list[str], root: Path, event: object = None) -> float:
     started = time.perf_counter()
-    done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(command, cwd=root, input=json.dumps(event).encode(), capture_output=True)
     elapsed = time.perf_counter() - started
     if done.returncode:
         raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr.decode()}")
@@ -50,7 +51,7 @@ def prepare(case: Case, source: Path, root: Path, task: str) -> Timer:
         shutil.copytree(saved, home)
         if hasattr(os, "sync"):  # Or Kyro's own fsync would pay for the copy.
             os.sync()
-        return milliseconds(command, root)
+        return milliseconds(command, root, case.event)
 
     return timer
 

@@ -29,7 +29,10 @@ GROUPS = {
     },
     "Set-up and health": {
         "init": "setup",
+        "sync": "setup",
+        "uninstall": "setup",
         "check": "setup",
+        "checkpoint": "checkpoints",
         "analyze": "health",
         "doctor": "health",
         "repair": "health",

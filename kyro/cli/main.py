@@ -76,8 +76,8 @@ def _report(call: Call, answer: Answer, as_json: bool) -> int:
             output.say("Preview; nothing was written.")
         if command.terminal_view and sys.stdout.isatty():
             command.terminal_view(answer.data)
-        else:
-            output.say(command.view(answer.data))
+        elif text := command.view(answer.data):
+            output.say(text)
         if answer.failure:
             output.say_error(answer.failure)
     return REFUSED if answer.failure else DONE

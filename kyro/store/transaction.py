@@ -22,7 +22,7 @@ class Transaction:
     def __init__(self, workspace: Workspace, *, dry_run: bool) -> None:
         self.workspace = workspace
         self.dry_run = dry_run
-        self._files: dict[Path, bytes] = {}
+        self._files: dict[Path, bytes | None] = {}
         self._project: Project | None = None
         self._local: Json | None = None
         self._states: dict[str, State] = {}
@@ -48,7 +48,8 @@ class Transaction:
     def put_state(self, state: State) -> None:
         self._states[state["scope"]] = state
 
-    def put_file(self, path: Path, content: bytes) -> None:
+    def put_file(self, path: Path, content: bytes | None) -> None:
+        """None removes the file."""
         self._files[path] = content
 
     def commit(self, today: str) -> bool:
@@ -102,26 +103,41 @@ def _validated(schema: str, document: object) -> bytes:
     return data
 
 
-def _holds(path: Path, data: bytes) -> bool:
+def _holds(path: Path, data: bytes | None) -> bool:
+    if data is None:
+        return not path.exists()
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
-def _replace_all(workspace: Workspace, writes: dict[Path, bytes]) -> None:
+def _replace_all(workspace: Workspace, writes: dict[Path, bytes | None]) -> None:
     """Every file is staged before any is replaced, so a full disk changes nothing."""
     staged = {path: workspace.personal / f"staged-{index}" for index, path in enumerate(writes)}
     try:
         for path, data in writes.items():
             workspace.prepare(path)
+            if data is None:
+                continue
             with workspace.prepare(staged[path]).open("wb") as stream:
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
         for path, temporary in staged.items():
-            temporary.replace(path)
-            _sync_folder(path.parent)
+            if writes[path] is None:
+                _remove(path, workspace.root)
+            else:
+                temporary.replace(path)
+                _sync_folder(path.parent)
     finally:
         for temporary in staged.values():
             temporary.unlink(missing_ok=True)
+
+
+def _remove(path: Path, root: Path) -> None:
+    """Remove the file, and the folders that it leaves empty."""
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in path.relative_to(root).parents[:-1]:
+            (root / folder).rmdir()
 
 
 def _sync_folder(folder: Path) -> None:

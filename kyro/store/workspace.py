@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
+from kyro.domain.places import STATE_FOLDER
 
-STATE_FOLDER = ".agents/kyro"
 # The TypeScript Kyro keeps its runtime in ~/.agents/kyro, so the folder alone does not make a workspace.
 SIGNS_OF_A_WORKSPACE = ("project.json", "scopes", "kyro.json")
 

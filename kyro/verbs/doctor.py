@@ -9,6 +9,10 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import State
 from kyro.domain.policy import DEFAULT_LEVELS
 from kyro.domain.text import counted, listing
+from kyro.hosts.budgets import budgets
+from kyro.hosts.installation import installed_hosts, plan_installation
+from kyro.hosts.overlays import load_overlays
+from kyro.hosts.prompts import agent_names
 from kyro.store import archive, trace
 from kyro.store.load import load_local, load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
@@ -23,7 +27,7 @@ class Diagnosis(NamedTuple):
     remedy: str | None = None
 
 
-def doctor(session: Session, *, artifacts: bool = False, traces: bool = False) -> Answer:
+def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, tokens: bool = False) -> Answer:
     """Check the workspace's files. With --artifacts, also every closed sprint's digests."""
     workspace = session.workspace
     found = (
@@ -33,6 +37,7 @@ def doctor(session: Session, *, artifacts: bool = False, traces: bool = False) -
     )
     for scope in [require_scope(workspace, session.scope)] if session.scope else workspace.scopes():
         found += _scope(workspace, scope, artifacts=artifacts, traces=traces or artifacts)
+    found += _hosts(workspace, tokens=tokens)
     data = {"checks": [diagnosis._asdict() for diagnosis in found]}
     failed = [diagnosis for diagnosis in found if diagnosis.status == "FAIL"]
     if not failed:
@@ -68,6 +73,24 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "FAIL", folder.parent.name, f"it has an archive, but {name} is missing", f"git restore -- {name}"
             )
+
+
+def _hosts(workspace: Workspace, *, tokens: bool) -> Iterator[Diagnosis]:
+    try:
+        if hosts := installed_hosts(workspace):
+            stale, edited = plan_installation(workspace, hosts)
+            if stale:
+                yield Diagnosis("WARN", "hosts", f"stale: {listing(stale, 3)}", "kyro sync")
+            if edited:
+                yield Diagnosis(
+                    "WARN", "hosts", f"edited, so not kept current: {listing(edited, 3)}", "kyro sync --force"
+                )
+            if not stale and not edited:
+                yield Diagnosis("PASS", "hosts", f"up to date for {listing(hosts)}")
+        for name, used, limit, unit in budgets(load_overlays(workspace, agent_names())) if tokens else ():
+            yield Diagnosis("PASS" if used <= limit else "WARN", name, f"{used} of {limit} {unit}")
+    except KyroError as error:
+        yield Diagnosis("FAIL", "hosts", error.message, error.remedy)
 
 
 def _scope(workspace: Workspace, scope: str, *, artifacts: bool, traces: bool) -> Iterator[Diagnosis]:

@@ -1,9 +1,10 @@
 """record-evidence: run a task's checks, and record what they proved about which files."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from kyro.domain import work
-from kyro.domain.checks import require_runnable, task_commands
+from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
 from kyro.domain.review import proof_required
@@ -12,15 +13,26 @@ from kyro.domain.steps import evidence_command
 from kyro.domain.tasks import all_tasks, proof, sprint_number
 from kyro.domain.text import counted, listing
 from kyro.store.load import load_policy, load_project
+from kyro.verbs import scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import changing, diverged, require_not_retired
 from kyro.verbs.proving import prove
 from kyro.verbs.session import Answer, Session, read_state
-from kyro.verbs.sprint_files import named_files, sprint_changes
+from kyro.verbs.sprint_files import base_commit, named_files, sprint_changes
 from kyro.worktree import git
 from kyro.worktree.fingerprint import fingerprint
 
 MAX_FILES = 5000
+
+
+class Work(NamedTuple):
+    """What a task changed, as it stands before its checks run."""
+
+    files: Fingerprint
+    touched: list[str]
+    untouched: list[str]
+    commands: list[Command]
+    warnings: list[str]
 
 
 def record_evidence(
@@ -41,40 +53,30 @@ def record_evidence(
     session = session._replace(scope=before["scope"])
     task = work.workable_task(before, task_id)
     named = named_files(session, before, files)
+    scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
     if status == "blocked":
         return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
 
-    require_runnable(run)
-    project = load_project(session.workspace)
-    changes = sprint_changes(session.workspace, before, [*task["files_to_touch"], *named])
-    unclaimed = work.uncovered(changes, [other for other in all_tasks(before) if other is not task])
-    seen = fingerprint(session.workspace.root, named) if named else unclaimed
-    if len(seen) > MAX_FILES:
-        message = f"{len(seen)} files changed, and one task's evidence holds {MAX_FILES} at most"
-        raise invalid(message, "add generated files to .gitignore, or name the task's own with --file")
-    touched = [*unclaimed, *named]
-    untouched = [path for path in seen if path not in changes] if git.is_repository(session.workspace.root) else []
-    commands = task_commands(task, project, touched, run)
-    if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in commands):
+    found = examine(session, before, task, named, run)
+    if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in found.commands):
         raise proof_required(task)
-
-    runs = prove(
-        session, commands, timeout, lambda _: f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
-    )
-    outputs = _rewritten_by_checks(session, task, seen, named)
+    remedy = f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
+    runs = prove(session, found.commands, timeout, lambda _: remedy)
+    outputs = _rewritten_by_checks(session, task, found.files, named)
 
     with changing(session, "maker") as change:
         current = work.workable_task(change.state, task["id"])
         if _basis(change.state, current) != _basis(before, task):
             raise diverged(task["id"])
-        if task_commands(current, change.documents.project(), touched, run) != commands:
+        if task_commands(current, change.documents.project(), found.touched, run) != found.commands:
             raise diverged("the project's checks")
-        kept = {path: content for path, content in seen.items() if path not in outputs}
+        kept = {path: content for path, content in found.files.items() if path not in outputs}
         evidence = _account(summary, validation, list(kept), notes, change.act)
         evidence.update({"runs": runs, "fingerprint": kept})
-        if untouched:
-            evidence["untouched"] = untouched
+        if found.untouched:
+            evidence["untouched"] = found.untouched
         work.record(current, evidence, "done")
+        change.warnings += found.warnings
         if outputs:
             change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
         if proof(current) == "claimed":
@@ -83,6 +85,22 @@ def record_evidence(
         message = f"{task['id']} is done, {proof(current)}: {tally}"
         data = {"taskId": task["id"], "status": "done", "proof": proof(current), "evidence": evidence}
         return with_next_step(change, change.commit(message, data))
+
+
+def examine(session: Session, state: State, task: Task, named: Sequence[str] = (), run: Sequence[str] = ()) -> Work:
+    """Naming files narrows the evidence, but not the scan or the choice of checks."""
+    require_runnable(run)
+    workspace, root = session.workspace, session.workspace.root
+    changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named])
+    unclaimed = work.uncovered(changes, [other for other in all_tasks(state) if other is not task])
+    files = fingerprint(root, named) if named else unclaimed
+    if len(files) > MAX_FILES:
+        message = f"{len(files)} files changed, and one task's evidence holds {MAX_FILES} at most"
+        raise invalid(message, "add generated files to .gitignore, or name the task's own with --file")
+    touched = [*unclaimed, *named]
+    warnings = scans.refuse_secrets(scans.scan_files(root, touched, base_commit(workspace, state)))
+    untouched = [path for path in files if path not in changes] if git.is_repository(root) else []
+    return Work(files, touched, untouched, task_commands(task, load_project(workspace), touched, run), warnings)
 
 
 def _account(summary: str, validation: Sequence[str], files: list[str], notes: str | None, act: Act) -> Evidence:

@@ -1,12 +1,16 @@
-"""init: set a project up for Kyro."""
+"""init, sync and uninstall: set a project up for Kyro and for its hosts."""
 
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from kyro.domain.model import Check
+from kyro.domain.errors import invalid
+from kyro.domain.model import Check, Json
+from kyro.domain.text import counted, listing
+from kyro.hosts import installation
 from kyro.store import jsonfile
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
-from kyro.verbs.change import changing
+from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session
 from kyro.worktree.recognise import proposed_checks
 
@@ -16,9 +20,10 @@ GIT_SETTINGS = {
 }
 
 
-def init(session: Session) -> Answer:
-    """Set this project up for Kyro. A second run changes nothing."""
+def init(session: Session, *, agents: Sequence[str] = (), force: bool = False) -> Answer:
+    """Set this project up for Kyro and your agent. A second run changes nothing. Also spelled `install`."""
     workspace = session.workspace
+    hosts = {*installation.installed_hosts(workspace), *_hosts(agents)} or installation.detect(workspace)
     proposed = [] if "checks" in load_project(workspace) else proposed_checks(workspace.root)
     accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to prove each task?")]
     with changing(session, "user", creating=True) as change:
@@ -27,12 +32,32 @@ def init(session: Session) -> Answer:
         if accepted and "checks" not in project:
             project["checks"] = accepted
         data = {
+            **_install(change, hosts, force=force),
             "checks": project.get("checks", []),
             "proposedChecks": [
                 {**check, "command": _add_command(check)} for check in proposed if check not in accepted
             ],
         }
         return change.commit("Kyro is set up in .agents/kyro", data, traced=bool(accepted))
+
+
+def sync(session: Session, *, force: bool = False) -> Answer:
+    """Bring the installed commands, agents, skills and hooks up to date with this Kyro and the overlays."""
+    with changing(session, "user") as change:
+        hosts = installation.installed_hosts(session.workspace)
+        if not hosts:
+            raise invalid("no host is set up here", "kyro init --agent claude")
+        data = _install(change, hosts, force=force)
+        changed = len(data["written"]) + len(data["removed"])
+        return change.commit(f"Updated {counted(changed, 'file')}" if changed else "Up to date", data, traced=False)
+
+
+def uninstall(session: Session, *, agents: Sequence[str] = (), force: bool = False) -> Answer:
+    """Remove Kyro's commands, agents, skills and hooks. The state stays."""
+    with changing(session, "user") as change:
+        staying = set(installation.installed_hosts(session.workspace)) - _hosts(agents or installation.HOSTS)
+        data = _install(change, staying, force=force)
+        return change.commit(f"Removed {counted(len(data['removed']), 'file')}; the state stays", data, traced=False)
 
 
 def set_up(documents: Transaction) -> None:
@@ -42,6 +67,31 @@ def set_up(documents: Transaction) -> None:
         documents.put_file(home / "project.json", jsonfile.encode(documents.project()))
     for name, lines in GIT_SETTINGS.items():
         documents.put_file(home / name, _with_lines(home / name, lines))
+
+
+def _hosts(agents: Sequence[str]) -> set[str]:
+    return {"standard" if agent in installation.READS_THE_STANDARD_FILES else agent for agent in agents}
+
+
+def _install(change: Change, hosts: Collection[str], *, force: bool) -> Json:
+    workspace = change.session.workspace
+    changes, edited = installation.plan_installation(workspace, hosts, force=force)
+    for name, content in changes.items():
+        path = workspace.root / name
+        # AGENTS.md is often a link to CLAUDE.md, and must stay one.
+        inside = path.is_symlink() and path.resolve().is_relative_to(workspace.root)
+        change.documents.put_file(path.resolve() if inside else path, content)
+    if edited:
+        change.warnings.append(
+            f"kept as they are, because they were edited: {listing(edited)}. "
+            "Move what you added to .agents/kyro/overlays/, then run this again with --force"
+        )
+    return {
+        "hosts": [host for host in installation.HOSTS if host in hosts],
+        "written": [name for name, content in changes.items() if content is not None],
+        "removed": [name for name, content in changes.items() if content is None],
+        "edited": edited,
+    }
 
 
 def _with_lines(path: Path, lines: list[str]) -> bytes:

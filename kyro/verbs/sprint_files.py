@@ -36,12 +36,17 @@ def remember_start(documents: Transaction, state: State, start: Start | None) ->
         documents.put_file(_baseline_file(documents.workspace, state), jsonfile.encode(baseline))
 
 
-def sprint_changes(workspace: Workspace, state: State, planned: Sequence[str] = ()) -> Fingerprint:
-    """What git shows changed during the sprint. `planned` files count even if their change came just before it."""
-    root, sprint = workspace.root, active_sprint(state)
+def base_commit(workspace: Workspace, state: State) -> str | None:
+    """What the sprint's changes are measured from. None before a repository's first commit, and outside git."""
+    sprint = active_sprint(state)
     # An older writer recorded no start, and a shallow clone may lack the commit: then only HEAD is known.
     start = sprint["git"]["startCommit"] if "git" in sprint else "HEAD"
-    changes = _changed_since(root, start and (git.commit_id(root, start) or git.commit_id(root)))
+    return start and (git.commit_id(workspace.root, start) or git.commit_id(workspace.root))
+
+
+def sprint_changes(workspace: Workspace, state: State, planned: Sequence[str] = ()) -> Fingerprint:
+    """What git shows changed during the sprint. `planned` files count even if their change came just before it."""
+    changes = _changed_since(workspace.root, base_commit(workspace, state))
     before = _baseline(workspace, state)
     return {
         path: content for path, content in changes.items() if before.get(path, "") != content or is_among(path, planned)
@@ -69,12 +74,12 @@ def _baseline(workspace: Workspace, state: State) -> Fingerprint:
         return {}
 
 
-def named_files(session: Session, state: State, names: Sequence[str]) -> list[str]:
+def named_files(session: Session, state: State | None, names: Sequence[str]) -> list[str]:
     """The files that `--file` names, relative to the workspace, with folders opened."""
     return [path for name in names for path in _named(session, state, name) if counts(path)]
 
 
-def _named(session: Session, state: State, name: str) -> list[str]:
+def _named(session: Session, state: State | None, name: str) -> list[str]:
     root = session.workspace.root
     places = [Path(os.path.normpath(base / name.replace("\\", "/"))) for base in (session.cwd, root)]
     places = [Path(os.path.realpath(place.parent), place.name) for place in places]
@@ -88,7 +93,7 @@ def _named(session: Session, state: State, name: str) -> list[str]:
         if os.path.lexists(root / path):
             return [path]
     for path in paths:
-        if git.has_known(root, path) or _in_evidence(state, path):
+        if git.has_known(root, path) or (state and _in_evidence(state, path)):
             return [path]
     raise invalid(f"--file {name} does not exist, and is not a deletion", "correct the path, or leave out --file")
 

@@ -4,6 +4,8 @@ from kyro.domain.model import Json
 from kyro.views import records
 from kyro.views.brief import brief_text
 
+HOST_NAMES = {"claude": "Claude Code", "copilot": "Copilot", "standard": "Codex, OpenCode or Cursor"}
+
 
 def change(data: Json, details: list[str] | None = None) -> str:
     lines = [data["message"], *(details or []), *(f"warning: {warning}" for warning in data["warnings"])]
@@ -20,8 +22,29 @@ def plan(data: Json) -> str:
     return records.as_json(data["example"]) if "example" in data else change(data)
 
 
+def installed(data: Json) -> str:
+    return change(data, _files(data))
+
+
+def _files(data: Json) -> list[str]:
+    """By folder, since an installation is some forty files."""
+    lines = []
+    for verb, names in (("Writes", data["written"]), ("Removes", data["removed"])):
+        folders: dict[str, list[str]] = {}
+        for name in names:
+            folders.setdefault("/".join(name.split("/")[:2]), []).append(name)
+        places = [f"{folder}/ ({len(names)} files)" if names[1:] else names[0] for folder, names in folders.items()]
+        lines += records.section(verb, places)
+    return lines
+
+
 def setup(data: Json) -> str:
-    details = records.section("Checks", list(map(records.check_line, data["checks"])))
+    checks = records.section("Checks", list(map(records.check_line, data["checks"])))
     proposals = [check["command"] for check in data["proposedChecks"]]
-    details += records.section("Proposed checks; accept them all with `kyro init --yes`, or one by one", proposals)
-    return change(data, details or [records.checks(data)])
+    checks += records.section("Proposed checks; accept them all with `kyro init --yes`, or one by one", proposals)
+    starts = [
+        f"In {HOST_NAMES[host]}: {'/kyro:forge' if host == 'claude' else 'the skill kyro-forge'}"
+        for host in data["hosts"]
+    ]
+    no_host = "No agent was detected. Name yours: kyro init --agent claude (or copilot, or standard)"
+    return change(data, [*_files(data), *(checks or [records.checks(data)]), *(starts or [no_host])])

@@ -149,12 +149,16 @@ def _scope_sections(brief: Json) -> Sections:
 def _memory(brief: Json) -> list[str]:
     if not brief["taskId"] and brief["nextAction"] not in ("init", "plan_sprint", "clarify"):
         return []
+    return memory_lines(brief)
+
+
+def memory_lines(brief: Json) -> list[str]:
     lines = section("Rules", [f"{rule['id']} {rule['rule']}" for rule in brief["conventions"]])
     lines += section("Decisions", [f"{a['id']} {a['title']}: {shorten(a['decision'], 300)}" for a in brief["adrs"]])
     omitted = brief["omitted"]
     if any(omitted.values()):
         left_out = f"{counted(omitted['rules'], 'rule')} and {counted(omitted['decisions'], 'decision')}"
-        scope = brief["scope"] if " --scope " in (brief["nextCommand"] or "") else None
+        scope = brief["scope"] if " --scope " in (brief.get("nextCommand") or "") else None
         lines.append(in_scope(f"Left out: {left_out}. See `kyro rule list` and `kyro adr list`.", scope))
     return lines
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from kyro.domain.errors import invalid
 from kyro.domain.model import Fingerprint
+from kyro.domain.places import INSTALLED, STATE_FOLDER
 
 CHUNK_BYTES = 2**20
-KYRO_FILES = (".agents/kyro/", ".agents/skills/kyro-", ".claude/commands/kyro/", ".claude/agents/kyro-")
 
 
 def counts(path: str) -> bool:
     """Kyro's own files are not the work, and nor is the bytecode that running a Python check leaves behind."""
-    return not path.startswith(KYRO_FILES) and "__pycache__/" not in path
+    return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:

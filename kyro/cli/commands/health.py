@@ -1,6 +1,6 @@
 import argparse
 
-from kyro.cli.command import Command, number, switch, value
+from kyro.cli.command import Command, ignored, number, switch, value
 from kyro.verbs import analyze, doctor
 from kyro.views import records
 from kyro.views.answers import change
@@ -13,6 +13,8 @@ COMMANDS = {
         [
             switch("--artifacts", "verify every closed sprint's digests, and the trace"),
             switch("--trace", "verify the trace", "traces"),
+            switch("--tokens", "show the prompts' sizes against their budgets"),
+            ignored("--adapters"),
         ],
     ),
     "repair": Command(doctor.repair, change, writes=True, example="kyro repair --dry-run"),

@@ -1,10 +1,28 @@
-from kyro.cli.command import Command, argument, ignored, number, value, values
+from kyro.cli.command import Command, Option, argument, ignored, number, switch, value, values
+from kyro.hosts.installation import HOSTS, READS_THE_STANDARD_FILES
 from kyro.verbs import checks, setup
 from kyro.views import answers, records
 from kyro.views.answers import change
 
+FORCE = switch("--force", "also replace or remove installed files that were edited")
+
+
+def _agents(help: str) -> Option:
+    return values("--agent", help, "agents", "|".join(HOSTS), type=str.lower, choices=HOSTS + READS_THE_STANDARD_FILES)
+
+
 COMMANDS = {
-    "init": Command(setup.init, answers.setup, [ignored("--init-workspace")], writes=True),
+    "init": Command(
+        setup.init,
+        answers.setup,
+        [_agents("a host to install for; default: those detected"), FORCE, ignored("--init-workspace")],
+        writes=True,
+        example="kyro init --agent claude --yes",
+    ),
+    "sync": Command(setup.sync, answers.installed, [FORCE], writes=True),
+    "uninstall": Command(
+        setup.uninstall, answers.installed, [_agents("a host to remove; default: all"), FORCE], writes=True
+    ),
     "check add": Command(
         checks.add,
         change,

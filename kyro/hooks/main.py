@@ -1,0 +1,75 @@
+"""Read the host's event, and answer in the one form that every host understands."""
+
+import json
+import os
+import sys
+
+from kyro.hooks.tool_call import ToolCall
+
+EVENTS = ("SessionStart", "PreToolUse", "PostToolUse")
+USAGE = f"usage: kyro hook {'|'.join(EVENTS)} [--from settings|github|plugin] < event.json"
+MAX_HITS = 10
+
+
+def run(words: list[str]) -> int:
+    """Never exits with 2, which a host takes for a denial, and never fails on what the host sent."""
+    spelled = words[0].replace("-", "").lower() if words else ""
+    event = next((name for name in EVENTS if name.lower() == spelled), None)
+    if event is None:
+        print(USAGE, file=sys.stdout if spelled in ("h", "help") else sys.stderr)
+        return 0 if spelled in ("h", "help") else 1
+    try:
+        payload = json.loads(sys.stdin.buffer.read().strip() or b"{}")
+        if not _is_duplicate(words[-1]) and (reply := _reply(event, ToolCall(payload))):
+            print(json.dumps({**reply, "hookSpecificOutput": {"hookEventName": event, **reply}}))
+    except Exception as error:
+        print(f"kyro hook {event} gave no opinion: {error!r}", file=sys.stderr)
+    return 0
+
+
+def _is_duplicate(source: str) -> bool:
+    """A host may load the same hook from three places. The most specific one that it reads answers."""
+    project = os.environ.get("CLAUDE_PROJECT_DIR", ".")
+    in_copilot = "COPILOT_CLI" in os.environ
+    if source in ("settings", "plugin") and in_copilot and _has_hooks(f"{project}/.github/hooks/kyro.json"):
+        return True
+    return source == "plugin" and _has_hooks(f"{project}/.claude/settings.json")
+
+
+def _has_hooks(path: str) -> bool:
+    try:
+        with open(path, "rb") as stream:
+            return b"kyro hook " in stream.read()
+    except OSError:
+        return False
+
+
+def _reply(event: str, call: ToolCall) -> dict[str, str] | None:
+    if event == "PreToolUse":
+        from kyro.hooks.guard import decide
+
+        decision = decide(call)
+        return decision and {"permissionDecision": decision[0], "permissionDecisionReason": decision[1]}
+    context = _at_start(call.cwd) if event == "SessionStart" else _after_edit(call)
+    return {"additionalContext": context} if context else None
+
+
+def _at_start(cwd: str) -> str | None:
+    folder = os.path.abspath(cwd)
+    while not os.path.isdir(os.path.join(folder, ".agents", "kyro")):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    from kyro.hooks.session_start import greeting
+
+    return greeting(cwd)
+
+
+def _after_edit(call: ToolCall) -> str | None:
+    from kyro.scanning.scan import scan
+
+    hits = [hit for path, lines in call.new_lines().items() for hit in scan(path, lines)]
+    if not hits:
+        return None
+    lines = [f"{hit.path}, line {hit.line} of the new text: {hit.description}" for hit in hits[:MAX_HITS]]
+    advice = "Remove it. If it is meant to stay, add the comment `kyro: allow` to its line."
+    return "\n".join(["Kyro found in this edit:", *lines, advice])

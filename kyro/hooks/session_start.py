@@ -1,0 +1,19 @@
+"""What an agent is told when its session starts."""
+
+from pathlib import Path
+
+from kyro.domain.errors import KyroError
+from kyro.store.workspace import discover
+from kyro.verbs.checkpoints import startup
+from kyro.verbs.session import Session
+from kyro.views import checkpoints
+
+
+def greeting(cwd: str) -> str | None:
+    workspace = discover(Path(cwd))
+    if not workspace.exists:
+        return None
+    try:
+        return checkpoints.startup(startup(Session(workspace, Path(cwd), "hook", surface="hook")).data) or None
+    except KyroError as error:
+        return f"Kyro: {error.message}\nhint: {error.remedy}"

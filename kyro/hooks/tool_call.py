@@ -1,0 +1,55 @@
+"""One tool call, whichever host described it."""
+
+import json
+
+PATH_KEYS = ("file_path", "path", "filePath", "notebook_path")
+NEW_TEXT_KEYS = ("content", "file_text", "new_string", "new_str", "newString", "new_source")
+NESTED_EDITS = ("edits", "replacements")
+PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+# VS Code ignores matchers and sends every tool's calls, so an edit is told by its name.
+EDITING = ("edit", "write", "create", "replace", "patch", "insert")
+
+Fields = dict[str, object]
+
+
+class ToolCall:
+    def __init__(self, event: Fields) -> None:
+        given = event.get("tool_input", event.get("toolArgs"))
+        if isinstance(given, str):
+            given = json.loads(given) if given.startswith("{") else {"input": given}
+        self._input: Fields = given if isinstance(given, dict) else {}
+        tool = str(event.get("tool_name") or event.get("toolName")).lower()
+        self._edits = any(word in tool for word in EDITING) and self._input.get("command") != "view"
+        self.cwd = str(event.get("cwd") or ".")
+        self.command = "" if self._edits else _text(self._input, ("command",))
+        # `agent_type` alone is also set when a person starts the host as that agent.
+        self.by_delegate = bool(event.get("agent_id")) and not str(event.get("agent_type")).endswith(
+            ("kyro-orchestrator", "kyro:orchestrator")
+        )
+
+    def new_lines(self) -> dict[str, list[tuple[int, str]]]:
+        """Every file that the call edits, with the lines that it puts there."""
+        if not self._edits:
+            return {}
+        texts = _patched(_text(self._input, ("input", "patch")))
+        nested = [edit for key in NESTED_EDITS if isinstance(edits := self._input.get(key), list) for edit in edits]
+        for edit in (self._input, *nested):
+            if path := _text(edit, PATH_KEYS) or _text(self._input, PATH_KEYS):
+                texts.setdefault(path, []).extend(_text(edit, NEW_TEXT_KEYS).splitlines())
+        return {path: list(enumerate(lines, 1)) for path, lines in texts.items()}
+
+
+def _text(fields: Fields, keys: tuple[str, ...]) -> str:
+    return next((value for key in keys if isinstance(value := fields.get(key), str)), "")
+
+
+def _patched(patch: str) -> dict[str, list[str]]:
+    """With a GPT model, Copilot sends an edit as one patch."""
+    files: dict[str, list[str]] = {}
+    added: list[str] = []
+    for line in patch.splitlines():
+        if line.startswith(PATCH_HEADINGS):
+            added = files.setdefault(line.partition(": ")[2].strip(), [])
+        elif line.startswith("+"):
+            added.append(line[1:])
+    return files

@@ -1,0 +1,114 @@
+"""What must be written or removed for the workspace to serve a set of hosts."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain.digests import sha256
+from kyro.domain.errors import invalid
+from kyro.domain.model import Json
+from kyro.domain.places import INSTALLED, STATE_FOLDER
+from kyro.hosts import settings
+from kyro.hosts.overlays import load_overlays
+from kyro.hosts.prompts import agent_names, prompt_files
+from kyro.store import jsonfile
+from kyro.store.load import parse_checked
+from kyro.store.workspace import Workspace
+
+MANIFEST = f"{STATE_FOLDER}/hosts.json"
+HOSTS = ("claude", "copilot", "standard")
+READS_THE_STANDARD_FILES = ("codex", "opencode", "cursor")
+SIGNS = {
+    "claude": (".claude", "CLAUDE.md"),
+    "copilot": (".github/copilot-instructions.md", ".github/agents", ".github/prompts", ".github/instructions"),
+    "standard": ("AGENTS.md", ".codex", ".cursor", ".opencode", "opencode.json"),
+}
+RUNNING_INSIDE = {"claude": "CLAUDECODE", "copilot": "COPILOT_CLI"}
+
+
+class Installation(NamedTuple):
+    """Paths are relative to the workspace. A content of None removes the file."""
+
+    changes: dict[str, bytes | None]
+    edited: list[str]
+
+
+def detect(workspace: Workspace) -> list[str]:
+    inside = {host for host, variable in RUNNING_INSIDE.items() if os.environ.get(variable)}
+    return [host for host in HOSTS if host in inside or any((workspace.root / sign).exists() for sign in SIGNS[host])]
+
+
+def installed_hosts(workspace: Workspace) -> list[str]:
+    return list(_manifest(workspace)["hosts"])
+
+
+def _manifest(workspace: Workspace) -> Json:
+    data = _read(workspace.root / MANIFEST)
+    return {"hosts": [], "files": {}, "permissions": []} | (
+        {} if data is None else parse_checked(data, MANIFEST, "hosts")
+    )
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _mark(content: bytes) -> str:
+    return sha256(content.replace(b"\r\n", b"\n"))[:16]
+
+
+def plan_installation(workspace: Workspace, hosts: Collection[str], *, force: bool = False) -> Installation:
+    manifest = _manifest(workspace)
+    texts = prompt_files(hosts, load_overlays(workspace, agent_names()) if hosts else {})
+    if "copilot" in hosts:
+        texts[settings.COPILOT_HOOKS] = settings.copilot_hooks()
+    wanted = {name: text.encode() for name, text in texts.items()}
+    # Anyone can commit to the manifest, so it is not trusted to name what may be removed.
+    recorded = {
+        name: mark for name, mark in manifest["files"].items() if name.startswith(INSTALLED) and ".." not in name
+    }
+
+    changes: dict[str, bytes | None] = {}
+    edited = []
+    for name in sorted(wanted.keys() | recorded.keys()):
+        present, content = _read(workspace.root / name), wanted.get(name)
+        if present == content or (present and content and _mark(present) == _mark(content)):
+            continue
+        if present is None or force or _mark(present) == recorded.get(name):
+            changes[name] = content
+        else:
+            edited.append(name)
+
+    granted = _plan_shared_files(workspace, hosts, manifest, changes)
+    marks = {name: recorded.get(name) if name in edited else _mark(wanted[name]) for name in sorted(wanted)}
+    updated = {"hosts": [host for host in HOSTS if host in hosts], "files": marks, "permissions": granted}
+    if updated != {key: manifest[key] for key in updated}:
+        changes[MANIFEST] = jsonfile.encode(manifest | updated) if hosts else None
+    return Installation(changes, edited)
+
+
+def _plan_shared_files(
+    workspace: Workspace, hosts: Collection[str], manifest: Json, changes: dict[str, bytes | None]
+) -> list[str]:
+    """Returns the permissions that Kyro has granted."""
+    concerned = {*hosts, *manifest["hosts"]}
+    if "standard" in concerned:
+        text = _read(workspace.root / "AGENTS.md") or b""
+        if (updated := settings.agents_file(text, wanted="standard" in hosts)) != text:
+            changes["AGENTS.md"] = updated or None
+    if "claude" not in concerned:
+        return []
+    name, remedy = settings.CLAUDE_SETTINGS, "correct it, then try again"
+    current = jsonfile.parse((_read(workspace.root / name) or b"").strip() or b"{}", name, remedy)
+    if not isinstance(current, dict):
+        raise invalid(f"{name} must hold one JSON object", remedy)
+    merged, granted = settings.claude_settings(current, manifest["permissions"], wanted="claude" in hosts)
+    if merged != current:
+        changes[name] = jsonfile.encode(merged) if merged else None
+    return granted
+
+
+def stale_files(workspace: Workspace) -> list[str]:
+    """What `kyro sync` would change."""
+    return list(plan_installation(workspace, installed_hosts(workspace)).changes)

@@ -1,0 +1,90 @@
+"""checkpoint: what the hooks do, for hosts that have none. None of these changes state."""
+
+from collections.abc import Sequence
+
+from kyro.domain.analysis import analyze, principle_findings
+from kyro.domain.checks import project_commands
+from kyro.domain.errors import invalid, problems_error
+from kyro.domain.model import Json
+from kyro.domain.questions import require_no_questions
+from kyro.domain.routing import route
+from kyro.domain.tasks import all_tasks, find_task, verdicts
+from kyro.hosts.installation import stale_files
+from kyro.store.load import load_policy, load_project
+from kyro.verbs import scans
+from kyro.verbs.brief import build_brief
+from kyro.verbs.evidence import examine
+from kyro.verbs.proving import prove
+from kyro.verbs.session import Answer, Session, default_scope, read_state, read_state_if_any
+from kyro.verbs.sprint_files import named_files
+from kyro.worktree import git
+from kyro.worktree.fingerprint import counts
+
+
+def startup(session: Session) -> Answer:
+    """Show the route and the rules, and say if the installed files are stale."""
+    workspace = session.workspace
+    state = read_state(session) if session.scope or default_scope(workspace) else None
+    return Answer({"brief": build_brief(workspace, state, verbosity="concise"), "staleFiles": stale_files(workspace)})
+
+
+def pre_phase(session: Session) -> Answer:
+    """Before a new phase: refuse while a question or a blocking finding is open, and show the handoff."""
+    state = read_state(session)
+    require_no_questions(state)
+    findings = analyze(state, load_project(session.workspace), load_policy(session.workspace))
+    blocking = [f"{finding.detail} ({finding.remedy})" for finding in findings if finding.blocks]
+    failure = problems_error(blocking, "settle these before the next phase", "kyro analyze", "BLOCKING_FINDINGS")
+    return Answer({"nextAction": route(state).action, "handoff": state["handoff"]}, failure=failure)
+
+
+def rule_check(session: Session, task_id: str | None = None) -> Answer:
+    """Show the rules and decisions that bear on a task, and refuse if a principle is broken."""
+    state = read_state_if_any(session)
+    brief = build_brief(session.workspace, state, find_task(state, task_id)["id"] if state and task_id else None)
+    broken = [f.detail for f in principle_findings(state, load_project(session.workspace)) if f.blocks] if state else []
+    data = {key: brief[key] for key in ("principles", "conventions", "adrs", "omitted")}
+    return Answer(data, failure=problems_error(broken, "principles are broken", "kyro analyze", "BLOCKING_FINDINGS"))
+
+
+def post_edit(session: Session, files: Sequence[str] = ()) -> Answer:
+    """Look for debug leftovers and likely secrets in what is not yet committed."""
+    root = session.workspace.root
+    base = git.commit_id(root)
+    paths = named_files(session, None, files) or filter(counts, git.changed_since(root, base))
+    hits = scans.scan_files(root, paths, base)
+    return Answer(
+        {"runs": [], "warnings": [str(hit) for hit in hits if not hit.is_secret]}, failure=scans.secrets_error(hits)
+    )
+
+
+def task_complete(session: Session, task_id: str | None = None, *, timeout: float | None = None) -> Answer:
+    """Run a task's checks and the scan as record-evidence would, and record nothing."""
+    state = read_state(session)
+    task = find_task(state, task_id) if task_id else route(state).task
+    if task is None:
+        raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
+    work = examine(session, state, task)
+    runs = prove(session, work.commands, timeout, lambda _: "fix what it reports, then run this again")
+    return Answer({"taskId": task["id"], "runs": runs, "warnings": work.warnings})
+
+
+def pre_commit(session: Session, *, timeout: float | None = None) -> Answer:
+    """Scan what is staged, and run the project's `commit` checks."""
+    root = session.workspace.root
+    staged = scans.staged_files(root)
+    warnings = scans.refuse_secrets(scans.scan_staged(root, staged))
+    commands = project_commands(load_project(session.workspace), "commit", staged)
+    runs = prove(session, commands, timeout, lambda _: "fix what it reports, then commit again")
+    return Answer({"runs": runs, "warnings": warnings})
+
+
+def learn(session: Session) -> Answer:
+    """List this sprint's corrections, each of which may deserve a rule."""
+    corrections: list[Json] = []
+    for task in all_tasks(read_state(session)):
+        failed = [verdict for verdict in verdicts(task) if verdict["result"] == "fail"]
+        details = [finding["detail"] for verdict in failed for finding in verdict["findings"]]
+        details += [unblock["reason"] for unblock in task.get("unblocks", [])]
+        corrections += [{"taskId": task["id"], "detail": detail} for detail in details]
+    return Answer({"corrections": corrections})

@@ -1,0 +1,42 @@
+"""What the checkpoints and the session-start hook say."""
+
+from kyro.domain.model import Json
+from kyro.domain.text import counted, shorten
+from kyro.views import records
+from kyro.views.brief import memory_lines
+
+
+def startup(data: Json) -> str:
+    brief, lines = data["brief"], []
+    if brief["scope"] and brief["nextAction"] != "done":
+        task = f" {brief['taskId']} ({shorten(brief['taskTitle'], 120)})" if brief["taskId"] else ""
+        lines.append(f"Kyro: the scope {brief['scope']} is at {brief['nextAction']}{task}. `kyro next` has the brief.")
+    lines += _rules(brief)
+    if data["staleFiles"]:
+        lines.append(f"Kyro's installed files are stale ({counted(len(data['staleFiles']), 'file')}). Run `kyro sync`.")
+    return "\n".join(lines)
+
+
+def _rules(data: Json) -> list[str]:
+    return records.section("Non-negotiable", [principle["rule"] for principle in data["principles"]]) + memory_lines(
+        data
+    )
+
+
+def rules(data: Json) -> str:
+    return "\n".join(_rules(data)) or "No rules."
+
+
+def phase(data: Json) -> str:
+    return f"Route: {data['nextAction']}\n{records.handoff(data)}"
+
+
+def checked(data: Json) -> str:
+    lines = [f"{counted(len(data['runs']), 'check')} passed"] if data["runs"] else []
+    return "\n".join(lines + [f"warning: {warning}" for warning in data["warnings"]])
+
+
+def corrections(data: Json) -> str:
+    lines = [f"{correction['taskId']}: {shorten(correction['detail'], 300)}" for correction in data["corrections"]]
+    advice = 'For each that could happen again: kyro rule add --rule "what to do" --tag TOPIC'
+    return "\n".join([*lines, advice]) if lines else "No review sent work back in this sprint."
