@@ -10,6 +10,8 @@ GROUPS = {
         "status": "reading",
         "record-evidence": "evidence",
         "review": "review",
+        "quick": "planning",
+        "undo": "undo",
     },
     "Sprints": {
         "plan": "planning",
@@ -17,6 +19,8 @@ GROUPS = {
         "start": "tasks",
         "add-emergent": "tasks",
         "unblock": "tasks",
+        "qa": "qa",
+        "record-qa": "qa",
         "close-sprint": "closing",
         "scope": "scopes",
     },

@@ -77,3 +77,5 @@ def ignored(flags: str) -> Option:
 
 TASK = argument("task_id", "TASK", "the task's id")
 TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")
+SCOPE = argument("name", "SCOPE", "default: the active scope", optional=True)
+DIGEST = value("--digest", "apply what the preview with this digest showed", metavar="DIGEST")

@@ -78,6 +78,8 @@ def _report(call: Call, answer: Answer, as_json: bool) -> int:
             command.terminal_view(answer.data)
         elif text := command.view(answer.data):
             output.say(text)
+        if answer.phase == "preview" and answer.data.get("digest"):
+            output.say(f"To apply it, run the same command with: --digest {answer.data['digest']} --yes")
         if answer.failure:
             output.say_error(answer.failure)
     return REFUSED if answer.failure else DONE

@@ -11,7 +11,7 @@ from kyro.domain.model import Project, State
 from kyro.domain.policy import Policy
 from kyro.domain.questions import markers
 from kyro.domain.review import is_self_review, proof_required
-from kyro.domain.steps import task_command
+from kyro.domain.steps import AMEND_COMMAND, task_command
 from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, proof, sprint_number
 from kyro.domain.text import listing, repeated, shorten
 
@@ -25,7 +25,6 @@ PRINCIPLE_HOLDS: dict[str, Callable[[State], bool]] = {
     "success-criteria-present": lambda state: bool(state["successCriteria"]),
 }
 REPAIR = "kyro repair --yes"
-AMEND = "kyro plan --update-active --example"
 
 
 class Finding(NamedTuple):
@@ -57,7 +56,7 @@ def _clarity(state: State) -> Iterator[Finding]:
     for question in state["spec"]["openQuestions"]:
         yield Finding("MEDIUM", "clarity", f"open question: {shorten(question, 200)}", "kyro next")
     if not state["successCriteria"]:
-        yield Finding("MEDIUM", "spec", "the scope has no success criteria", AMEND)
+        yield Finding("MEDIUM", "spec", "the scope has no success criteria", AMEND_COMMAND)
 
 
 def principle_findings(state: State, project: Project) -> Iterator[Finding]:
@@ -65,7 +64,7 @@ def principle_findings(state: State, project: Project) -> Iterator[Finding]:
         holds = PRINCIPLE_HOLDS.get(principle.get("check", ""))
         if holds and not holds(state):
             detail = f"principle {principle['id']} is broken: {principle['rule']}"
-            yield Finding(PRINCIPLE_SEVERITY[principle["severity"]], "principle", detail, AMEND)
+            yield Finding(PRINCIPLE_SEVERITY[principle["severity"]], "principle", detail, AMEND_COMMAND)
 
 
 def require_principles(state: State, project: Project) -> None:
@@ -98,7 +97,7 @@ def structure_findings(state: State) -> Iterator[Finding]:
     for scenario in spec["scenarios"]:
         if scenario["requirement"] not in known["requirement"]:
             detail = f"scenario {scenario['id']} refers to unknown requirement {scenario['requirement']}"
-            yield Finding("HIGH", "spec", detail, AMEND)
+            yield Finding("HIGH", "spec", detail, AMEND_COMMAND)
     for cycle in cycles({task["id"]: task["depends_on"] for task in live if not has_passed(task)}):
         yield Finding("HIGH", "dependencies", f"tasks wait for each other: {' > '.join(cycle)}", REPAIR)
 
@@ -136,7 +135,7 @@ def _coverage(state: State, project: Project) -> Iterator[Finding]:
     tasks = [task for task in all_tasks(state) if not is_disposed(task)]
     for task in tasks:
         if not task["acceptance_criteria"]:
-            yield Finding("CRITICAL", "coverage", f"{task['id']} has no acceptance criteria", AMEND)
+            yield Finding("CRITICAL", "coverage", f"{task['id']} has no acceptance criteria", AMEND_COMMAND)
     if unchecked := [task["id"] for task in tasks if task["status"] != "done" and not task_commands(task, project)]:
         detail = f"no check can prove {listing(unchecked)}"
         yield Finding("MEDIUM", "coverage", detail, 'kyro check add --run "the test command"')

@@ -5,11 +5,14 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from kyro.domain.analysis import analyze
-from kyro.domain.errors import invalid, refuse_problems
-from kyro.domain.model import Json, LedgerEntry, Project, Sprint, State
+from kyro.domain.errors import KyroError, invalid, refuse_problems
+from kyro.domain.model import Fingerprint, Json, LedgerEntry, Project, Sprint, State
 from kyro.domain.policy import Policy
+from kyro.domain.qa import files_digest
 from kyro.domain.questions import require_no_questions
 from kyro.domain.routing import store_derived
+from kyro.domain.seals import has_current_qa
+from kyro.domain.steps import QA_COMMAND
 from kyro.domain.tasks import active_sprint, awaits_review, is_disposed, is_settled, sprint_tasks, standing
 from kyro.domain.text import listing
 
@@ -33,6 +36,19 @@ def require_closable(state: State, project: Project, policy: Policy) -> None:
     ]
     refuse_problems(problems, f"sprint {sprint['n']} cannot close", "kyro next", "BLOCKING_FINDINGS")
     require_no_questions(state)
+
+
+def check_qa(sprint: Sprint, files: Fingerprint, policy: Policy) -> list[str]:
+    """Refuse if the sprint needs a QA pass and has no current one. Otherwise return any warning."""
+    audits = sprint.get("qa", [])
+    if has_current_qa(sprint) and audits[-1].get("files") == files_digest(files):
+        return []
+    voided = bool(audits) and audits[-1]["verdict"] == "pass"
+    fact = "work changed after QA passed" if voided else "QA failed" if audits else "the policy requires QA"
+    if policy.needs_qa(sprint):
+        message = f"sprint {sprint['n']} cannot close without a QA pass: {fact}"
+        raise KyroError("BLOCKING_FINDINGS", message, f"audit it with `kyro qa`, then: {QA_COMMAND}")
+    return [fact] if voided else []
 
 
 def choose_outcome(sprint: Sprint, asked: str | None) -> str:

@@ -58,6 +58,7 @@ class Verdict(TypedDict):
     by: str
     reviewedAt: str
     seal: NotRequired[str]
+    automatic: NotRequired[bool]
     reviewedMaterialDigest: NotRequired[str]
 
 
@@ -114,6 +115,16 @@ class GitStart(TypedDict):
     startCommit: str | None
 
 
+class QaRound(TypedDict):
+    verdict: str
+    findings: list[ReviewFinding]
+    by: str
+    recordedAt: str
+    seal: NotRequired[str]
+    files: NotRequired[str]
+    corrections: NotRequired[list[str]]
+
+
 class Sprint(TypedDict):
     n: int
     slug: str
@@ -124,6 +135,7 @@ class Sprint(TypedDict):
     emergentTasks: list[Task]
     definitionOfDone: list[str]
     git: NotRequired[GitStart]
+    qa: NotRequired[list[QaRound]]
 
 
 class Requirement(TypedDict):
@@ -237,6 +249,7 @@ class State(TypedDict):
     activeSprint: Sprint | None
     debt: list[Debt]
     handoff: Handoff
+    specEvolution: NotRequired[list[Json]]
     author: NotRequired[Json]
     completion: NotRequired[Json]
     completionHistory: NotRequired[list[Json]]

@@ -1,5 +1,6 @@
 """Turning a plan that has been checked into a scope, a sprint and tasks."""
 
+from kyro.domain.debt import due_by
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Phase, Sprint, State, Task
 from kyro.domain.questions import require_no_questions
@@ -66,6 +67,12 @@ def next_sprint_number(state: State) -> int:
     return max([sprint_number(state), *(entry["n"] for entry in state["roadmap"]["sprints"])]) + 1
 
 
+def carried_over(state: State) -> Json:
+    """What the next sprint's planner must not drop without a word."""
+    recommendations = state["ledger"][-1].get("recommendations", []) if state["ledger"] else []
+    return {"recommendations": recommendations, "dueDebt": due_by(state, next_sprint_number(state))}
+
+
 def require_no_sprint(state: State) -> None:
     if sprint := state["activeSprint"]:
         message = f"sprint {sprint['n']} of {state['scope']} is still active"
@@ -79,7 +86,8 @@ def require_ready_to_plan(state: State) -> None:
     except KyroError as error:
         raise KyroError("NOT_READY_TO_PLAN", error.message, error.remedy) from None
     if route(state).action != "plan_sprint":
-        raise KyroError("NOT_READY_TO_PLAN", f"{state['scope']} has no sprint left to plan", "kyro next")
+        remedy = 'kyro scope reopen --reason "why" --yes'
+        raise KyroError("NOT_READY_TO_PLAN", f"{state['scope']} has no sprint left to plan", remedy)
 
 
 def begin_sprint(state: State, plan: Json) -> Sprint:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kyro.domain.model import Json
+from kyro.domain.model import Json, Sprint
 
 LEVELS = ("tool_owned", "confirm", "blocked")
 DEFAULT_LEVELS = {
@@ -10,6 +10,9 @@ DEFAULT_LEVELS = {
     "review_task": "tool_owned",
     "unblock_task": "tool_owned",
     "change_checks": "tool_owned",
+    "amend_plan": "confirm",
+    "complete_scope": "confirm",
+    "retire_scope": "confirm",
     "repair_scope": "confirm",
     "scope_set_active": "confirm",
     # No verb does these two. They are known so that a policy written for the TypeScript Kyro stays valid.
@@ -22,6 +25,12 @@ class Policy(NamedTuple):
     levels: dict[str, str]
     separate_checker: bool
     require_proof: bool
+    require_qa: bool
+    review_low_risk: bool
+
+    def needs_qa(self, sprint: Sprint) -> bool:
+        """Once an audit has failed, only another can say that the sprint is mended."""
+        return self.require_qa or any(audit["verdict"] == "fail" for audit in sprint.get("qa", []))
 
 
 def read_policy(stored: Json) -> Policy:
@@ -37,4 +46,6 @@ def read_policy(stored: Json) -> Policy:
         levels,
         separate_checker=reviews.get("requireSeparateChecker", False),
         require_proof=reviews.get("requireProof", False),
+        require_qa=reviews.get("requireQa", False),
+        review_low_risk=reviews.get("reviewLowRisk", False),
     )

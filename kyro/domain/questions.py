@@ -19,7 +19,7 @@ PLACEHOLDER = r"|<.*>|\.\.\.|…"
 # substituted into one.
 NOT_ASKED_IN = frozenset(
     {"clarifications", "ledger", "previousSprint", "evidence", "verdict", "pastVerdicts", "unblocks", "disposition"}
-    | {"checks", "completion", "completionHistory", "retirement"}
+    | {"checks", "qa", "specEvolution", "completion", "completionHistory", "retirement"}
 )
 
 

@@ -24,7 +24,6 @@ def repair(state: State) -> list[str]:
     )
     mended = [line for records in collections for line in renumber_repeats(records)]
     mended += _drop_dead_references(state)
-    mended += _release_from_disposed(state)
     mended += _break_cycles(state)
     void_broken_passes(state)
     return mended
@@ -61,15 +60,6 @@ def _drop_dead_references(state: State) -> Iterator[str]:
             for name in [name for name in references if name not in known]:
                 references.remove(name)
                 yield f"{task['id']} no longer refers to {name}, which does not exist"
-
-
-def _release_from_disposed(state: State) -> Iterator[str]:
-    disposed = {task["id"] for task in all_tasks(state) if is_disposed(task)}
-    for task in all_tasks(state):
-        if not is_disposed(task) and not has_passed(task):
-            for name in [name for name in task["depends_on"] if name in disposed]:
-                task["depends_on"].remove(name)
-                yield f"{task['id']} no longer waits for {name}, which left the sprint"
 
 
 def _break_cycles(state: State) -> Iterator[str]:

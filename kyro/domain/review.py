@@ -7,7 +7,7 @@ from kyro.domain.model import Act, Fingerprint, ReviewFinding, Task, Verdict, Wa
 from kyro.domain.policy import Policy
 from kyro.domain.seals import seal, void_verdict
 from kyro.domain.steps import evidence_command, task_command
-from kyro.domain.tasks import needs_a_person, proof, standing
+from kyro.domain.tasks import failures, needs_a_person, proof, risk, standing
 from kyro.domain.text import comparable, listing, position, shorten
 
 SEVERITIES = ("critical", "warning", "suggestion")
@@ -100,6 +100,15 @@ def judge(task: Task, verdict: Verdict, files_now: Fingerprint, policy: Policy) 
     task["verdict"] = verdict
     if verdict["result"] == "fail":
         task["status"] = "blocked" if needs_a_person(task) else "pending"
+
+
+def pass_on_checks(task: Task, policy: Policy, act: Act) -> None:
+    """A low-risk task that is proven needs no reviewer, unless one has already sent it back."""
+    if policy.review_low_risk or policy.separate_checker or failures(task):
+        return
+    if risk(task) == "low" and proof(task) == "proven":
+        task["verdict"] = verdict = draft_verdict(task, "pass", [], [], [], act._replace(by="its checks"))
+        verdict["automatic"] = True
 
 
 def _require_earned(task: Task, verdict: Verdict) -> None:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from kyro.domain.debt import unresolved
 from kyro.domain.model import Phase, PlannedSprint, Sprint, State, Task
 from kyro.domain.questions import open_questions
+from kyro.domain.seals import has_current_qa
 from kyro.domain.tasks import (
     all_tasks,
     awaits_review,
@@ -62,17 +63,21 @@ def _route_sprint(sprint: Sprint) -> Route:
         return Route("execute_task", task)
     if not all(map(is_settled, tasks)):
         return Route("resolve_blocker")
-    return Route("qa_or_close")
+    return Route("close_sprint" if has_current_qa(sprint) else "qa_or_close")
 
 
 def has_ended(state: State) -> bool:
     return bool(state.get("completion") or state.get("retirement"))
 
 
-def next_planned(state: State) -> PlannedSprint | None:
+def planned_sprints(state: State) -> list[PlannedSprint]:
     last = sprint_number(state)
     ahead = [entry for entry in state["roadmap"]["sprints"] if entry["n"] > last and entry["state"] != "cancelled"]
-    return min(ahead, key=lambda entry: entry["n"], default=None)
+    return sorted(ahead, key=lambda entry: entry["n"])
+
+
+def next_planned(state: State) -> PlannedSprint | None:
+    return next(iter(planned_sprints(state)), None)
 
 
 def _was_just_reopened(state: State) -> bool:

@@ -15,9 +15,11 @@ def every_rule(state: State | None, project: Project) -> list[Rule]:
 
 def live_rules(state: State | None, project: Project) -> list[Rule]:
     """The rules in force, each once: a global rule is also on record in the scope that added it."""
+    # A global rule that was retired elsewhere is retired here too.
+    retired = {(rule["id"], rule["rule"]) for rule in every_rule(state, project) if rule.get("retired")}
     live: dict[str, Rule] = {}
     for rule in every_rule(state, project):
-        if not rule.get("retired"):
+        if (rule["id"], rule["rule"]) not in retired:
             live.setdefault(comparable(rule["rule"]), rule)
     return list(live.values())
 
@@ -47,6 +49,19 @@ def add_rule(
     if shared:
         project.setdefault("conventions", []).append(rule.copy())
     return rule
+
+
+def retire_rule(state: State | None, project: Project, rule_id: str, why: str, now: str) -> tuple[Rule, bool]:
+    """Keep the rule on record and out of force. Returns it, and whether it was global."""
+    shared = live_rules(None, project)
+    rule = by_id(live_rules(state, project) + shared, rule_id)
+    if rule is None:
+        raise invalid(f"no rule in force has the id {rule_id}", "kyro rule list")
+    was_shared = rule in shared
+    for copy in every_rule(state, project):
+        if (copy["id"], copy["rule"]) == (rule["id"], rule["rule"]):
+            copy.update({"retired": True, "retiredReason": why, "retiredAt": now})
+    return rule, was_shared
 
 
 def _with_text(rules: list[Rule], text: str) -> Rule | None:

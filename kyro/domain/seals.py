@@ -1,8 +1,8 @@
 """A verdict is sealed to the definition and the evidence that it judged, and falls when either changes."""
 
 from kyro.domain.digests import digest
-from kyro.domain.model import Json, State, Task
-from kyro.domain.tasks import all_tasks, risk
+from kyro.domain.model import Json, Sprint, State, Task
+from kyro.domain.tasks import all_tasks, risk, sprint_tasks, standing
 
 
 def meaning(task: Task) -> Json:
@@ -20,6 +20,17 @@ def meaning(task: Task) -> Json:
 
 def seal(task: Task) -> str:
     return digest([meaning(task), task["evidence"]])[:16]
+
+
+def sprint_seal(sprint: Sprint) -> str:
+    """What a QA pass is bound to: each task's verdict or disposition."""
+    outcomes = [[task["verdict"] and task["verdict"].get("seal"), standing(task)] for task in sprint_tasks(sprint)]
+    return digest([outcomes, sprint["definitionOfDone"]])[:16]
+
+
+def has_current_qa(sprint: Sprint) -> bool:
+    audits = sprint.get("qa")
+    return bool(audits and audits[-1].get("seal") == sprint_seal(sprint))
 
 
 def void_verdict(task: Task) -> None:

@@ -6,11 +6,23 @@ from shlex import quote
 from kyro.domain.debt import overdue, unresolved
 from kyro.domain.graph import cycles
 from kyro.domain.model import Json, State, Task
+from kyro.domain.policy import Policy
 from kyro.domain.routing import Route
-from kyro.domain.tasks import all_tasks, awaits_review, failures_since_unblock, is_settled, needs_a_person
+from kyro.domain.tasks import (
+    active_sprint,
+    all_tasks,
+    awaits_review,
+    failures_since_unblock,
+    is_disposed,
+    is_settled,
+    needs_a_person,
+    standing,
+)
 
 PLAN_COMMAND = "kyro plan --from plan.json"
-COMMAND_HEAD = r"(?<![\w/.-])kyro (?:(?:debt|rule|adr|scenario|scope|check) [a-z-]+|[a-z][a-z-]*)"
+QA_COMMAND = "kyro record-qa --verdict pass"
+AMEND_COMMAND = "kyro plan --update-active --example"
+COMMAND_HEAD = r"(?<![\w/.-])kyro (?:(?:debt|rule|adr|scenario|scope|check|checkpoint) [a-z-]+|[a-z][a-z-]*)"
 
 
 def evidence_command(task: Task) -> str:
@@ -33,7 +45,7 @@ def first_command(*, set_up: bool) -> str:
     return PLAN_COMMAND if set_up else "kyro init"
 
 
-def next_command(state: State, step: Route) -> str | None:
+def next_command(state: State, step: Route, policy: Policy) -> str | None:
     if step.task:
         return task_command(step.task)
     match step.action:
@@ -45,6 +57,8 @@ def next_command(state: State, step: Route) -> str | None:
             return str(task_blockers(state)[0]["remedyCommand"])
         case "qa_or_close" | "close_sprint" if late := overdue(state):
             return f'kyro debt resolve {quote(late[0]["id"])} --note "how it was settled"'
+        case "qa_or_close" if policy.needs_qa(active_sprint(state)):
+            return QA_COMMAND
         case "qa_or_close" | "close_sprint":
             return 'kyro close-sprint --summary "what was delivered" --yes'
         case "await_scope_completion":
@@ -74,17 +88,28 @@ def _blocker(task: Task, known: dict[str, Task]) -> Json | None:
         if dependency not in known:
             reason = f"{name} waits for {dependency}, which does not exist"
             return _entry("missing_dependency", name, reason, "kyro repair --yes")
-        if disposition := known[dependency].get("disposition"):
-            reason = f"{name} waits for {dependency}, which was {disposition['kind']}"
-            return _entry("disposed_dependency", name, reason, "kyro repair --yes")
+        if is_disposed(known[dependency]):
+            reason = f"{name} waits for {dependency}, which was {standing(known[dependency])}"
+            return _entry("disposed_dependency", name, reason, _dispose_command(name, "deferred"))
     if task["status"] == "blocked":
         why = task["evidence"]["summary"] if task["evidence"] else "no reason is recorded"
         return _entry("blocked", name, f"{name} is blocked: {why}", unblock_command(task))
     return None
 
 
+def _dispose_command(task_id: str, kind: str) -> str:
+    return f'kyro record-evidence {quote(task_id)} --disposition {kind} --reason "why"'
+
+
 def _entry(code: str, task_id: str, reason: str, remedy: str) -> Json:
-    return {"code": code, "object": task_id, "reason": reason, "remedyCommand": remedy}
+    ways = [remedy, AMEND_COMMAND, _dispose_command(task_id, "deferred"), _dispose_command(task_id, "cancelled")]
+    return {
+        "code": code,
+        "object": task_id,
+        "reason": reason,
+        "remedyCommand": remedy,
+        "waysOut": list(dict.fromkeys(ways)),
+    }
 
 
 def in_scope(text: str, scope: str | None) -> str:
@@ -96,5 +121,8 @@ def in_scope(text: str, scope: str | None) -> str:
 
 def blockers(state: State, scope: str | None = None) -> list[str | Json]:
     """What people noted in the handoff, then what the tasks themselves show."""
-    found = [entry | {"remedyCommand": in_scope(entry["remedyCommand"], scope)} for entry in task_blockers(state)]
+    found = task_blockers(state)
+    for entry in found:
+        entry["waysOut"] = [in_scope(command, scope) for command in entry["waysOut"]]
+        entry["remedyCommand"] = entry["waysOut"][0]
     return [*state["handoff"]["blockers"], *found]

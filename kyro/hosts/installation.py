@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection
-from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain.digests import sha256
@@ -14,7 +13,7 @@ from kyro.hosts.overlays import load_overlays
 from kyro.hosts.prompts import agent_names, prompt_files
 from kyro.store import jsonfile
 from kyro.store.load import parse_checked
-from kyro.store.workspace import Workspace
+from kyro.store.workspace import Workspace, read_if_any
 
 MANIFEST = f"{STATE_FOLDER}/hosts.json"
 HOSTS = ("claude", "copilot", "standard")
@@ -44,14 +43,10 @@ def installed_hosts(workspace: Workspace) -> list[str]:
 
 
 def _manifest(workspace: Workspace) -> Json:
-    data = _read(workspace.root / MANIFEST)
+    data = read_if_any(workspace.root / MANIFEST)
     return {"hosts": [], "files": {}, "permissions": []} | (
         {} if data is None else parse_checked(data, MANIFEST, "hosts")
     )
-
-
-def _read(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
 
 
 def _mark(content: bytes) -> str:
@@ -72,7 +67,7 @@ def plan_installation(workspace: Workspace, hosts: Collection[str], *, force: bo
     changes: dict[str, bytes | None] = {}
     edited = []
     for name in sorted(wanted.keys() | recorded.keys()):
-        present, content = _read(workspace.root / name), wanted.get(name)
+        present, content = read_if_any(workspace.root / name), wanted.get(name)
         if present == content or (present and content and _mark(present) == _mark(content)):
             continue
         if present is None or force or _mark(present) == recorded.get(name):
@@ -94,13 +89,13 @@ def _plan_shared_files(
     """Returns the permissions that Kyro has granted."""
     concerned = {*hosts, *manifest["hosts"]}
     if "standard" in concerned:
-        text = _read(workspace.root / "AGENTS.md") or b""
+        text = read_if_any(workspace.root / "AGENTS.md") or b""
         if (updated := settings.agents_file(text, wanted="standard" in hosts)) != text:
             changes["AGENTS.md"] = updated or None
     if "claude" not in concerned:
         return []
     name, remedy = settings.CLAUDE_SETTINGS, "correct it, then try again"
-    current = jsonfile.parse((_read(workspace.root / name) or b"").strip() or b"{}", name, remedy)
+    current = jsonfile.parse((read_if_any(workspace.root / name) or b"").strip() or b"{}", name, remedy)
     if not isinstance(current, dict):
         raise invalid(f"{name} must hold one JSON object", remedy)
     merged, granted = settings.claude_settings(current, manifest["permissions"], wanted="claude" in hosts)

@@ -4,9 +4,11 @@ from pathlib import Path, PurePosixPath
 
 from kyro.domain import checkpoint
 from kyro.domain.errors import KyroError
-from kyro.domain.model import Json, LedgerEntry, State
+from kyro.domain.legacy import upgrade
+from kyro.domain.model import Json, LedgerEntry, Sprint, State
+from kyro.domain.tasks import active_sprint
 from kyro.store import jsonfile
-from kyro.store.load import parse_checked
+from kyro.store.load import checked, parse_checked
 from kyro.store.workspace import Workspace
 
 
@@ -23,6 +25,20 @@ def _read(workspace: Workspace, scope: str, name: str) -> bytes:
 def read_checkpoint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Json:
     name = workspace.relative(_path(workspace, scope, entry["checkpoint"]))
     return parse_checked(_read(workspace, scope, entry["checkpoint"]), name, "checkpoint")
+
+
+def closed_sprint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Sprint:
+    """The sprint as it was when it closed."""
+    if "snapshot" not in entry:
+        raise KyroError("CHECKPOINT_CORRUPT", f"sprint {entry['n']} was closed without a snapshot", "kyro status full")
+    name = workspace.relative(_path(workspace, scope, entry["snapshot"]))
+    sprint = jsonfile.parse(_read(workspace, scope, entry["snapshot"]), name, "kyro doctor --artifacts")
+    holder = {"schemaVersion": 4, "scope": scope, "title": "", "roadmap": {"sprints": []}, "activeSprint": sprint}
+    return active_sprint(upgrade(checked(holder, name, "sprint")))
+
+
+def closed_sprints(workspace: Workspace, state: State) -> list[Sprint]:
+    return [closed_sprint(workspace, state["scope"], entry) for entry in state["ledger"] if "snapshot" in entry]
 
 
 def faults(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[str]:

@@ -32,14 +32,20 @@ def _is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
         return False
 
 
-def parse_checked(data: bytes, name: str, schema: str) -> Json:
+def _mend(name: str, schema: str) -> str:
+    return f"correct the file (see `kyro schema {schema}`), or bring back the committed one: git restore -- {name}"
+
+
+def checked(value: Json, name: str, schema: str) -> Json:
     from kyro.store import schemas
 
-    remedy = f"correct the file (see `kyro schema {schema}`), or bring back the committed one: git restore -- {name}"
-    value: Json = jsonfile.parse(data, name, remedy)
     code: Code = "INVALID_SPRINT_SHAPE" if schema == "sprint" else "INVALID_PROJECT_STATE"
-    refuse_problems(schemas.problems(schema, value), f"{name} is malformed", remedy, code)
+    refuse_problems(schemas.problems(schema, value), f"{name} is malformed", _mend(name, schema), code)
     return value
+
+
+def parse_checked(data: bytes, name: str, schema: str) -> Json:
+    return checked(jsonfile.parse(data, name, _mend(name, schema)), name, schema)
 
 
 def parse_state(data: bytes, name: str) -> State:

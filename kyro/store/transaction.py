@@ -11,7 +11,8 @@ from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.routing import store_derived
 from kyro.store import jsonfile, load, schemas
-from kyro.store.workspace import Workspace
+from kyro.store.undo import Replacement
+from kyro.store.workspace import Workspace, read_if_any
 
 LOCK_WAIT_SECONDS = 60
 
@@ -27,6 +28,7 @@ class Transaction:
         self._local: Json | None = None
         self._states: dict[str, State] = {}
         self._as_loaded: dict[str, bytes] = {}
+        self.replaced: list[Replacement] = []
 
     def project(self) -> Project:
         if self._project is None:
@@ -57,11 +59,13 @@ class Transaction:
 
         Plain files land first and sprint.json after them, so it never names a file that is not there.
         """
-        documents = {path: data for path, data in self._documents(today) if not _holds(path, data)}
-        writes = {path: data for path, data in self._files.items() if not _holds(path, data)} | documents
+        documents = (Replacement(path, read_if_any(path), data) for path, data in self._documents(today))
+        self.replaced = [document for document in documents if document.before != document.after]
+        writes = {path: data for path, data in self._files.items() if read_if_any(path) != data}
+        writes |= {path: data for path, _, data in self.replaced}
         if not self.dry_run:
             _replace_all(self.workspace, writes)
-            for path, data in documents.items():
+            for path, _, data in self.replaced:
                 with suppress(OSError):  # Without its stamp, a file is only validated again.
                     self.workspace.prepare(load.stamp_file(self.workspace, path)).write_bytes(load.stamp(data))
         return bool(writes)
@@ -101,12 +105,6 @@ def _validated(schema: str, document: object) -> bytes:
         problems.append(f"it would be larger than {jsonfile.MAX_BYTES >> 20} MB")
     refuse_problems(problems, f"this change would leave {schema}.json invalid", "correct the input")
     return data
-
-
-def _holds(path: Path, data: bytes | None) -> bool:
-    if data is None:
-        return not path.exists()
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _replace_all(workspace: Workspace, writes: dict[Path, bytes | None]) -> None:

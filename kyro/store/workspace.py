@@ -63,3 +63,7 @@ def discover(start: Path) -> Workspace:
         if Workspace(folder).exists or (folder / ".git").exists():
             return Workspace(folder)
     return Workspace(start)
+
+
+def read_if_any(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

@@ -6,6 +6,7 @@ from kyro.domain import debt
 from kyro.domain.checks import task_commands
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Project, State, Task
+from kyro.domain.planning import carried_over
 from kyro.domain.questions import open_questions
 from kyro.domain.relevance import choose
 from kyro.domain.routing import Action, Route, next_planned, route, scope_status
@@ -26,7 +27,7 @@ from kyro.domain.tasks import (
 )
 from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
-from kyro.store.load import load_local, load_project
+from kyro.store.load import load_local, load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session, read_state_if_any, scope_to_name
 from kyro.verbs.status import task_summary
@@ -77,7 +78,7 @@ def build_brief(
     project, step = load_project(workspace), route(state)
     mode, budget_class, tier, tokens = GUIDANCE[step.action]
     task = by_id(all_tasks(state), task_id) if state and task_id else step.task
-    command = next_command(state, step) if state else first_command(set_up=workspace.exists)
+    command = next_command(state, step, load_policy(workspace)) if state else first_command(set_up=workspace.exists)
     if state and task and task is not step.task and step.action != "clarify" and _can_act_on(state, task):
         command = task_command(task)
     other_scope = scope_to_name(workspace, state["scope"]) if state else None
@@ -153,13 +154,13 @@ def _scope_part(state: State | None, step: Route, task: Task | None, other_scope
 
 
 def _planning_part(state: State) -> Json:
-    upcoming = next_planned(state)
+    carried = carried_over(state)
     return {
-        "nextSprint": upcoming,
+        "nextSprint": next_planned(state),
         "successCriteria": state["successCriteria"],
         "previousSprint": state["previousSprint"],
-        "recommendations": state["ledger"][-1].get("recommendations", []) if state["ledger"] else [],
-        "debt": debt.due_by(state, upcoming["n"]) if upcoming else debt.unresolved(state),
+        "recommendations": carried["recommendations"],
+        "debt": carried["dueDebt"],
         "clarifications": state["clarifications"],
     }
 

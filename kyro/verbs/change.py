@@ -1,12 +1,12 @@
 """A transaction as a verb uses it: one scope, one line that says what happened, and the trace."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
 from kyro.domain.routing import route
-from kyro.store import trace
+from kyro.store import trace, undo
 from kyro.store.transaction import Transaction, transaction
 from kyro.verbs.session import Answer, Session, scope_name
 
@@ -17,6 +17,9 @@ class Change:
         self.documents = documents
         self.act = session.act(role)
         self.warnings: list[str] = []
+        # Whose trace a change that loads no scope belongs in, and whether `undo` must stop here.
+        self.trail: str | None = None
+        self.is_final = False
         self._state: State | None = None
         self._events: list[Json] = []
 
@@ -42,11 +45,27 @@ class Change:
         data = data or {}
         if changed and traced and not self.session.dry_run:
             self._write_trace(message, data.get("taskId"), reason)
+        if not self.session.dry_run:
+            self._remember(message)
         if self._state:
             step = route(self._state)
             data = {"scope": self._state["scope"], **data, "nextAction": step.action, "nextTaskId": step.task_id}
         data = {"message": message, **data, "warnings": self.warnings}
         return Answer(data, "preview" if self.session.dry_run else "applied" if changed else "noop")
+
+    def _remember(self, message: str) -> None:
+        workspace = self.session.workspace
+        # Setting Kyro up is not a change to undo.
+        replaced = [r for r in self.documents.replaced if r.before is not None or r.path.name != "project.json"]
+        about: Json = {
+            "command": self.session.command,
+            "message": message,
+            **self.act._asdict(),
+            "final": self.is_final,
+        }
+        if replaced:
+            with suppress(OSError, KyroError):
+                undo.remember(workspace, about | {"scope": self._state and self._state["scope"]}, replaced)
 
     def _write_trace(self, message: str, task_id: str | None, reason: str | None) -> None:
         session = self.session
@@ -56,7 +75,7 @@ class Change:
             call["args"] = {"task": task_id}
         if reason:
             call["reason"] = reason
-        scope = self._state["scope"] if self._state else trace.PROJECT_TRAIL
+        scope = self._state["scope"] if self._state else self.trail or trace.PROJECT_TRAIL
         try:
             trace.append(session.workspace, scope, self.act.at, [call, *self._events])
         except (OSError, KyroError) as error:

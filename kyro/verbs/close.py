@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kyro.domain import checkpoint, closing
 from kyro.domain.checks import Command, closing_commands
 from kyro.domain.model import Fingerprint, Json, State
-from kyro.domain.routing import store_derived
+from kyro.domain.routing import planned_sprints, store_derived
 from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
 from kyro.domain.text import counted, listing
 from kyro.domain.work import uncovered
@@ -15,8 +15,9 @@ from kyro.store.workspace import Workspace
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, require_not_retired
 from kyro.verbs.proving import prove
+from kyro.verbs.quick import step_back
 from kyro.verbs.session import Answer, Session, guard, read_state
-from kyro.verbs.sprint_files import sprint_changes
+from kyro.verbs.sprint_files import evidence_files, sprint_changes
 from kyro.views.narrative import narrative
 from kyro.worktree import git
 from kyro.worktree.fingerprint import counts
@@ -39,6 +40,8 @@ def close_sprint(
     session = session._replace(scope=before["scope"])
     closing.require_closable(before, project, load_policy(workspace))
     sprint = active_sprint(before)
+    audited = evidence_files(workspace, all_tasks(before)) if "qa" in sprint else {}
+    qa_warnings = closing.check_qa(sprint, audited, load_policy(workspace))
     outcome = closing.choose_outcome(sprint, outcome)
     guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
 
@@ -55,12 +58,15 @@ def close_sprint(
         if state["activeSprint"] != sprint or closing_commands(all_tasks(state), project) != commands:
             raise diverged("the sprint")
         closing.require_closable(state, project, load_policy(workspace))
+        change.warnings += qa_warnings
         if unreviewed:
             change.warnings.append(f"changed, and covered by no review: {listing(unreviewed, 20)}")
         if claimed := [task["id"] for task in all_tasks(state) if has_passed(task) and proof(task) == "claimed"]:
             change.warnings.append(f"claimed, not proven: {listing(claimed)}")
         paths = archive_sprint(change, retro, facts)
-        message = f"{stock_note} {counted(len(runs), 'check')} passed on the final tree. Archive: {paths['narrative']}"
+        back = "" if planned_sprints(change.state) else step_back(change)
+        proved = f"{counted(len(runs), 'check')} passed on the final tree."
+        message = f"{stock_note} {proved}{back} Archive: {paths['narrative']}"
         data = {"sprintN": sprint["n"], "outcome": outcome, **paths, **facts}
         return with_next_step(change, change.commit(message, data))
 
@@ -100,6 +106,7 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
         change.documents.put_file(path, content)
         paths[kind] = workspace.relative(path)
     change.replace_state(after)
+    change.is_final = True
     change.trace("close_snapshot", sprintN=sprint["n"], snapshotId=record["checkpointId"], outcome=retro.outcome)
     return paths
 

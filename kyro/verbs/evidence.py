@@ -1,21 +1,22 @@
 """record-evidence: run a task's checks, and record what they proved about which files."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from kyro.domain import work
+from kyro.domain.analysis import principle_findings
 from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
-from kyro.domain.review import proof_required
+from kyro.domain.review import pass_on_checks, proof_required
 from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
-from kyro.domain.tasks import all_tasks, proof, sprint_number
+from kyro.domain.tasks import all_tasks, has_passed, proof, sprint_number
 from kyro.domain.text import counted, listing
 from kyro.store.load import load_policy, load_project
 from kyro.verbs import scans
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import changing, diverged, require_not_retired
+from kyro.verbs.change import Change, changing, diverged, require_not_retired
 from kyro.verbs.proving import prove
 from kyro.verbs.session import Answer, Session, read_state
 from kyro.verbs.sprint_files import base_commit, named_files, sprint_changes
@@ -79,12 +80,30 @@ def record_evidence(
         change.warnings += found.warnings
         if outputs:
             change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
-        if proof(current) == "claimed":
-            change.warnings.append("no check from the plan or the project ran, so this is claimed, not proven")
-        tally = f"{counted(len(runs), 'check')} passed, {counted(len(kept), 'file')}"
-        message = f"{task['id']} is done, {proof(current)}: {tally}"
-        data = {"taskId": task["id"], "status": "done", "proof": proof(current), "evidence": evidence}
-        return with_next_step(change, change.commit(message, data))
+        return _conclude(change, current)
+
+
+def _conclude(change: Change, task: Task) -> Answer:
+    """A task that passes here has no reviewer, so its maker is told what a reviewer would have been."""
+    if not any(f.severity == "CRITICAL" for f in principle_findings(change.state, change.documents.project())):
+        pass_on_checks(task, load_policy(change.session.workspace), change.act)
+    evidence = cast(Evidence, task["evidence"])
+    tally = f"{counted(len(evidence['runs']), 'check')} passed, {counted(len(evidence['files_changed']), 'file')}"
+    message = f"{task['id']} is done, {proof(task)}: {tally}"
+    if has_passed(task):
+        message += ". It is low-risk, so it passed on its checks alone"
+        change.warnings += work.evidence_gaps(task)
+        change.trace("gate_approved", gate="checks", taskId=task["id"])
+    if proof(task) == "claimed":
+        change.warnings.append("no check from the plan or the project ran, so this is claimed, not proven")
+    data = {
+        "taskId": task["id"],
+        "status": "done",
+        "proof": proof(task),
+        "evidence": evidence,
+        "verdict": task["verdict"],
+    }
+    return with_next_step(change, change.commit(message, data))
 
 
 def examine(session: Session, state: State, task: Task, named: Sequence[str] = (), run: Sequence[str] = ()) -> Work:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from kyro.domain import planning
 from kyro.domain.checks import task_commands
@@ -9,15 +10,16 @@ from kyro.domain.errors import KyroError, invalid, refuse_problems
 from kyro.domain.model import Json, State
 from kyro.domain.plan_problems import plan_problems, scope_name_problem
 from kyro.domain.steps import in_scope
-from kyro.domain.tasks import all_tasks
+from kyro.domain.tasks import all_tasks, is_disposed
 from kyro.domain.text import counted, listing
 from kyro.store import schemas
 from kyro.store.load import load_policy
+from kyro.store.workspace import Workspace
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.inputs import input_name, read_input
 from kyro.verbs.session import Answer, Session, is_finished
-from kyro.verbs.sprint_files import observe_start, remember_start
+from kyro.verbs.sprint_files import Start, observe_start, remember_start
 from kyro.worktree import git
 
 EXAMPLE = "kyro plan --example"
@@ -27,39 +29,61 @@ def example(schema: str) -> Answer:
     return Answer({"example": schemas.schema(schema)["examples"][0]})
 
 
+class Observed(NamedTuple):
+    """What git says as a plan is made. Asking is slow, so it happens before the lock."""
+
+    start: Start | None
+    author: dict[str, str]
+
+
 def plan(session: Session, source: str) -> Answer:
-    return apply_plan(session, read_input(session, source, EXAMPLE), input_name(source))
-
-
-def apply_plan(session: Session, given: Json, source: str) -> Answer:
-    starts_scope = any(key in given for key in planning.SCOPE_KEYS)
-    has_sprint = any(key in given for key in planning.SPRINT_KEYS)
-    if not starts_scope and not has_sprint:
-        raise invalid(f"{source} describes neither a scope nor a sprint", EXAMPLE)
+    given = read_input(session, source, EXAMPLE)
+    if not _starts_scope(given) and not _has_sprint(given):
+        raise invalid(f"{input_name(source)} describes neither a scope nor a sprint", EXAMPLE)
     problems, warnings = schemas.tidy_input("plan", given)
-    name = _named_scope(session, given)
-    start = observe_start(session.workspace) if has_sprint else None
-    author = git.author(session.workspace.root) if starts_scope else {}
-
+    name, observed = named_scope(session, given), observe(session.workspace, given)
     with _hints_for(name), changing(session._replace(scope=name)) as change:
         change.warnings += warnings
-        if starts_scope:
-            problems += _new_scope_problems(change, name)
-        else:
-            planning.require_ready_to_plan(change.state)
-        problems += plan_problems(given, None if starts_scope else change.state)
-        refuse_problems(problems, f"{source} cannot be planned", f"correct those; for a valid plan, see: {EXAMPLE}")
-        if starts_scope:
-            _create_scope(change, planning.new_scope(str(name), given), author)
-        state = change.state
-        said = [f"Started the scope {state['scope']}"] if starts_scope else []
-        if has_sprint:
-            sprint = planning.begin_sprint(state, given)
-            _require_provable(change)
-            remember_start(change.documents, state, start)
-            said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(state)), 'task')}")
-        data = {"mode": "sprint" if has_sprint else "init", "taskIds": [task["id"] for task in all_tasks(state)]}
-        return with_next_step(change, change.commit(". ".join(said), data))
+        carried = {} if _starts_scope(given) else planning.carried_over(change.state)
+        message = stage_plan(change, name, given, observed, input_name(source), problems)
+        task_ids = [task["id"] for task in all_tasks(change.state)]
+        data = {"mode": "sprint" if _has_sprint(given) else "init", "taskIds": task_ids, **carried}
+        return with_next_step(change, change.commit(message, data))
+
+
+def _starts_scope(given: Json) -> bool:
+    return any(key in given for key in planning.SCOPE_KEYS)
+
+
+def _has_sprint(given: Json) -> bool:
+    return any(key in given for key in planning.SPRINT_KEYS)
+
+
+def observe(workspace: Workspace, given: Json) -> Observed:
+    start = observe_start(workspace) if _has_sprint(given) else None
+    return Observed(start, git.author(workspace.root) if _starts_scope(given) else {})
+
+
+def stage_plan(
+    change: Change, name: str | None, given: Json, observed: Observed, source: str, problems: list[str]
+) -> str:
+    """Put the plan into the change, or refuse with `problems` and all others. Returns what happened."""
+    starts_scope, said = _starts_scope(given), []
+    if starts_scope:
+        problems = problems + _new_scope_problems(change, name)
+    else:
+        planning.require_ready_to_plan(change.state)
+    problems = [*problems, *plan_problems(given, None if starts_scope else change.state)]
+    refuse_problems(problems, f"{source} cannot be planned", f"correct those; for a valid plan, see: {EXAMPLE}")
+    if starts_scope:
+        _create_scope(change, planning.new_scope(str(name), given), observed.author)
+        said.append(f"Started the scope {name}")
+    if _has_sprint(given):
+        sprint = planning.begin_sprint(change.state, given)
+        require_provable(change)
+        remember_start(change.documents, change.state, observed.start)
+        said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}")
+    return ". ".join(said)
 
 
 @contextmanager
@@ -73,7 +97,7 @@ def _hints_for(scope: str | None) -> Iterator[None]:
         raise
 
 
-def _named_scope(session: Session, given: Json) -> str | None:
+def named_scope(session: Session, given: Json) -> str | None:
     in_file = given.get("scope") if isinstance(given.get("scope"), str) else None
     if session.scope and in_file and session.scope != in_file:
         raise invalid(f"the plan is for the scope {in_file}, but --scope says {session.scope}", "give only one of them")
@@ -99,9 +123,11 @@ def _create_scope(change: Change, state: State, author: dict[str, str]) -> None:
     change.replace_state(state)
 
 
-def _require_provable(change: Change) -> None:
+def require_provable(change: Change) -> None:
     project = change.documents.project()
-    unchecked = [task["id"] for task in all_tasks(change.state) if not task_commands(task, project)]
+    unchecked = [
+        task["id"] for task in all_tasks(change.state) if not is_disposed(task) and not task_commands(task, project)
+    ]
     if unchecked and load_policy(change.session.workspace).require_proof:
         message = f"the policy requires proof, and no check covers {listing(unchecked)}"
         raise invalid(message, 'give each task "checks", or: kyro check add --run "the test command"')

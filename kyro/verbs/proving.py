@@ -23,6 +23,10 @@ class Result(NamedTuple):
     log: str
     output: str
 
+    @property
+    def headline(self) -> str:
+        return f"`{self.command.run}` ({self.command.owner}) {self.failure or 'passed'}"
+
     def as_json(self) -> Json:
         facts = {**self.run, "owner": self.command.owner, "passed": self.failure is None, "log": self.log}
         return facts | ({"failure": self.failure, "output": self.output} if self.failure else {})
@@ -51,7 +55,7 @@ def prove(
     for command in commands:
         result = run_command(session, command, timeout)
         if result.failure:
-            lines = [f"`{command.run}` ({command.owner}) {result.failure}", result.output, f"full log: {result.log}"]
+            lines = [result.headline, result.output, f"full log: {result.log}"]
             raise KyroError("CHECK_FAILED", "\n".join(filter(None, lines)), remedy(command), result.as_json())
         runs.append(result.run)
     return runs

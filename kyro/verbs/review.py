@@ -13,7 +13,7 @@ from kyro.store.load import load_policy
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session, guard
-from kyro.worktree.fingerprint import fingerprint
+from kyro.verbs.sprint_files import evidence_files
 
 
 def review(
@@ -38,8 +38,7 @@ def review(
         if not rules.repeats(task, drafted):
             if verdict == "pass":
                 require_principles(change.state, change.documents.project())
-            recorded = task["evidence"].get("fingerprint", {}) if task["evidence"] else {}
-            rules.judge(task, drafted, fingerprint(session.workspace.root, recorded), load_policy(session.workspace))
+            rules.judge(task, drafted, evidence_files(session.workspace, [task]), load_policy(session.workspace))
             _trace(change, task)
         if verdict == "pass" and not drafted["checked_criteria"]:
             change.warnings.append("no criterion was met: every one is waived")

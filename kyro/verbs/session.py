@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from kyro.domain.errors import KyroError
+from kyro.domain.errors import Code, KyroError
 from kyro.domain.model import Act, Json, State
 from kyro.domain.routing import route
 from kyro.domain.text import listing
@@ -42,14 +42,14 @@ class Session(NamedTuple):
         return self.yes or (self.ask is not None and self.ask(question))
 
 
-def guard(session: Session, operation: str, doing: str) -> None:
+def guard(session: Session, operation: str, doing: str, unconfirmed: Code = "CONFIRMATION_REQUIRED") -> None:
     """Apply the policy to an operation. This may ask a person, so it comes before the lock."""
     level = load_policy(session.workspace).levels[operation]
     if level == "blocked":
         remedy = f'the team can add "{operation}" to "allow" in .agents/kyro/policy.json'
         raise KyroError("POLICY_BLOCKED", f"the policy blocks {operation}", remedy)
     if level == "confirm" and not session.dry_run and not session.agrees(f"{doing[0].upper()}{doing[1:]}?"):
-        raise KyroError("CONFIRMATION_REQUIRED", f"confirm to {doing}", "run the same command with --yes")
+        raise KyroError(unconfirmed, f"confirm to {doing}", "run the same command with --yes")
 
 
 def default_scope(workspace: Workspace) -> str | None:

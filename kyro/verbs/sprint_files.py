@@ -2,11 +2,11 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kyro.domain.errors import invalid
-from kyro.domain.model import Fingerprint, GitStart, Sprint, State
+from kyro.domain.model import Fingerprint, GitStart, Sprint, State, Task
 from kyro.domain.tasks import active_sprint, all_tasks
 from kyro.domain.work import is_among
 from kyro.store import jsonfile
@@ -51,6 +51,12 @@ def sprint_changes(workspace: Workspace, state: State, planned: Sequence[str] = 
     return {
         path: content for path, content in changes.items() if before.get(path, "") != content or is_among(path, planned)
     }
+
+
+def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Fingerprint:
+    """The present content of every file in these tasks' evidence."""
+    paths = (path for task in tasks if task["evidence"] for path in task["evidence"].get("fingerprint", {}))
+    return fingerprint(workspace.root, paths)
 
 
 def _changed_since(root: Path, commit: str | None) -> Fingerprint:

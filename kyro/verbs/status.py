@@ -9,7 +9,7 @@ from kyro.domain.model import Json, State, Task
 from kyro.domain.routing import phase_status, route, scope_status, sprint_status
 from kyro.domain.steps import blockers, first_command, in_scope, next_command
 from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, proof, standing
-from kyro.store.load import load_local, load_state
+from kyro.store.load import load_local, load_policy, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session, default_scope, require_scope
 
@@ -19,9 +19,7 @@ def status(session: Session, mode: str = "brief") -> Answer:
     workspace = session.workspace
     scopes = overview(workspace) if not session.scope and len(workspace.scopes()) > 1 else []
     name = require_scope(workspace, session.scope) if session.scope else default_scope(workspace)
-    data = (
-        _scope_status(load_state(workspace, name), mode, session.scope and name) if name else _without_scope(workspace)
-    )
+    data = _scope_status(session, load_state(workspace, name), mode) if name else _without_scope(workspace)
     return Answer({"mode": mode, **data, **({"scopes": scopes} if scopes else {})})
 
 
@@ -50,9 +48,9 @@ def _without_scope(workspace: Workspace) -> Json:
     return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
 
 
-def _scope_status(state: State, mode: str, named: str | None) -> Json:
+def _scope_status(session: Session, state: State, mode: str) -> Json:
     step, sprint, tasks = route(state), state["activeSprint"], all_tasks(state)
-    command = next_command(state, step)
+    command, named = next_command(state, step, load_policy(session.workspace)), session.scope and state["scope"]
     data: Json = {
         "scope": state["scope"],
         "title": state["title"],
@@ -117,6 +115,8 @@ def _full(state: State) -> Json:
         "adrSummary": {"total": len(state["adrs"]), "byStatus": dict(Counter(adr["status"] for adr in state["adrs"]))},
         "recentAdrs": [_pick(adr, "id", "title", "status", "date") for adr in state["adrs"][:-6:-1]],
         "handoff": state["handoff"],
+        "specEvolution": state.get("specEvolution", []),
+        "qa": state["activeSprint"].get("qa", []) if state["activeSprint"] else [],
     }
 
 

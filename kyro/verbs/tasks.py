@@ -1,14 +1,14 @@
-"""start, unblock and add-emergent."""
+"""start, unblock, add-emergent, and taking a task out of the sprint."""
 
 from collections.abc import Sequence
 
-from kyro.domain import work
+from kyro.domain import dispositions, work
 from kyro.domain.errors import refuse_problems
 from kyro.domain.model import Json
 from kyro.domain.plan_problems import task_problems
 from kyro.domain.planning import new_task
-from kyro.domain.tasks import active_sprint, all_tasks, find_task
-from kyro.domain.text import next_id
+from kyro.domain.tasks import active_sprint, all_tasks, find_task, is_settled
+from kyro.domain.text import listing, next_id
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import changing
 from kyro.verbs.session import Answer, Session, guard
@@ -67,3 +67,16 @@ def add_emergent(
         task = new_task(row)
         sprint["emergentTasks"].append(task)
         return change.commit(f"Added {task['id']}: {title}", {"id": task["id"], "taskId": task["id"], "task": task})
+
+
+def dispose(session: Session, task_id: str, kind: str, reason: str, target: str | None) -> Answer:
+    with changing(session) as change:
+        state = change.state
+        task, known_debt = find_task(state, task_id), len(state["debt"])
+        dispositions.dispose(state, task, kind, reason, target, change.act)
+        if waiting := [t["id"] for t in all_tasks(state) if task["id"] in t["depends_on"] and not is_settled(t)]:
+            change.warnings.append(f"these depend on it, and cannot go on as they are: {listing(waiting)}")
+        held = [item["id"] for item in state["debt"][known_debt:]]
+        message = f"{task['id']} is {kind}" + (f"; {held[0]} holds its place" if held else "")
+        data = {"taskId": task["id"], "status": task["status"], "disposition": task["disposition"]}
+        return with_next_step(change, change.commit(message, data, reason=reason))

@@ -1,9 +1,11 @@
 """What a verb that changes something says back."""
 
 from kyro.domain.model import Json
+from kyro.domain.text import listing
 from kyro.views import records
 from kyro.views.brief import brief_text
 
+IMPACT = {"edited": "its meaning changed", "scenario": "it delivers", "dependency": "it depends on"}
 HOST_NAMES = {"claude": "Claude Code", "copilot": "Copilot", "standard": "Codex, OpenCode or Cursor"}
 
 
@@ -19,7 +21,29 @@ def handoff(data: Json) -> str:
 
 
 def plan(data: Json) -> str:
-    return records.as_json(data["example"]) if "example" in data else change(data)
+    if "example" in data:
+        return records.as_json(data["example"])
+    impact = [
+        f"{row['taskId']}: {IMPACT[row['cause']]} {listing(row['via']) if row['via'] else ''}".rstrip()
+        for row in data.get("taskImpact", [])
+    ]
+    details = [
+        *(line for edit in data.get("changes", []) for line in _before_and_after(edit)),
+        *records.section("Tasks that need new evidence", impact),
+        *records.section("The last sprint recommended", data.get("recommendations", [])),
+        *records.section("Debt now due", list(map(records.debt_line, data.get("dueDebt", [])))),
+    ]
+    return change(data, details)
+
+
+def _before_and_after(edit: Json) -> list[str]:
+    def lines(value: object) -> list[object]:
+        return [] if value is None else value if isinstance(value, list) else [value]
+
+    before, after = lines(edit["before"]), lines(edit["after"])
+    shown = [f"- {line}" for line in before if line not in after]
+    shown += [f"{' ' if line in before else '+'} {line}" for line in after]
+    return records.section(f"{edit['target']} {edit['field']}", shown)
 
 
 def installed(data: Json) -> str:

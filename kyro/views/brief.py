@@ -139,11 +139,16 @@ def _scope_sections(brief: Json) -> Sections:
         ),
         ("Project checks", list(map(check_line, brief["projectChecks"])) if wide else []),
         ("Blockers", list(map(blocker_line, brief["blockers"]))),
+        ("Other ways out", _other_ways(brief) if brief["nextAction"] == "resolve_blocker" else []),
         (
             "Handoff",
             ([brief["handoffNote"]] if brief["handoffNote"] else []) + envelope_lines(brief.get("envelope", {})),
         ),
     ]
+
+
+def _other_ways(brief: Json) -> list[str]:
+    return [way for blocker in brief["blockers"] if isinstance(blocker, dict) for way in blocker.get("waysOut", [])[1:]]
 
 
 def _memory(brief: Json) -> list[str]:
@@ -168,7 +173,9 @@ def _closing(brief: Json) -> list[str]:
     if command is None:
         return ["Nothing is left to do."]
     if " --verdict pass" in command:
+        audit_first = "QA must pass before the close. Audit first: `kyro qa` prints the dossier."
         return [
+            *([audit_first] if command.startswith("kyro record-qa") else []),
             f"Next: {command}",
             f'  or: {command.replace(" --verdict pass", " --verdict fail")} --finding "critical:what is wrong"',
         ]

@@ -26,6 +26,12 @@ def blocker_line(blocker: str | Json) -> str:
     return str(blocker.get("reason", "")) + (f" -> {blocker['remedyCommand']}" if blocker.get("remedyCommand") else "")
 
 
+def evolution_line(entry: Json) -> str:
+    losses = [f"{check['taskId']} lost the check `{check['command']}`" for check in entry.get("removedChecks", [])]
+    losses += [f"passes fell: {listing(entry['voided'])}"] if entry.get("voided") else []
+    return f"{entry['at'][:10]} {entry['by']}: {entry['reason']} ({'; '.join([listing(entry['changed']), *losses])})"
+
+
 def progress(summary: Json) -> str:
     parts = [f"{summary['verified']} of {summary['total']} passed"]
     counts = {key: summary[key] for key in ("proven", "claimed", "blocked", "disposed")}

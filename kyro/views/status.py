@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kyro.domain.model import Json
 from kyro.domain.text import shorten
-from kyro.views.records import blocker_line, debt_line, envelope_lines, progress, section
+from kyro.views.records import blocker_line, debt_line, envelope_lines, evolution_line, progress, section
 
 Bar = Callable[[Json], str]
 
@@ -63,6 +63,8 @@ def _full(data: Json) -> list[str]:
         f"Objective: {data['objective']}",
         *(line for heading, tasks in phases.items() for line in section(heading, tasks)),
         *section("Roadmap", roadmap),
+        *section("Changes to the plan", list(map(evolution_line, data["specEvolution"]))),
+        *section("QA", [f"{audit['recordedAt'][:10]} {audit['by']}: {audit['verdict']}" for audit in data["qa"]]),
         *section("Debt", list(map(debt_line, data["debt"]))),
         *section("Recent decisions", [f"{adr['id']} ({adr['status']}) {adr['title']}" for adr in data["recentAdrs"]]),
         *section("Handoff", note + envelope_lines(data["handoff"])),

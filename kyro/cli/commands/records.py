@@ -1,8 +1,11 @@
-from kyro.cli.command import Command, argument, choice, remark, switch, value, values
+from kyro.cli.command import DIGEST, Command, argument, choice, remark, switch, value, values
 from kyro.domain.decisions import STATUSES
 from kyro.verbs import decisions, handoff, rules, scenarios
 from kyro.views import answers, records
 from kyro.views.answers import change
+
+RULE = argument("rule_id", "ID", "a rule of the scope, or a global one")
+REWORDING = [RULE, value("--rule", "the new wording", "text"), values("--tag", "a new topic", "tags", "TAG"), DIGEST]
 
 COMMANDS = {
     "rule add": Command(
@@ -17,6 +20,11 @@ COMMANDS = {
         writes=True,
         example='kyro rule add --rule "Every function gets a unit test." --tag testing',
     ),
+    "rule update": Command(rules.replace, change, REWORDING, writes=True),
+    "rule replace": Command(
+        rules.replace, change, [*REWORDING, value("--id", "the new id", "new_id", "ID")], writes=True
+    ),
+    "rule remove": Command(rules.remove, change, [RULE, DIGEST], writes=True),
     "rule list": Command(rules.list_rules, records.rules, [switch("--all", "retired rules too", "retired")]),
     "adr add": Command(
         decisions.add,

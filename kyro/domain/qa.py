@@ -1,0 +1,79 @@
+"""QA: an audit of the whole sprint. A fail sends corrections back as tasks; later work voids a pass."""
+
+from collections.abc import Sequence
+
+from kyro.domain.digests import digest
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Act, Fingerprint, QaRound, ReviewFinding, Sprint, State, Task
+from kyro.domain.planning import new_task
+from kyro.domain.policy import Policy
+from kyro.domain.review import draft_verdict, judge, parse_finding
+from kyro.domain.seals import sprint_seal
+from kyro.domain.tasks import active_sprint, find_task, is_settled, sprint_tasks
+from kyro.domain.text import comparable, listing, next_id, shorten, unique
+
+
+def record(
+    state: State,
+    verdict: str,
+    findings: Sequence[str],
+    reopen: Sequence[str],
+    files: Fingerprint,
+    policy: Policy,
+    act: Act,
+) -> QaRound:
+    """`files` is the present content of everything in the sprint's evidence."""
+    sprint = active_sprint(state)
+    parsed = [parse_finding(text) for text in findings]
+    audit: QaRound = {"verdict": verdict, "findings": parsed, "by": act.by, "recordedAt": act.at}
+    if verdict == "pass":
+        _require_passable(sprint, audit, reopen, policy)
+        audit.update({"seal": sprint_seal(sprint), "files": files_digest(files)})
+    elif reopen:
+        audit["corrections"] = unique(find_task(state, name)["id"] for name in reopen)
+        for name in audit["corrections"]:
+            _send_back(find_task(state, name), audit, policy)
+    elif parsed:
+        critical = [finding for finding in parsed if finding["severity"] == "critical"]
+        audit["corrections"] = [_correction(sprint, finding) for finding in critical or parsed]
+    else:
+        raise invalid("a failed QA must say what to correct", 'add --finding "critical:what is wrong" or --reopen TASK')
+    sprint.setdefault("qa", []).append(audit)
+    return audit
+
+
+def files_digest(files: Fingerprint) -> str:
+    return digest(files)[:16]
+
+
+def _require_passable(sprint: Sprint, audit: QaRound, reopen: Sequence[str], policy: Policy) -> None:
+    tasks = sprint_tasks(sprint)
+    if reopen or any(finding["severity"] == "critical" for finding in audit["findings"]):
+        raise KyroError(
+            "CHECKER_FAILED", "QA cannot pass with a critical finding or a reopened task", "give --verdict fail"
+        )
+    if unfinished := [task["id"] for task in tasks if not is_settled(task)]:
+        raise KyroError("CHECKER_FAILED", f"QA cannot pass while tasks remain: {listing(unfinished)}", "kyro next")
+    makers = {comparable(task["evidence"]["by"]) for task in tasks if task["evidence"]}
+    if policy.separate_checker and comparable(audit["by"]) in makers:
+        message = f"{audit['by']} made part of this sprint, and the policy requires another auditor"
+        raise KyroError("SELF_REVIEW_BLOCKED", message, "have someone else audit it, under their own --by")
+
+
+def _send_back(task: Task, audit: QaRound, policy: Policy) -> None:
+    """To the task, a failed QA is one more failed review."""
+    verdict = draft_verdict(task, "fail", [], [], [], Act(audit["by"], audit["recordedAt"]))
+    verdict["findings"] = audit["findings"]
+    judge(task, verdict, {}, policy)
+
+
+def _correction(sprint: Sprint, finding: ReviewFinding) -> str:
+    name = next_id("E", (task["id"] for task in sprint_tasks(sprint)))
+    row = {
+        "id": name,
+        "title": f"Correct: {shorten(finding['detail'], 80)}",
+        "description": f"QA found ({finding['severity']}): {finding['detail']}",
+        "acceptance_criteria": ["What QA found no longer holds."],
+    }
+    sprint["emergentTasks"].append(new_task(row))
+    return name

@@ -1,0 +1,74 @@
+"""plan --update-active and plan --roadmap: change the plan in place."""
+
+from kyro.domain import amending, debt, roadmap
+from kyro.domain.errors import KyroError, refuse_problems
+from kyro.domain.model import Json, State
+from kyro.domain.routing import planned_sprints
+from kyro.domain.tasks import sprint_tasks
+from kyro.domain.text import counted, listing
+from kyro.store import archive, schemas
+from kyro.verbs.brief import with_next_step
+from kyro.verbs.inputs import input_name, read_input
+from kyro.verbs.plan import named_scope, require_provable
+from kyro.verbs.session import Answer, Session, guard
+from kyro.verbs.two_step import two_step
+
+
+def update_active(session: Session, source: str, digest: str | None) -> Answer:
+    session, given, warnings = _read(session, source, "update-active")
+    with two_step(session, digest, given, "amend_plan") as (change, current):
+        state = change.state
+        _require_open(state)
+        closed = (
+            archive.closed_sprints(session.workspace, state) if {"requirements", "scenarios"} & given.keys() else []
+        )
+        delivered = {
+            name
+            for sprint in closed
+            for task in sprint_tasks(sprint)
+            if task["status"] == "done"
+            for name in task.get("scenario_refs", [])
+        }
+        impact = amending.amend(state, given, delivered, change.act)
+        voided, removed = impact["invalidatedTaskIds"], impact["removedChecks"]
+        change.warnings += warnings + [f"{check['taskId']} loses the check `{check['command']}`" for check in removed]
+        if removed:
+            guard(session._replace(yes=True), "change_checks", "change the checks")
+            require_provable(change)
+        amending.log_evolution(
+            state, given["reason"], impact["changes"], change.act, voided=voided, removedChecks=removed
+        )
+        message = f"{counted(len(impact['changes']), 'change')} to the plan; passes that fall: {listing(voided, 50)}"
+        return with_next_step(change, change.commit(message, {"digest": current, **impact}, reason=given["reason"]))
+
+
+def update_roadmap(session: Session, source: str, digest: str | None) -> Answer:
+    session, given, warnings = _read(session, source, "roadmap")
+    with two_step(session, digest, given, "amend_plan") as (change, current):
+        state = change.state
+        _require_open(state)
+        changes = roadmap.revise(state, given)
+        amending.log_evolution(state, given["reason"], changes, change.act)
+        change.warnings += warnings
+        if stranded := [
+            item["id"] for item in debt.unresolved(state) if item["targetSprint"] in given.get("cancel", [])
+        ]:
+            change.warnings.append(f"due in a cancelled sprint, and still unresolved: {listing(stranded)}")
+        data = {"digest": current, "changes": changes, "roadmap": state["roadmap"]["sprints"]}
+        message = f"{counted(len(changes), 'change')} to the roadmap; {len(planned_sprints(state))} planned"
+        return with_next_step(change, change.commit(message, data, reason=given["reason"]))
+
+
+def _read(session: Session, source: str, kind: str) -> tuple[Session, Json, list[str]]:
+    example = f"kyro plan --{kind} --example"
+    given = read_input(session, source, example)
+    problems, warnings = schemas.tidy_input(kind, given)
+    refuse_problems(
+        problems, f"{input_name(source)} cannot be applied", f"correct those; for a valid input, see: {example}"
+    )
+    return session._replace(scope=named_scope(session, given)), given, warnings
+
+
+def _require_open(state: State) -> None:
+    if state.get("completion"):
+        raise KyroError("NOT_READY_TO_PLAN", f"{state['scope']} is completed", 'kyro scope reopen --reason "why" --yes')

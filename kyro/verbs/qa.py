@@ -1,0 +1,70 @@
+"""qa and record-qa: the auditor's dossier, and the auditor's result."""
+
+from collections.abc import Sequence
+
+from kyro.domain import debt
+from kyro.domain import qa as rules
+from kyro.domain.analysis import analyze
+from kyro.domain.checks import closing_commands
+from kyro.domain.errors import problems_error
+from kyro.domain.model import Json, Task
+from kyro.domain.rules import live_rules
+from kyro.domain.tasks import active_sprint, all_tasks, proof, standing
+from kyro.domain.text import listing
+from kyro.store import archive
+from kyro.store.load import load_policy, load_project
+from kyro.verbs.brief import with_next_step
+from kyro.verbs.change import changing
+from kyro.verbs.close import unreviewed_files
+from kyro.verbs.proving import run_command
+from kyro.verbs.session import Answer, Session, guard, read_state
+from kyro.verbs.sprint_files import evidence_files, sprint_changes
+
+
+def qa(session: Session, name: str | None = None, *, timeout: float | None = None) -> Answer:
+    """Run the proofs again and print the auditor's dossier, for the active sprint or else the last closed one."""
+    workspace = session.workspace
+    live = read_state(session._replace(scope=name or session.scope))
+    closed = live["activeSprint"] is None and bool(live["ledger"])
+    sprint = archive.closed_sprint(workspace, live["scope"], live["ledger"][-1]) if closed else active_sprint(live)
+    state = live.copy()
+    state["activeSprint"] = sprint
+    project = load_project(workspace)
+    earlier = {} if closed else sprint_changes(workspace, state)
+    results = [run_command(session, command, timeout) for command in closing_commands(all_tasks(state), project)]
+    data = {
+        "scope": state["scope"],
+        "sprint": {key: value for key, value in sprint.items() if key not in ("phases", "emergentTasks")},
+        "closed": closed,
+        "successCriteria": state["successCriteria"],
+        "requirements": state["spec"]["requirements"],
+        "scenarios": state["spec"]["scenarios"],
+        "tasks": [_task(task) for task in all_tasks(state)],
+        "runs": [result.as_json() for result in results],
+        "unreviewedFiles": [] if closed else unreviewed_files(workspace, state, earlier),
+        "findings": [finding._asdict() for finding in analyze(live, project, load_policy(workspace))],
+        "principles": project.get("principles", []),
+        "conventions": live_rules(state, project),
+        "adrs": [adr for adr in state["adrs"] if adr["status"] == "accepted"],
+        "debt": debt.unresolved(state),
+        "specEvolution": [entry for entry in state.get("specEvolution", []) if entry.get("sprint") == sprint["n"]],
+    }
+    failed = [result.headline for result in results if result.failure]
+    remedy = 'kyro record-qa --verdict fail --finding "critical:what is wrong"'
+    return Answer(
+        data, failure=problems_error(failed, "proofs no longer hold", "kyro next" if closed else remedy, "CHECK_FAILED")
+    )
+
+
+def _task(task: Task) -> Json:
+    return {**task, "standing": standing(task), "proof": proof(task)}
+
+
+def record_qa(session: Session, verdict: str, *, findings: Sequence[str] = (), reopen: Sequence[str] = ()) -> Answer:
+    """Store an audit's result. A fail reopens the named tasks, or else makes a task of each critical finding."""
+    guard(session, "review_task", "record the QA result")
+    with changing(session, "auditor") as change:
+        files = evidence_files(session.workspace, all_tasks(change.state))
+        audit = rules.record(change.state, verdict, findings, reopen, files, load_policy(session.workspace), change.act)
+        message = "QA passed" if verdict == "pass" else f"QA failed; to correct: {listing(audit['corrections'])}"
+        return with_next_step(change, change.commit(message, {"qa": audit}))

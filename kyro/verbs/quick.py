@@ -1,0 +1,67 @@
+"""quick: a scope of one low-risk task, for work too small to plan."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import count
+
+from kyro.domain.errors import invalid
+from kyro.domain.plan_problems import scope_name_problem
+from kyro.verbs.brief import with_next_step
+from kyro.verbs.change import Change, changing
+from kyro.verbs.plan import observe, stage_plan
+from kyro.verbs.session import Answer, Session, is_finished
+from kyro.verbs.setup import set_up
+
+NAME_CHARACTERS = 40
+
+
+def quick(session: Session, title: str, *, checks: Sequence[str] = (), files: Sequence[str] = ()) -> Answer:
+    """Start one small task in a scope of its own. record-evidence and close-sprint finish it."""
+    workspace = session.workspace
+    task = {"id": "T1", "title": title, "acceptance_criteria": [title], "checks": list(checks), "risk": "low"}
+    plan = {
+        "title": title,
+        "objective": title,
+        "successCriteria": [title],
+        "sprint": {"slug": "quick", "title": title, "objective": title},
+        "phases": [{"id": "P1", "title": "The change", "tasks": [task | {"files_to_touch": list(files)}]}],
+        "definitionOfDone": ["Its checks pass."],
+    }
+    observed = observe(workspace, plan)
+    with changing(session._replace(scope=None), creating=True) as change:
+        if not workspace.exists:
+            set_up(change.documents)
+        name = session.scope or _free_name(title, workspace.scopes())
+        if name in workspace.scopes():
+            raise invalid(f"the scope {name} exists", "leave out --scope, and Kyro picks a name")
+        local = change.documents.local()
+        local.setdefault("returnTo", {})[name] = local.get("activeScope")
+        stage_plan(change, name, plan, observed, "the quick task", [])
+        local["activeScope"] = name
+        return with_next_step(change, change.commit(f"Started the quick scope {name}", {"taskId": "T1"}))
+
+
+def _free_name(title: str, taken: list[str]) -> str:
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:NAME_CHARACTERS].strip("-")
+    stem = "quick" if scope_name_problem(stem) else stem
+    return next(name for name in (f"{stem}-{n}" if n > 1 else stem for n in count(1)) if name not in taken)
+
+
+def step_back(change: Change) -> str:
+    """When a quick scope ends, the scope that it interrupted is active again. Returns a sentence that says so."""
+    local, scope, workspace = change.documents.local(), change.state["scope"], change.session.workspace
+    waiting = local.get("returnTo", {})
+    if scope not in waiting:
+        return ""
+    previous = waiting.pop(scope)
+    # A quick scope that interrupted this one must now return to where this one came from.
+    waiting.update({later: previous for later, back in waiting.items() if back == scope})
+    if not waiting:
+        del local["returnTo"]
+    if local.get("activeScope") != scope:
+        return ""
+    local["activeScope"] = previous
+    resumed = previous in workspace.scopes() and not is_finished(workspace, previous)
+    return f" {previous} is the active scope again." if resumed else ""
