@@ -107,8 +107,15 @@ class Project:
         self.ok("record-evidence", task_id, "--summary", f"Made {task_id}.", *more)
         return self.ok("review", task_id, "--verdict", "pass")
 
-    def route(self):
-        brief = self.ok("next")
+    def apply(self, *words, **options):
+        """Preview a two-step change, then apply it."""
+        return self.ok(*words, "--digest", self.ok(*words, **options)["digest"], "--yes", **options)
+
+    def amend(self, kind="--update-active", **given):
+        return self.apply("plan", kind, "--from", "-", stdin=json.dumps({"reason": "We learned more.", **given}))
+
+    def route(self, *scope):
+        brief = self.ok("next", *scope)
         return brief["nextAction"], brief["nextTaskId"]
 
     def sprint_file(self, scope="shop"):

@@ -99,7 +99,7 @@ def test_a_flood_is_cut_to_its_end_and_kept_whole_in_the_log(project):
 def test_a_check_is_shown_first_and_cannot_wait_for_input(project):
     project.plan(task("T1", checks=["test -z $(cat)"]))
     result = project.spawn(*DONE, stdin="meant-for-kyro")
-    assert (result.code, result.err) == (0, "$ test -z $(cat)\n")
+    assert (result.code, result.err) == (0, "running: test -z $(cat)\n")
 
 
 def test_a_check_past_its_limit_is_stopped_with_its_children(project):

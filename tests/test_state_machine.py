@@ -5,12 +5,13 @@ import tempfile
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from jsonschema_rs import Draft202012Validator
 
 from tests.following import diagnoses, follow_to_the_end, take_step
 from tests.support import ROOT, Project, sprint_plan, task
 
+SHOP = ("--scope", "shop")
 SCHEMA = Draft202012Validator(json.loads((ROOT / "schemas" / "sprint.json").read_bytes()))
 
 
@@ -48,10 +49,57 @@ CALLS = [
     call("scenario link", "--task", TASK, "--scenario", "S1"),
     call("handoff", either("--note", "--blocker", "--assumption"), TEXT),
     call("close-sprint", "--summary", TEXT, "--outcome", either("shipped", "partial"), "--yes"),
+    call("record-evidence", TASK, "--disposition", either("deferred", "cancelled"), "--reason", TEXT),
+    call(
+        "record-evidence",
+        TASK,
+        "--disposition=deferred",
+        "--reason=r",
+        either("--target=sprint:2", "--target=debt:debt-1"),
+    ),
+    call(
+        "record-evidence",
+        TASK,
+        "--disposition=superseded",
+        "--reason=r",
+        either("--target=task:T2", "--target=task:E1"),
+    ),
+    call("record-qa", "--verdict", either("pass", "fail"), "--finding", either("warning:Slow.", "critical:Wrong.")),
+    call("record-qa", "--verdict=fail", "--reopen", TASK),
+    call("qa"),
+    call("rule", either("update", "replace"), either("process-1", "testing-1"), "--rule", TEXT),
+    call("rule remove", either("process-1", "testing-1")),
+    call("scope complete", either("--summary=s", "--accept-open-debt"), "--reason", TEXT, "--yes"),
+    call("scope reopen", "--reason", TEXT, "--yes"),
     call("repair", "--yes"),
     call("status", either("brief", "full", "debt")),
     call("analyze"),
 ]
+EDIT = st.one_of(
+    st.fixed_dictionaries({"id": TASK, "action": st.just("cancel")}),
+    st.fixed_dictionaries(
+        {"id": TASK},
+        optional={
+            "title": TEXT,
+            "description": TEXT,
+            "depends_on": st.lists(TASK, max_size=1),
+            "risk": st.just("low"),
+            "checks": either([], ["exit 0"]),
+        },
+    ),
+)
+AMENDMENTS = st.one_of(
+    st.tuples(st.just("--update-active"), st.fixed_dictionaries({"tasks": st.lists(EDIT, min_size=1, max_size=2)})),
+    st.tuples(
+        st.just("--update-active"),
+        either(
+            {"requirements": [{"id": "R1", "statement": "More."}]}, {"requirements": [{"id": "R1", "action": "remove"}]}
+        ),
+    ),
+    st.tuples(
+        st.just("--roadmap"), either({"add": [{"slug": "more", "title": "More"}]}, {"cancel": [2]}, {"order": [3, 2]})
+    ),
+)
 
 
 @st.composite
@@ -96,16 +144,48 @@ class Sprints(RuleBasedStateMachine):
             self.attempt("record-evidence", name, "--summary", "Made.")
             self.attempt("review", name, "--verdict", "fail", "--finding", "critical:Wrong.")
 
+    def preview_then_apply(self, *words, stdin=""):
+        before = self.project.snapshot()
+        preview = self.project.run(*words, "--json", stdin=stdin)
+        assert preview.code in (0, 1), preview.err
+        assert self.project.snapshot() == before
+        if preview.code == 0:
+            self.project.ok(*words, "--digest", json.loads(preview.out)["data"]["digest"], "--yes", stdin=stdin)
+
+    @rule(amendment=AMENDMENTS)
+    def amend(self, amendment):
+        kind, given = amendment
+        self.preview_then_apply("plan", kind, "--from", "-", stdin=json.dumps({"reason": "Learned more.", **given}))
+
+    @precondition(lambda self: self.ledger)
+    @rule(verb=either("retire", "discard"))
+    def end_for_good(self, verb):
+        self.preview_then_apply("scope", verb, "shop", "--reason", "Over.")
+
+    @rule(words=st.one_of(CALLS))
+    def call_and_undo(self, words):
+        before = self.project.sprint_file().read_bytes()
+        self.attempt(*words)
+        if self.project.sprint_file().read_bytes() != before and self.project.run("undo", "--yes").code == 0:
+            assert self.project.sprint_file().read_bytes() == before
+
+    @rule(title=either("Fix it", "日本語"))
+    def interrupt_with_small_work(self, title):
+        before = (self.project.home / "local.json").read_bytes()
+        scope = self.project.ok("quick", title, "--check", "exit 0")["scope"]
+        assert follow_to_the_end(self.project, "--scope", scope) == ["execute_task", "qa_or_close", "done"]
+        assert (self.project.home / "local.json").read_bytes() == before
+
     @rule(steps=st.integers(1, 3))
     def do_as_the_brief_says(self, steps):
         for _ in range(steps):
-            take_step(self.project)
+            take_step(self.project, *SHOP)
 
     @invariant()
     def state_validates_and_stores_the_route(self):
         state = self.project.state()
         SCHEMA.validate(state)
-        assert (state["handoff"]["nextAction"], state["handoff"]["nextTaskId"]) == self.project.route()
+        assert (state["handoff"]["nextAction"], state["handoff"]["nextTaskId"]) == self.project.route(*SHOP)
 
     @invariant()
     def debt_and_closed_history_never_disappear(self):
@@ -120,7 +200,7 @@ class Sprints(RuleBasedStateMachine):
     def teardown(self):
         with self.folder:
             if self.project.sprint_file().exists():
-                follow_to_the_end(self.project)
+                follow_to_the_end(self.project, *SHOP)
                 self.debt_and_closed_history_never_disappear()
                 assert diagnoses(self.project) == []
 
