@@ -22,6 +22,7 @@ class Command(NamedTuple):
     writes: bool = False
     example: str = ""
     terminal_view: Callable[[Json], None] | None = None
+    markdown_view: Callable[[Json], str] | None = None
 
     @property
     def summary(self) -> str:
@@ -78,4 +79,5 @@ def ignored(flags: str) -> Option:
 TASK = argument("task_id", "TASK", "the task's id")
 TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")
 SCOPE = argument("name", "SCOPE", "default: the active scope", optional=True)
+FORMAT = choice("--format", ("text", "markdown", "json"), "default: text; json is the same as --json", "view_format")
 DIGEST = value("--digest", "apply what the preview with this digest showed", metavar="DIGEST")

@@ -17,13 +17,14 @@ DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
 
 def run(words: list[str]) -> int:
     output.tolerate_any_console()
-    as_json = "--json" in words
+    as_json = "--json" in words or _seems_to_ask_for_json(words)
     name, scope = next((word for word in words if not word.startswith("-")), ""), None
     try:
         if words[:1] in (["--version"], ["-V"]):
             raise HelpWanted(f"kyro {__version__}")
         call = parse(words)
         name, scope = call.name, call.arguments.get("scope")
+        as_json = "--json" in words or call.arguments.get("view_format") == "json"
         return _report(call, _answer(call), as_json)
     except HelpWanted as text:
         output.say(str(text))
@@ -50,8 +51,13 @@ def run(words: list[str]) -> int:
         return _refuse(name, bug, as_json, BUG)
 
 
+def _seems_to_ask_for_json(words: list[str]) -> bool:
+    """For a call that cannot be parsed, whose refusal a program still has to read."""
+    return " --format json " in f" {' '.join(words)} ".replace("=", " ").lower()
+
+
 def _answer(call: Call) -> Answer:
-    arguments = {key: given for key, given in call.arguments.items() if key != "json"}
+    arguments = {key: given for key, given in call.arguments.items() if key not in ("json", "view_format")}
     cwd = Path.cwd()
     session = Session(
         discover(cwd),
@@ -74,7 +80,9 @@ def _report(call: Call, answer: Answer, as_json: bool) -> int:
     else:
         if answer.phase == "preview":
             output.say("Preview; nothing was written.")
-        if command.terminal_view and sys.stdout.isatty():
+        if command.markdown_view and call.arguments.get("view_format") == "markdown":
+            output.say(command.markdown_view(answer.data))
+        elif command.terminal_view and sys.stdout.isatty():
             command.terminal_view(answer.data)
         elif text := command.view(answer.data):
             output.say(text)

@@ -4,6 +4,8 @@ import re
 
 CODE_SPAN = r"((?<![`\\])`[^`|]+`(?!`))"
 ACTIVE = r"[\\`*\[\]<>|~#$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+# A forge finds mentions, issue numbers and addresses after rendering, so only a code span disarms them.
+LINKED_WORD = r"[^\s`]*(?:@|#\d|GH-\d|://|www\.)[^\s`]*"
 
 
 def text(words: object) -> str:
@@ -17,3 +19,16 @@ def code(words: object) -> str:
     line = " ".join(str(words).splitlines())
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence} {line} {fence}" if "`" in line else f"{fence}{line}{fence}"
+
+
+def comment_text(words: str) -> str:
+    """Words inside a line of a pull request comment, which notify nobody and link to nothing."""
+    parts = re.split(rf"((?:`[^`]*[^`\s][^`]*`|{LINKED_WORD})+)", words, flags=re.IGNORECASE)
+    return "".join(
+        code(part.replace("`", "")) if index % 2 else re.sub(ACTIVE, _escaped, part) for index, part in enumerate(parts)
+    )
+
+
+def _escaped(match: re.Match[str]) -> str:
+    # Even after a backslash, a backtick would lengthen the fence of a code span beside it.
+    return "&#96;" if match[0] == "`" else f"\\{match[0]}"

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kyro.domain.errors import invalid
@@ -37,11 +37,22 @@ def _content_digest(path: Path) -> str | None:
         return hashlib.sha256(os.fsencode(path.readlink())).hexdigest()
     if not path.is_file():
         return None
-    digest = hashlib.sha256()
     with path.open("rb") as stream:
-        is_text = b"\0" not in stream.peek()[:8000]
-        while chunk := stream.read(CHUNK_BYTES):
-            if chunk.endswith(b"\r"):
-                chunk += stream.read(1)
-            digest.update(chunk.replace(b"\r\n", b"\n") if is_text else chunk)
+        return stream_digest(stream.read)
+
+
+def stream_digest(read: Callable[[int], bytes]) -> str:
+    """The digest of whatever `read` gives, which is the same for a file on disk and for its copy in git."""
+    digest = hashlib.sha256()
+    chunk = read(CHUNK_BYTES)
+    is_text = b"\0" not in chunk[:8000]
+    held = b""
+    while chunk:
+        chunk = held + chunk
+        # The line feed that belongs to a last carriage return may open the next chunk.
+        held = b"\r" if chunk.endswith(b"\r") else b""
+        chunk = chunk.removesuffix(held)
+        digest.update(chunk.replace(b"\r\n", b"\n") if is_text else chunk)
+        chunk = read(CHUNK_BYTES)
+    digest.update(held)
     return digest.hexdigest()

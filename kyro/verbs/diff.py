@@ -1,0 +1,70 @@
+"""diff: read the state at two revisions, and compare them."""
+
+from functools import partial
+from typing import BinaryIO, cast
+
+from kyro.domain.comparison import Version, compare
+from kyro.domain.errors import KyroError
+from kyro.domain.text import listing
+from kyro.store import jsonfile
+from kyro.store.versions import Files, read_scope, read_settings, scope_names
+from kyro.store.workspace import Workspace
+from kyro.verbs.session import Answer, Session
+from kyro.worktree.revisions import Commit, changed_code, find_span, reading
+
+
+def diff(session: Session, base: str, head: str | None = None) -> Answer:
+    """Say what happened between two revisions, or one and the working tree. It covers every scope unless given one."""
+    workspace, root = session.workspace, session.workspace.root
+    span = find_span(root, base, head)
+    with reading(root, span.base) as first, reading(root, span.head) as last:
+        assert first
+        old, new = _files(workspace, first), _files(workspace, last)
+        only = _named_scope(session.scope, scope_names(old) | scope_names(new))
+        before = _version(old, span.base, only, None)
+        after = _version(new, span.head, only, before)
+        code = changed_code(root, first, last)
+    return Answer(
+        {"base": span.base, "head": span.head, "warnings": span.warnings, **compare(before, after, code, only)}
+    )
+
+
+def _files(workspace: Workspace, commit: Commit | None) -> Files:
+    if commit:
+        return Files(set(commit.state_files()), partial(_read_committed, commit))
+    found = (path for pattern in ("*.json", "scopes/*/sprint.json") for path in workspace.home.glob(pattern))
+    archived = (path for path in workspace.home.glob("scopes/*/archive/**/*") if path.is_file())
+    paths = set(map(workspace.relative, [*found, *archived]))
+    return Files(paths, lambda path: jsonfile.read_bytes(workspace.root / path, path))
+
+
+def _read_committed(commit: Commit, path: str) -> bytes:
+    return jsonfile.read_stream(cast(BinaryIO, commit.open(path)), path)
+
+
+def _named_scope(name: str | None, scopes: set[str]) -> str | None:
+    if name is None or name in scopes:
+        return name
+    if name.lower() in scopes:
+        return name.lower()
+    message = f"neither revision has a scope {name}; they have: {listing(sorted(scopes))}"
+    raise KyroError("SCOPE_NOT_FOUND", message, "name one of those, or leave out --scope")
+
+
+def _version(files: Files, commit: str | None, only: str | None, earlier: Version | None) -> Version:
+    try:
+        project = read_settings(files, "project", "project.json", "kyro.json")
+        version = Version(project, read_settings(files, "policy", "policy.json"), {})
+        for name in sorted(scope_names(files)):
+            try:
+                version.scopes[name] = read_scope(files, name, earlier)
+            except KyroError:
+                # A scope that was not asked about could only have covered files, which now show as unreviewed.
+                if only in (None, name):
+                    raise
+        return version
+    except KyroError as error:
+        if commit is None:
+            raise
+        remedy = "compare with a commit in which the file is whole, or name an undamaged scope with --scope"
+        raise KyroError(error.code, f"at {commit[:7]}, {error.message}", remedy, error.details) from None
