@@ -8,7 +8,7 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Check, Project, Task
 from kyro.domain.questions import markers_in
 from kyro.domain.tasks import has_passed
-from kyro.domain.text import by_id, listing, next_id
+from kyro.domain.text import by_id, listing, next_id, unique
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -73,12 +73,15 @@ def task_commands(
     )
 
 
+def rests_on(task: Task) -> list[str]:
+    """The task's own checks, and every command in its evidence."""
+    runs = task["evidence"].get("runs", []) if task["evidence"] else []
+    return unique([*task.get("checks", []), *(run["command"] for run in runs)])
+
+
 def closing_commands(tasks: Iterable[Task], project: Project) -> list[Command]:
     """Everything that the passes rest on, and the project's `close` checks."""
-    commands = []
-    for task in filter(has_passed, tasks):
-        runs = task["evidence"].get("runs", []) if task["evidence"] else []
-        commands += [Command(run, task["id"]) for run in task.get("checks", []) + [run["command"] for run in runs]]
+    commands = [Command(run, task["id"]) for task in filter(has_passed, tasks) for run in rests_on(task)]
     return _distinct(commands + project_commands(project, "close"), project)
 
 

@@ -52,8 +52,12 @@ def faults(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[str]:
         return [error.message]
 
 
+def named_files(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[Path]:
+    names = (entry.get("archive"), entry.get("snapshot"), entry.get("checkpoint"))
+    return [_path(workspace, scope, name) for name in names if name]
+
+
 def unnamed_files(workspace: Workspace, state: State) -> list[Path]:
     """Archive files that no ledger entry names."""
-    names = (entry.get(key) for entry in state["ledger"] for key in ("archive", "snapshot", "checkpoint"))
-    named = {_path(workspace, state["scope"], str(name)) for name in names}
+    named = {path for entry in state["ledger"] for path in named_files(workspace, state["scope"], entry)}
     return sorted(set(workspace.scope_folder(state["scope"]).glob("archive/sprint-*")) - named)

@@ -1,4 +1,7 @@
-"""Reading the workspace. Reads take no lock and write nothing; a damaged file is an error, never a default."""
+"""Reading the workspace. Reads take no lock and write nothing; a damaged file is an error, never a default.
+
+With `recheck`, a file is validated even if it has a stamp: anyone can write one, and commit it.
+"""
 
 import json
 import os
@@ -54,39 +57,44 @@ def parse_state(data: bytes, name: str) -> State:
     return upgrade(parse_checked(data, name, "sprint"))
 
 
-def load_state(workspace: Workspace, scope: str) -> State:
+def load_state(workspace: Workspace, scope: str, *, recheck: bool = False) -> State:
     path = workspace.sprint_file(scope)
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)
-    state: State = json.loads(data) if _is_stamped(workspace, path, data) else parse_state(data, name)
+    state: State = json.loads(data) if not recheck and _is_stamped(workspace, path, data) else parse_state(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
     return state
 
 
-def _load(workspace: Workspace, file_name: str, schema: str) -> Json | None:
+def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> Json | None:
     path = workspace.home / file_name
     if not os.path.lexists(path):
         return None
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)
-    return cast(Json, json.loads(data)) if _is_stamped(workspace, path, data) else parse_checked(data, name, schema)
+    if not recheck and _is_stamped(workspace, path, data):
+        return cast(Json, json.loads(data))
+    return parse_checked(data, name, schema)
 
 
-def _from_single_file(workspace: Workspace, *, personal: bool) -> Json:
+def _from_single_file(workspace: Workspace, recheck: bool, *, personal: bool) -> Json:
     """Early versions kept shared and personal settings together, in kyro.json."""
-    single = _load(workspace, "kyro.json", "project") or {}
+    single = _load(workspace, "kyro.json", "project", recheck) or {}
     return {key: value for key, value in single.items() if (key in PERSONAL_KEYS) == personal} | {"schemaVersion": 4}
 
 
-def load_project(workspace: Workspace) -> Project:
-    return cast(Project, _load(workspace, "project.json", "project") or _from_single_file(workspace, personal=False))
+def load_project(workspace: Workspace, *, recheck: bool = False) -> Project:
+    return cast(
+        Project,
+        _load(workspace, "project.json", "project", recheck) or _from_single_file(workspace, recheck, personal=False),
+    )
 
 
-def load_local(workspace: Workspace) -> Json:
-    return _load(workspace, "local.json", "local") or _from_single_file(workspace, personal=True)
+def load_local(workspace: Workspace, *, recheck: bool = False) -> Json:
+    return _load(workspace, "local.json", "local", recheck) or _from_single_file(workspace, recheck, personal=True)
 
 
-def load_policy(workspace: Workspace) -> Policy:
-    return read_policy(_load(workspace, "policy.json", "policy") or {})
+def load_policy(workspace: Workspace, *, recheck: bool = False) -> Policy:
+    return read_policy(_load(workspace, "policy.json", "policy", recheck) or {})

@@ -79,9 +79,9 @@ def unreviewed_files(workspace: Workspace, state: State, earlier: Fingerprint) -
 
 def git_at_close(workspace: Workspace) -> Json:
     root = workspace.root
-    commit = git.commit_id(root)
-    if commit is None:
+    if not git.is_repository(root):
         return {}
+    commit = git.commit_id(root)
     dirty = any(map(counts, git.changed_since(root, commit)))
     return {"git": {"branch": git.branch(root), "endCommit": commit, "dirty": dirty}}
 

@@ -30,13 +30,7 @@ class Diagnosis(NamedTuple):
 def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, tokens: bool = False) -> Answer:
     """Check the workspace's files. With --artifacts, also every closed sprint's digests."""
     workspace = session.workspace
-    found = (
-        list(_settings(workspace))
-        if workspace.exists
-        else [Diagnosis("FAIL", "workspace", "Kyro is not set up here", "kyro init")]
-    )
-    for scope in [require_scope(workspace, session.scope)] if session.scope else workspace.scopes():
-        found += _scope(workspace, scope, artifacts=artifacts, traces=traces or artifacts)
+    found = diagnose_files(session, artifacts=artifacts, traces=traces or artifacts)
     found += _hosts(workspace, tokens=tokens)
     data = {"checks": [diagnosis._asdict() for diagnosis in found]}
     failed = [diagnosis for diagnosis in found if diagnosis.status == "FAIL"]
@@ -46,15 +40,31 @@ def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, t
     return Answer(data, failure=KyroError("INVALID_PROJECT_STATE", message, str(failed[0].remedy)))
 
 
+def chosen_scopes(session: Session) -> list[str]:
+    return [require_scope(session.workspace, session.scope)] if session.scope else session.workspace.scopes()
+
+
+def diagnose_files(session: Session, *, artifacts: bool, traces: bool) -> list[Diagnosis]:
+    workspace = session.workspace
+    found = (
+        list(_settings(workspace))
+        if workspace.exists
+        else [Diagnosis("FAIL", "workspace", "Kyro is not set up here", "kyro init")]
+    )
+    for scope in chosen_scopes(session):
+        found += _scope(workspace, scope, artifacts=artifacts, traces=traces)
+    return found
+
+
 def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
-    loaders: dict[str, Callable[[Workspace], object]] = {
+    loaders: dict[str, Callable[..., object]] = {
         "project.json": load_project,
         "local.json": load_local,
         "policy.json": load_policy,
     }
     for name, load in loaders.items():
         try:
-            load(workspace)
+            load(workspace, recheck=True)
         except KyroError as error:
             yield Diagnosis("FAIL", name, error.message, error.remedy)
             continue
@@ -95,7 +105,7 @@ def _hosts(workspace: Workspace, *, tokens: bool) -> Iterator[Diagnosis]:
 
 def _scope(workspace: Workspace, scope: str, *, artifacts: bool, traces: bool) -> Iterator[Diagnosis]:
     try:
-        state = load_state(workspace, scope)
+        state = load_state(workspace, scope, recheck=True)
     except KyroError as error:
         yield Diagnosis("FAIL", scope, error.message, error.remedy)
         return

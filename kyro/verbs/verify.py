@@ -1,0 +1,92 @@
+"""verify: the gate for CI. It validates every file and runs every proof again, and writes no state."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from kyro.domain.checks import Command, closing_commands, command_problem, project_commands
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, Sprint, State, Task
+from kyro.domain.tasks import awaits_review, has_passed, sprint_tasks
+from kyro.domain.verification import judge
+from kyro.store import archive
+from kyro.store.load import load_policy, load_project, load_state
+from kyro.store.workspace import Workspace
+from kyro.verbs.closed_history import ClosedHistory
+from kyro.verbs.doctor import Diagnosis, chosen_scopes, diagnose_files
+from kyro.verbs.proving import run_command
+from kyro.verbs.session import Answer, Session
+from kyro.views.verification import task_name
+
+
+class Pass(NamedTuple):
+    scope: str
+    sprint_n: int
+    task: Task
+
+
+def verify(session: Session, *, base: str | None = None, timeout: float | None = None) -> Answer:
+    """Everything is read before the first command runs, so no check can change what is verified."""
+    workspace, scopes = session.workspace, chosen_scopes(session)
+    history = ClosedHistory(workspace, base) if base else None
+    found = diagnose_files(session, artifacts=True, traces=False)
+    states: dict[str, State] = {}
+    for scope in scopes:
+        # `found` already reports a file that does not load, here and below.
+        with suppress(KyroError):
+            states[scope] = load_state(workspace, scope, recheck=True)
+    if history:
+        found += history.diagnose(states, scopes[0] if session.scope else None)
+    passes: list[Pass] = []
+    for scope, state in states.items():
+        for sprint in _sprints(workspace, state, history, found):
+            passes += [Pass(scope, sprint["n"], task) for task in filter(has_passed, sprint_tasks(sprint))]
+            if waiting := [task["id"] for task in filter(awaits_review, sprint_tasks(sprint))]:
+                detail = f"done with no valid pass, so not verified: {', '.join(waiting)}"
+                found.append(Diagnosis("WARN", f"{scope} sprint {sprint['n']} reviews", detail, "kyro next"))
+    try:
+        project, policy = load_project(workspace, recheck=True), load_policy(workspace, recheck=True)
+    except KyroError:
+        return _answer(found, [], [])
+
+    commands = closing_commands((passed.task for passed in passes), project) if passes else []
+    runs = [_run(session, command, timeout, f"[{n}/{len(commands)}]") for n, command in enumerate(commands, 1)]
+    failures = {run["command"]: run["failure"] for run in runs if not run["passed"]}
+    for check in project_commands(project, "close") if passes else []:
+        if failure := failures.get(check.run):
+            found.append(Diagnosis("FAIL", check.owner, f"`{check.run}` {failure}", "fix what it reports"))
+        else:
+            found.append(Diagnosis("PASS", check.owner, f"`{check.run}` passed"))
+    tasks = [{"scope": scope, "sprintN": n, **judge(task, failures, policy)} for scope, n, task in passes]
+    return _answer(found, tasks, runs)
+
+
+def _sprints(workspace: Workspace, state: State, history: ClosedHistory | None, found: list[Diagnosis]) -> list[Sprint]:
+    """The sprints to prove again. One whose snapshot cannot be read is added to `found`."""
+    sprints = []
+    for entry in history.closed_since(state) if history else []:
+        try:
+            sprints.append(archive.closed_sprint(workspace, state["scope"], entry))
+        except KyroError as error:
+            found.append(Diagnosis("FAIL", f"{state['scope']} sprint {entry['n']} proof", error.message, error.remedy))
+    return [*sprints, state["activeSprint"]] if state["activeSprint"] else sprints
+
+
+def _run(session: Session, command: Command, timeout: float | None, position: str) -> Json:
+    if problem := command_problem(command.run):
+        return {"command": command.run, "passed": False, "failure": f"was not run: {problem}", "output": ""}
+    result = run_command(session._replace(show=lambda line: session.show(f"{position} {line}")), command, timeout)
+    session.show(f"{position} {result.failure or 'passed'} ({result.run['durationMs'] / 1000:.1f} s)")
+    # Several tasks may rest on one command, so it has no single owner.
+    return {key: value for key, value in result.as_json().items() if key != "owner"}
+
+
+def _answer(found: list[Diagnosis], tasks: list[Json], runs: list[Json]) -> Answer:
+    data = {"checks": [diagnosis._asdict() for diagnosis in found], "tasks": tasks, "runs": runs}
+    damaged = [diagnosis for diagnosis in found if diagnosis.status == "FAIL"]
+    names = [diagnosis.name for diagnosis in damaged] + [task_name(task) for task in tasks if task["problems"]]
+    if not names:
+        return Answer(data)
+    remedy = str(damaged[0].remedy) if damaged else "fix what is reported above, then run the same command again"
+    message = f"not verified: {', '.join(dict.fromkeys(names))}"
+    is_damage = bool(damaged) and all(run["passed"] for run in runs)
+    return Answer(data, failure=KyroError("INVALID_PROJECT_STATE" if is_damage else "CHECK_FAILED", message, remedy))
