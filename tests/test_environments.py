@@ -96,6 +96,7 @@ def test_a_clone_made_with_autocrlf_keeps_its_evidence_and_archives(project, tmp
     project.git("clone", "-q", "-c", "core.autocrlf=true", ".", tmp_path / "clone")
     clone = Project(tmp_path / "clone")
     assert b"\r\n" in (clone.root / "till.py").read_bytes()
+    clone.ok("init")
     assert_carries_on(clone)
 
 

@@ -31,6 +31,12 @@ GROUPS = {
         "scenario": "records",
         "handoff": "records",
     },
+    "Teams": {
+        "diff": "diff",
+        "verify": "verify",
+        "resolve": "merging",
+        "merge-driver": "merging",
+    },
     "Set-up and health": {
         "init": "setup",
         "sync": "setup",

@@ -1,22 +1,20 @@
 """Changing definitions in the live sprint, and working out which approvals fall."""
 
-from collections import deque
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any, cast
 
 from kyro.domain.dispositions import dispose
 from kyro.domain.errors import invalid, refuse_problems
+from kyro.domain.impact import impact, reworded_scenarios
 from kyro.domain.model import Act, Json, State, Task
 from kyro.domain.plan_problems import cycle_problems, repeated_ids, rows, scenario_problems, task_problems
-from kyro.domain.seals import meaning, void_verdict
+from kyro.domain.seals import void_verdict
 from kyro.domain.tasks import active_sprint, all_tasks, has_passed, is_disposed, sprint_number, standing
 from kyro.domain.text import by_id, listing, unique
 
 REMEDY = "correct those; for a valid input, see: kyro plan --update-active --example"
 NEEDED = {"requirement": ("statement",), "scenario": ("requirement", "given", "when", "then")}
-# A change to any other field of a requirement or scenario alters what was asked for.
-PRESENTATION = ("priority", "rationale")
 UNSET: Json = {"checks": [], "risk": "medium", "parallel": False}
 
 
@@ -28,13 +26,11 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
     changes = [*_edit_spec(state, given), *_edit_tasks(state, given, act)]
     if not changes:
         raise invalid("the input changes nothing", "give the fields that should differ")
-    requirements, scenarios = _reworded(changes, "requirement"), _reworded(changes, "scenario")
-    shaken = scenarios + [s["id"] for s in before["spec"]["scenarios"] if s["requirement"] in requirements]
-    problems = [*_result_problems(state, given), *_frozen_problems(shaken, delivered)]
+    problems = [*_result_problems(state, given), *_frozen_problems(reworded_scenarios(before, state) & delivered)]
     refuse_problems(problems, "the change cannot be applied", REMEDY)
 
-    impact = _impact(before, state, set(shaken))
-    affected = [task for task in all_tasks(state) if task["id"] in impact]
+    reached = impact(before, state)
+    affected = [task for task in all_tasks(state) if task["id"] in reached]
     invalidated = [task["id"] for task in affected if has_passed(task)]
     for task in affected:
         void_verdict(task)
@@ -46,7 +42,7 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
         "changedRequirementIds": _changed(changes, "requirement"),
         "changedScenarioIds": _changed(changes, "scenario"),
         "retainedEvidenceTaskIds": [task["id"] for task in affected if task["evidence"]],
-        "taskImpact": list(impact.values()),
+        "taskImpact": list(reached.values()),
         "removedChecks": list(_removed_checks(changes)),
     }
 
@@ -154,42 +150,14 @@ def _result_problems(state: State, given: Json) -> Iterator[str]:
                 yield f"{task['id']} still delivers {listing(gone)}; cancel it too, or change its scenario_refs"
 
 
-def _frozen_problems(shaken: list[str], delivered: set[str]) -> Iterator[str]:
-    for name in unique(shaken):
-        if name in delivered:
-            yield f"a closed sprint was held to {name} and its requirement; add the new wording under a new id"
+def _frozen_problems(scenarios: set[str]) -> Iterator[str]:
+    for name in sorted(scenarios):
+        yield f"a closed sprint was held to {name} and its requirement; add the new wording under a new id"
 
 
 def _changed(changes: list[Json], kind: str) -> list[str]:
     targets = (change["target"].partition(":") for change in changes)
     return unique(name for found, _, name in targets if found == kind)
-
-
-def _reworded(changes: list[Json], kind: str) -> list[str]:
-    return _changed([change for change in changes if change["field"] not in (*PRESENTATION, "added")], kind)
-
-
-def _impact(before: State, after: State, shaken: set[str]) -> dict[str, Json]:
-    """Each task whose meaning changed, then everything that was built on one."""
-    impact: dict[str, Json] = {}
-    dependents: dict[str, list[str]] = {}
-    for old, task in zip(all_tasks(before), all_tasks(after), strict=True):
-        if is_disposed(task):
-            continue
-        for dependency in task["depends_on"]:
-            dependents.setdefault(dependency, []).append(task["id"])
-        if meaning(old) != meaning(task):
-            impact[task["id"]] = {"taskId": task["id"], "cause": "edited", "via": []}
-        elif via := [name for name in old["scenario_refs"] if name in shaken]:
-            impact[task["id"]] = {"taskId": task["id"], "cause": "scenario", "via": via}
-    waiting = deque(impact)
-    while waiting:
-        name = waiting.popleft()
-        for dependent in dependents.get(name, []):
-            if dependent not in impact:
-                impact[dependent] = {"taskId": dependent, "cause": "dependency", "via": [name]}
-                waiting.append(dependent)
-    return impact
 
 
 def _removed_checks(changes: list[Json]) -> Iterator[Json]:

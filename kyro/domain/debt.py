@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from kyro.domain.digests import birthmark
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Debt, Json, State
 from kyro.domain.tasks import sprint_number
@@ -67,6 +68,7 @@ def add(state: State, title: str, priority: str, target: int | None, note: str) 
         "targetSprint": target,
         "note": note,
     }
+    item["uid"] = birthmark(item)
     state["debt"].append(item)
     return item
 

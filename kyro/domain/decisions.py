@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from kyro.domain.digests import birthmark
 from kyro.domain.errors import invalid, refuse_problems
 from kyro.domain.model import Adr, Project, State
 from kyro.domain.rules import every_rule
@@ -57,6 +58,7 @@ def add_adr(state: State, project: Project, adr: Adr) -> None:
     ]
     problems += [f"docs: {path} is outside the workspace" for path in links.get("docs", []) if leaves_workspace(path)]
     refuse_problems(problems, "the decision links to nothing", "correct or drop those links")
+    adr["uid"] = birthmark(adr)
     state["adrs"].append(adr)
     for old in list(links.get("supersedes", [])):
         supersede(find_adr(state, old), adr)

@@ -12,3 +12,8 @@ def sha256(data: bytes) -> str:
 def digest(value: object) -> str:
     canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return sha256(canonical.encode(errors="surrogatepass"))
+
+
+def birthmark(record: object) -> str:
+    """A new record's `uid`: what it is still known by after a merge has given it another id."""
+    return digest(record)[:8]

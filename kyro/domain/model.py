@@ -100,6 +100,7 @@ class Task(TypedDict):
     pastVerdicts: NotRequired[list[Verdict]]
     unblocks: NotRequired[list[Unblock]]
     disposition: NotRequired[Disposition | None]
+    uid: NotRequired[str]
 
 
 class Phase(TypedDict):
@@ -151,6 +152,7 @@ class Scenario(TypedDict):
     given: str
     when: str
     then: str
+    uid: NotRequired[str]
 
 
 class Spec(TypedDict):
@@ -168,6 +170,7 @@ class Rule(TypedDict):
     retired: NotRequired[bool]
     retiredReason: NotRequired[str]
     retiredAt: NotRequired[str]
+    uid: NotRequired[str]
 
 
 class Adr(TypedDict):
@@ -180,6 +183,7 @@ class Adr(TypedDict):
     consequences: list[str]
     alternatives: list[str]
     links: NotRequired[dict[str, list[str]]]
+    uid: NotRequired[str]
 
 
 class Debt(TypedDict):
@@ -190,6 +194,7 @@ class Debt(TypedDict):
     status: str
     targetSprint: int | None
     note: str
+    uid: NotRequired[str]
 
 
 class PlannedSprint(TypedDict):

@@ -1,13 +1,14 @@
 """Turning a plan that has been checked into a scope, a sprint and tasks."""
 
 from kyro.domain.debt import due_by
+from kyro.domain.digests import birthmark
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Phase, Sprint, State, Task
 from kyro.domain.questions import require_no_questions
 from kyro.domain.routing import next_planned, route
 from kyro.domain.scenarios import upsert
-from kyro.domain.tasks import sprint_number
-from kyro.domain.text import unique
+from kyro.domain.tasks import sprint_number, sprint_tasks
+from kyro.domain.text import next_id, unique
 
 SCOPE_KEYS = ("title", "objective", "successCriteria", "spec", "roadmap")
 SPRINT_KEYS = ("sprint", "phases", "definitionOfDone", "scenarios")
@@ -59,6 +60,13 @@ def new_task(row: Json) -> Task:
     }
     optional = {key: row[key] for key in ("checks", "risk", "parallel") if row.get(key)}
     return {**definition, **optional, "status": "pending", "evidence": None, "verdict": None}  # type: ignore[typeddict-item]
+
+
+def add_emergent(sprint: Sprint, row: Json) -> Task:
+    task = new_task({"id": next_id("E", (task["id"] for task in sprint_tasks(sprint))), **row})
+    task["uid"] = birthmark(task)
+    sprint["emergentTasks"].append(task)
+    return task
 
 
 def next_sprint_number(state: State) -> int:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, Fingerprint, QaRound, ReviewFinding, Sprint, State, Task
-from kyro.domain.planning import new_task
+from kyro.domain.planning import add_emergent
 from kyro.domain.policy import Policy
 from kyro.domain.review import draft_verdict, judge, parse_finding
 from kyro.domain.seals import sprint_seal
 from kyro.domain.tasks import active_sprint, find_task, is_settled, sprint_tasks
-from kyro.domain.text import comparable, listing, next_id, shorten, unique
+from kyro.domain.text import comparable, listing, shorten, unique
 
 
 def record(
@@ -68,12 +68,9 @@ def _send_back(task: Task, audit: QaRound, policy: Policy) -> None:
 
 
 def _correction(sprint: Sprint, finding: ReviewFinding) -> str:
-    name = next_id("E", (task["id"] for task in sprint_tasks(sprint)))
     row = {
-        "id": name,
         "title": f"Correct: {shorten(finding['detail'], 80)}",
         "description": f"QA found ({finding['severity']}): {finding['detail']}",
         "acceptance_criteria": ["What QA found no longer holds."],
     }
-    sprint["emergentTasks"].append(new_task(row))
-    return name
+    return add_emergent(sprint, row)["id"]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from kyro.domain.graph import cycles
-from kyro.domain.model import State
+from kyro.domain.model import Project, State
+from kyro.domain.rules import every_rule
 from kyro.domain.seals import void_broken_passes
 from kyro.domain.tasks import all_tasks, has_passed, is_disposed
 from kyro.domain.text import next_id
@@ -26,6 +27,22 @@ def repair(state: State) -> list[str]:
     mended += _drop_dead_references(state)
     mended += _break_cycles(state)
     void_broken_passes(state)
+    return mended
+
+
+def repair_project(project: Project, state: State | None) -> list[str]:
+    shared = project.get("conventions", [])
+    mended = [*renumber_repeats(shared), *renumber_repeats(project.get("checks", []))]
+    taken = {rule["id"] for rule in every_rule(state, project)}
+    owners = {rule["id"]: rule["rule"] for rule in shared}
+    for rule in state["conventions"] if state else []:
+        if owners.get(old := rule["id"], rule["rule"]) != rule["rule"]:
+            rule["id"] = fresh_id(old, taken)
+            taken.add(rule["id"])
+            for adr in state["adrs"] if state else []:
+                links = adr.get("links", {}).get("conventions", [])
+                links[:] = [rule["id"] if name == old else name for name in links]
+            mended.append(f"the scope's rule {old} is now {rule['id']}, since a global rule has that id")
     return mended
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from kyro.domain.digests import birthmark
 from kyro.domain.errors import invalid
 from kyro.domain.model import Project, Rule, State
 from kyro.domain.tasks import sprint_number
@@ -13,13 +14,18 @@ def every_rule(state: State | None, project: Project) -> list[Rule]:
     return (state["conventions"] if state else []) + project.get("conventions", [])
 
 
+def identity(rule: Rule) -> object:
+    """What a global rule shares with its copy in the scope that added it."""
+    return rule.get("uid") or (rule["id"], rule["rule"])
+
+
 def live_rules(state: State | None, project: Project) -> list[Rule]:
     """The rules in force, each once: a global rule is also on record in the scope that added it."""
     # A global rule that was retired elsewhere is retired here too.
-    retired = {(rule["id"], rule["rule"]) for rule in every_rule(state, project) if rule.get("retired")}
+    retired = {identity(rule) for rule in every_rule(state, project) if rule.get("retired")}
     live: dict[str, Rule] = {}
     for rule in every_rule(state, project):
-        if (rule["id"], rule["rule"]) not in retired:
+        if identity(rule) not in retired:
             live.setdefault(comparable(rule["rule"]), rule)
     return list(live.values())
 
@@ -44,6 +50,7 @@ def add_rule(
         "tags": list(tags),
         "addedSprint": sprint_number(state) if state else 0,
     }
+    rule["uid"] = birthmark(rule)
     if state:
         state["conventions"].append(rule)
     if shared:
@@ -57,9 +64,9 @@ def retire_rule(state: State | None, project: Project, rule_id: str, why: str, n
     rule = by_id(live_rules(state, project) + shared, rule_id)
     if rule is None:
         raise invalid(f"no rule in force has the id {rule_id}", "kyro rule list")
-    was_shared = rule in shared
+    was_shared = identity(rule) in map(identity, shared)
     for copy in every_rule(state, project):
-        if (copy["id"], copy["rule"]) == (rule["id"], rule["rule"]):
+        if identity(copy) == identity(rule):
             copy.update({"retired": True, "retiredReason": why, "retiredAt": now})
     return rule, was_shared
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from kyro.domain.digests import birthmark
 from kyro.domain.errors import invalid
 from kyro.domain.model import Scenario, State, Task
 from kyro.domain.text import Record, by_id, listing
@@ -28,6 +29,7 @@ def add_scenario(state: State, scenario: Scenario) -> None:
         known = listing(requirement["id"] for requirement in spec["requirements"])
         raise invalid(f"there is no requirement {scenario['requirement']}", f"name one of: {known}")
     scenario["requirement"] = requirement["id"]
+    scenario["uid"] = birthmark(scenario)
     spec["scenarios"].append(scenario)
 
 

@@ -8,7 +8,7 @@ Decision = tuple[str, str]
 
 READING_VERBS = (
     *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities", "help"),
-    *("checkpoint", "qa"),
+    *("checkpoint", "qa", "diff", "verify", "merge-driver"),
 )
 READING_ACTIONS = ("list", "inspect")
 ONLY_LOOKING = {"--help", "-h", "--example"}

@@ -34,7 +34,7 @@ def parse(data: bytes, name: str, remedy: str) -> Any:
         return json.loads(data, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
     except json.JSONDecodeError as error:
         if re.search(CONFLICT_MARKER, data):
-            raise KyroError("INVALID_JSON", f"{name} holds git conflict markers", "finish the merge first") from None
+            raise KyroError("INVALID_JSON", f"{name} holds git conflict markers", "kyro resolve") from None
         problem = f"line {error.lineno}, column {error.colno}: {error.msg}" if data.strip() else "it is empty"
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1

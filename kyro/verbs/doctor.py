@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from kyro.domain import repair as mending
-from kyro.domain.analysis import structure_findings
+from kyro.domain.analysis import REPAIR, structure_findings
 from kyro.domain.errors import KyroError
-from kyro.domain.model import State
+from kyro.domain.model import Project, State
 from kyro.domain.policy import DEFAULT_LEVELS
-from kyro.domain.text import counted, listing
+from kyro.domain.text import counted, listing, repeated
 from kyro.hosts.budgets import budgets
 from kyro.hosts.installation import installed_hosts, plan_installation
 from kyro.hosts.overlays import load_overlays
@@ -17,7 +17,9 @@ from kyro.store import archive, trace
 from kyro.store.load import load_local, load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.change import changing
-from kyro.verbs.session import Answer, Session, guard, require_scope
+from kyro.verbs.session import Answer, Session, guard, has_scope, require_scope
+from kyro.worktree import git
+from kyro.worktree.merging import has_driver
 
 
 class Diagnosis(NamedTuple):
@@ -31,6 +33,7 @@ def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, t
     """Check the workspace's files. With --artifacts, also every closed sprint's digests."""
     workspace = session.workspace
     found = diagnose_files(session, artifacts=artifacts, traces=traces or artifacts)
+    found += _merge_driver(workspace)
     found += _hosts(workspace, tokens=tokens)
     data = {"checks": [diagnosis._asdict() for diagnosis in found]}
     failed = [diagnosis for diagnosis in found if diagnosis.status == "FAIL"]
@@ -68,7 +71,9 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
         except KyroError as error:
             yield Diagnosis("FAIL", name, error.message, error.remedy)
             continue
-        if name == "policy.json" and (unknown := load_policy(workspace).levels.keys() - DEFAULT_LEVELS.keys()):
+        if name == "project.json" and (twice := _repeated_ids(load_project(workspace))):
+            yield Diagnosis("FAIL", name, f"more than one rule or check has the id {listing(twice)}", REPAIR)
+        elif name == "policy.json" and (unknown := load_policy(workspace).levels.keys() - DEFAULT_LEVELS.keys()):
             yield Diagnosis(
                 "WARN",
                 name,
@@ -83,6 +88,22 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "FAIL", folder.parent.name, f"it has an archive, but {name} is missing", f"git restore -- {name}"
             )
+
+
+def _repeated_ids(project: Project) -> list[str]:
+    return [
+        *repeated(rule["id"] for rule in project.get("conventions", [])),
+        *repeated(check["id"] for check in project.get("checks", [])),
+    ]
+
+
+def _merge_driver(workspace: Workspace) -> Iterator[Diagnosis]:
+    if not workspace.exists or not git.is_repository(workspace.root):
+        return
+    if has_driver(workspace.root, workspace.relative(workspace.sprint_file("any"))):
+        yield Diagnosis("PASS", "merge driver", "git merges state through Kyro")
+    else:
+        yield Diagnosis("WARN", "merge driver", "git would merge state as plain text in this clone", "kyro init")
 
 
 def _hosts(workspace: Workspace, *, tokens: bool) -> Iterator[Diagnosis]:
@@ -143,6 +164,8 @@ def repair(session: Session) -> Answer:
     """Renumber repeated ids, drop dead references, break cycles, and derive every status again."""
     guard(session, "repair_scope", "repair the scope")
     with changing(session) as change:
-        mended = mending.repair(change.state)
+        state = change.state if has_scope(session) else None
+        mended = mending.repair(state) if state else []
+        mended += mending.repair_project(change.documents.project(), state)
         message = f"Repaired: {'; '.join(mended)}" if mended else "No record needed repair; statuses are derived again"
         return change.commit(message, {"repairs": mended})

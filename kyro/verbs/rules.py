@@ -61,8 +61,8 @@ def _guarded(change: Change, digest: str | None, request: object) -> tuple[State
 def list_rules(session: Session, *, retired: bool = False) -> Answer:
     """List the rules in force."""
     state, project = read_state_if_any(session), load_project(session.workspace)
-    shared = rules.live_rules(None, project)
+    shared = set(map(rules.identity, rules.every_rule(None, project)))
     shown = rules.live_rules(state, project)
     if retired:
         shown += [rule for rule in rules.every_rule(state, project) if rule.get("retired")]
-    return Answer({"rules": [{**rule, "global": rule in shared} for rule in shown]})
+    return Answer({"rules": [{**rule, "global": rules.identity(rule) in shared} for rule in shown]})

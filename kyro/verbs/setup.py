@@ -12,11 +12,18 @@ from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session
+from kyro.worktree.merging import register_driver
 from kyro.worktree.recognise import proposed_checks
 
 GIT_SETTINGS = {
     ".gitignore": ["local.json", ".local/", ".cache/"],
-    ".gitattributes": ["* text=auto eol=lf", "trace/**/*.ndjson merge=union"],
+    ".gitattributes": [
+        "* text=auto eol=lf",
+        "/project.json merge=kyro",
+        "scopes/*/sprint.json merge=kyro",
+        "**/trace/**/*.ndjson merge=union linguist-generated",
+        "scopes/*/archive/*.json linguist-generated",
+    ],
 }
 
 
@@ -67,6 +74,8 @@ def set_up(documents: Transaction) -> None:
         documents.put_file(home / "project.json", jsonfile.encode(documents.project()))
     for name, lines in GIT_SETTINGS.items():
         documents.put_file(home / name, _with_lines(home / name, lines))
+    if not documents.dry_run:
+        register_driver(documents.workspace.root)
 
 
 def _hosts(agents: Sequence[str]) -> set[str]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from kyro.domain import dispositions, work
+from kyro.domain import dispositions, planning, work
 from kyro.domain.errors import refuse_problems
 from kyro.domain.model import Json
 from kyro.domain.plan_problems import task_problems
-from kyro.domain.planning import new_task
 from kyro.domain.tasks import active_sprint, all_tasks, find_task, is_settled
-from kyro.domain.text import listing, next_id
+from kyro.domain.text import listing
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import changing
 from kyro.verbs.session import Answer, Session, guard
@@ -51,7 +50,6 @@ def add_emergent(
         sprint = active_sprint(state)
         task_ids = {task["id"] for task in all_tasks(state)}
         row: Json = {
-            "id": next_id("E", task_ids),
             "title": title,
             "description": description or "",
             "context": context or "",
@@ -64,8 +62,7 @@ def add_emergent(
         }
         problems = task_problems("", row, task_ids, {scenario["id"] for scenario in state["spec"]["scenarios"]})
         refuse_problems(list(problems), "the task cannot be added", "correct those and try again")
-        task = new_task(row)
-        sprint["emergentTasks"].append(task)
+        task = planning.add_emergent(sprint, row)
         return change.commit(f"Added {task['id']}: {title}", {"id": task["id"], "taskId": task["id"], "task": task})
 
 

@@ -1,0 +1,180 @@
+"""Merging a whole sprint.json or project.json."""
+
+from copy import deepcopy
+from typing import Any, cast
+
+from kyro.domain import debt
+from kyro.domain.analysis import structure_findings
+from kyro.domain.merge.ids import agree_on_ids, align
+from kyro.domain.merge.values import Merge
+from kyro.domain.merge.work import NO_WORK, agree_on_work, reopen_outdated
+from kyro.domain.model import Json, Sprint, State
+from kyro.domain.routing import store_derived
+from kyro.domain.seals import meaning
+from kyro.domain.tasks import all_tasks, sprint_tasks, standing
+
+# Where the scope is in its life. These change together, so they cannot be taken from different sides.
+ENDING = ("completion", "completionHistory", "retirement")
+LIFE = ("ledger", "previousSprint", "activeSprint", *ENDING)
+
+
+def merge_project(merge: Merge, base: Json | None, ours: Json, theirs: Json) -> Json:
+    sides = [deepcopy(side or {}) for side in (base, ours, theirs)]
+    align(merge, "rule", [side.get("conventions", []) for side in sides])
+    align(merge, "check", [side.get("checks", []) for side in sides])
+    return merge.fields("", *sides)
+
+
+def merge_state(merge: Merge, base: State | None, ours: State, theirs: State) -> State:
+    """`base` is None when both sides created the file. The arguments are left as they are."""
+    was, mine, yours = (_without_derived(side) for side in (base or _nothing(ours), ours, theirs))
+    agree_on_ids(merge, was, mine, yours)
+    as_made = deepcopy([mine, yours])
+    overtaken = _agree_on_life(merge, was, mine, yours)
+    merged = cast(State, merge.fields("", *(cast(Json, side) for side in (was, mine, yours))))
+    _derive_roadmap(merged)
+    reopen_outdated(merge, merged, as_made)
+    for title, note in overtaken:
+        merge.notes.append(f"{debt.add(merged, title, 'high', None, note)['id']} keeps it in sight: {title}")
+    merge.notes += [f"{finding.detail} ({finding.remedy})" for finding in structure_findings(merged)]
+    store_derived(merged, max(side["handoff"]["lastUpdated"] for side in (ours, theirs)))
+    return merged
+
+
+def _nothing(like: State) -> State:
+    empty: Json = {
+        "ledger": [],
+        "debt": [],
+        "adrs": [],
+        "conventions": [],
+        "activeSprint": None,
+        "previousSprint": None,
+    }
+    parts = {"spec": {"requirements": [], "scenarios": []}, "roadmap": {"sprints": []}, "handoff": {"note": ""}}
+    return cast(State, {"scope": like["scope"], **empty, **parts})
+
+
+def _without_derived(state: State) -> State:
+    copy = deepcopy(state)
+    sprint = copy["activeSprint"]
+    holders: list[Any] = [copy, *([sprint, *sprint["phases"]] if sprint else [])]
+    for holder in holders:
+        holder["status"] = ""
+    for entry in copy["roadmap"]["sprints"]:
+        entry["state"] = entry["state"] if entry["state"] != "closed" else "active"
+    return copy
+
+
+def _derive_roadmap(state: State) -> None:
+    begun = {entry["n"]: "closed" for entry in state["ledger"]}
+    begun |= {state["activeSprint"]["n"]: "active"} if state["activeSprint"] else {}
+    sprints = state["roadmap"]["sprints"]
+    for entry in sprints:
+        entry["state"] = begun.get(entry["n"], "cancelled" if entry["state"] == "cancelled" else "planned")
+    sprints.sort(key=lambda entry: entry["n"])
+    state["roadmap"]["plannedSprintCount"] = len(sprints)
+
+
+def _pick(state: State, keys: tuple[str, ...]) -> Json:
+    return {key: value for key, value in state.items() if key in keys}
+
+
+def _agree_on_life(merge: Merge, base: State, ours: State, theirs: State) -> list[tuple[str, str]]:
+    """Settle which sprint is active, in place. Returns the work that is overtaken, as titles and notes for debt."""
+    if ours["ledger"] == theirs["ledger"] and (common := _common_sprint(base, ours, theirs)):
+        base["activeSprint"] = common
+        agree_on_work(merge, common, cast(Sprint, ours["activeSprint"]), cast(Sprint, theirs["activeSprint"]))
+        return []
+    sides = {"ours": ours, "theirs": theirs}
+    ahead, behind = sorted(sides, key=lambda name: -len(sides[name]["ledger"]))
+    closed_more = (
+        sides[ahead]["ledger"][: len(sides[behind]["ledger"])] == sides[behind]["ledger"] != sides[ahead]["ledger"]
+    )
+    was, mine, yours = (_pick(side, LIFE) for side in (base, ours, theirs))
+    # A side that has only closed what the other has closed too has nothing of its own.
+    idle = {
+        name: _pick(side, ENDING) == _pick(base, ENDING)
+        and side["activeSprint"] is None
+        and side["ledger"] != base["ledger"]
+        for name, side in sides.items()
+    }
+    overtaken = []
+    if was in (mine, yours) or mine == yours:
+        kept = "theirs" if mine == was else "ours"
+    elif closed_more and idle[behind]:
+        kept = ahead
+    elif ours["ledger"] == theirs["ledger"] and any(idle.values()):
+        kept = "theirs" if idle["ours"] else "ours"
+    else:
+        # Closed history is never rewritten and a retirement is final, so neither is a matter of choice.
+        retired = [name for name, side in sides.items() if side.get("retirement")]
+        forced = (
+            ahead if closed_more else retired[0] if len(retired) == 1 and mine["ledger"] == yours["ledger"] else None
+        )
+        kept = merge.clash("the sprint", _disagreement(ours, theirs, forced), mine, yours, forced)
+        overtaken = _overtaken(base, theirs if kept == "ours" else ours)
+    life = _pick(sides[kept], LIFE)
+    for name, side in (*sides.items(), ("base", base)):
+        if name != kept:
+            _take_life(cast(Json, side), life)
+    _yield_closing_note(base, sides[kept], theirs if kept == "ours" else ours, closed=was["ledger"] != life["ledger"])
+    return overtaken
+
+
+def _take_life(side: Json, life: Json) -> None:
+    for key in LIFE:
+        if key in life:
+            side[key] = life[key]
+        else:
+            side.pop(key, None)
+
+
+def _yield_closing_note(base: State, kept: State, other: State, *, closed: bool) -> None:
+    """A close always writes the handoff note, and its checkpoint keeps a copy. So a note from the other side wins."""
+    if closed and other["handoff"]["note"] != base["handoff"]["note"]:
+        kept["handoff"]["note"] = other["handoff"]["note"]
+
+
+def _common_sprint(base: State, ours: State, theirs: State) -> Sprint | None:
+    """The sprint that both sides are in, as it was before either worked in it."""
+    was, mine, yours = (side["activeSprint"] for side in (base, ours, theirs))
+    if not mine or not yours or (mine["n"], mine["slug"]) != (yours["n"], yours["slug"]):
+        return None
+    if was and (was["n"], was["slug"]) == (mine["n"], mine["slug"]):
+        return was
+    planned = [deepcopy(sprint) for sprint in (mine, yours)]
+    for sprint in planned:
+        sprint["emergentTasks"] = []
+        sprint.pop("qa", None)
+    definitions = [[(task["id"], meaning(task)) for task in sprint_tasks(sprint)] for sprint in planned]
+    for task in sprint_tasks(planned[0]):
+        cast(Json, task).update(NO_WORK, pastVerdicts=[], unblocks=[])
+    return planned[0] if definitions[0] == definitions[1] else None
+
+
+def _disagreement(ours: State, theirs: State, forced: str | None) -> str:
+    def doing(side: State) -> str:
+        if side.get("retirement") or side.get("completion"):
+            return "retired the scope" if side.get("retirement") else "completed the scope"
+        if sprint := side["activeSprint"]:
+            return f"worked in sprint {sprint['n']} ({sprint['slug']})"
+        return (
+            f"closed sprint {side['ledger'][-1]['n']} as {side['ledger'][-1]['outcome']}"
+            if side["ledger"]
+            else "undid the plan"
+        )
+
+    stands = f". That cannot be undone, so {forced} stands whichever side you keep" if forced else ""
+    return f"went two ways: ours {doing(ours)}, and theirs {doing(theirs)}{stands}. The other's work becomes debt"
+
+
+def _overtaken(base: State, lost: State) -> list[tuple[str, str]]:
+    note = "A merge kept the other side's sprint. The whole record is set aside in this scope's findings."
+    before = {task["id"]: task for task in all_tasks(base)}
+    sprint = lost["activeSprint"]
+    closes = [
+        f"Reconcile the second close of sprint {e['n']} ({e['slug']})" for e in lost["ledger"][len(base["ledger"]) :]
+    ]
+    tasks = [task for task in all_tasks(lost) if task != before.get(task["id"])]
+    titles = [f"{task['title']} ({task['id']} of sprint {sprint and sprint['n']}, {standing(task)})" for task in tasks]
+    return [(title, note) for title in closes + titles]

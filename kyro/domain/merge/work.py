@@ -1,0 +1,85 @@
+"""Merging the work on a task. Its status, evidence, verdict and disposition belong together, and move as one."""
+
+from typing import Any, cast
+
+from kyro.domain.impact import impact
+from kyro.domain.merge.values import Merge
+from kyro.domain.model import Json, Sprint, State, Task, Verdict
+from kyro.domain.seals import void_verdict
+from kyro.domain.tasks import all_tasks, needs_a_person, sprint_tasks, verdicts
+
+NO_WORK: Json = {"status": "pending", "evidence": None, "verdict": None, "disposition": None}
+
+
+def agree_on_work(merge: Merge, base: Sprint, ours: Sprint, theirs: Sprint) -> None:
+    """Give each task the same work on both sides, in place. Every verdict that loses stays among the past ones."""
+    before, yours = ({task["id"]: task for task in sprint_tasks(sprint)} for sprint in (base, theirs))
+    for mine in sprint_tasks(ours):
+        if other := yours.pop(mine["id"], None):
+            was = before.get(mine["id"])
+            work = _merged_work(merge, mine["id"], _work(was), _work(mine), _work(other))
+            history = {_judgement(verdict): verdict for verdict in verdicts(other) + verdicts(mine)}
+            history.pop(_judgement(work["verdict"]), None)
+            # Only `undo` takes a verdict off a side, and that stands like any other change.
+            undone = set(map(_judgement, verdicts(was) if was else [])) - _both(mine, other)
+            past = sorted((v for key, v in history.items() if key not in undone), key=lambda v: v["reviewedAt"])
+            for task in (mine, other):
+                _put(task, work, past)
+
+
+def _both(mine: Task, other: Task) -> set[object]:
+    return set(map(_judgement, verdicts(mine))) & set(map(_judgement, verdicts(other)))
+
+
+def _judgement(verdict: Verdict | None) -> object:
+    return verdict and (verdict.get("reviewedAt"), verdict.get("by"), verdict["result"])
+
+
+def _work(task: Task | None) -> Json:
+    return {key: cast(Json, task).get(key) for key in NO_WORK} if task else NO_WORK
+
+
+def _put(task: Any, work: Json, past: list[Verdict]) -> None:
+    for key, value in (work | {"pastVerdicts": list(past)}).items():
+        if value or key in ("evidence", "verdict"):
+            task[key] = value
+        else:
+            task.pop(key, None)
+
+
+def _merged_work(merge: Merge, task_id: str, base: Json, ours: Json, theirs: Json) -> Json:
+    if base in (ours, theirs) or ours == theirs:
+        return theirs if ours == base else ours
+    mine, yours = _advance(base, ours), _advance(base, theirs)
+    same_basis = all(ours[key] == theirs[key] for key in ("evidence", "disposition"))
+    results = {
+        side["verdict"]["result"] for side in (ours, theirs) if side["verdict"] and side["verdict"] != base["verdict"]
+    }
+    if same_basis and len(results) < 2:
+        return max(ours, theirs, key=lambda side: bool(side["verdict"]) and side["verdict"] != base["verdict"])
+    disposed = ours["disposition"] != theirs["disposition"]
+    if not same_basis and mine != yours and (not disposed or min(mine, yours) == 0):
+        return ours if mine > yours else theirs
+    problem = "was passed on one side and failed on the other" if same_basis else "was worked on by both sides"
+    return ours if merge.clash(f"task {task_id}", problem, ours, theirs) == "ours" else theirs
+
+
+def _advance(base: Json, side: Json) -> int:
+    """How far a side took the task: 0 only its status changed, 1 it was reviewed, 2 it was made again or left out."""
+    if (side["evidence"], side["disposition"]) != (base["evidence"], base["disposition"]):
+        return 2
+    return int(bool(side["verdict"]) and side["verdict"] != base["verdict"])
+
+
+def reopen_outdated(merge: Merge, merged: State, sides: list[State]) -> None:
+    """Work that was done against a definition which the other side has since changed is pending again."""
+    seen = [({task["id"]: _work(task) for task in all_tasks(side)}, impact(side, merged)) for side in sides]
+    for task in all_tasks(merged):
+        name = task["id"]
+        makers = [affected for work, affected in seen if work.get(name) == _work(task)]
+        if task["status"] == "done" and all(name in affected for affected in makers):
+            void_verdict(task)
+            task["status"] = "pending"
+            merge.notes.append(f"{name} is pending again: what it was done against changed on the other side")
+        if task["status"] == "pending" and needs_a_person(task):
+            task["status"] = "blocked"

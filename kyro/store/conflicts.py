@@ -1,0 +1,22 @@
+"""Git's conflict markers in a file."""
+
+import re
+from difflib import SequenceMatcher
+
+HUNK = rb"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?"
+
+
+def marked(ours: bytes, theirs: bytes) -> bytes:
+    """One text with markers around each difference, so that nobody can commit it by mistake as valid state."""
+    mine, yours = (text.rstrip(b"\n").split(b"\n") for text in (ours, theirs))
+    lines = []
+    for kind, start, end, their_start, their_end in SequenceMatcher(None, mine, yours).get_opcodes():
+        other = [b"=======", *yours[their_start:their_end], b">>>>>>> theirs"]
+        lines += mine[start:end] if kind == "equal" else [b"<<<<<<< ours", *mine[start:end], *other]
+    return b"\n".join(lines) + b"\n"
+
+
+def unmarked(text: bytes) -> tuple[bytes | None, bytes, bytes]:
+    """The base, if every hunk shows it, and the two sides."""
+    has_base = all(hunk[2] is not None for hunk in re.finditer(HUNK, text))
+    return re.sub(HUNK, rb"\2", text) if has_base else None, re.sub(HUNK, rb"\1", text), re.sub(HUNK, rb"\3", text)
