@@ -152,3 +152,12 @@ def test_the_examples_apply_to_the_example_plan(project):
     project.ok("plan", "--from", "-", stdin=project.text("plan", "--example"))
     for kind in ("--update-active", "--roadmap"):
         assert project.apply("plan", kind, "--from", "-", stdin=project.text("plan", kind, "--example"))["changes"]
+
+
+def test_lowering_a_risk_is_called_out(passed):
+    [warning] = passed.ok(*UPDATE, **given(tasks=[{"id": "T1", "risk": "low"}]))["warnings"]
+    assert "checks alone: T1" in warning
+
+
+def test_an_input_that_changes_nothing_names_the_keys_that_were_ignored(passed):
+    assert "wishes" in passed.refused("INVALID_INPUT", *UPDATE, **given(wishes=["More."]))["message"]

@@ -74,3 +74,11 @@ def test_a_replacement_takes_over_the_dependents_and_the_sprint_may_ship(planned
 def test_two_tasks_cannot_supersede_each_other(planned):
     planned.ok(*dispose("T2", "superseded", "--target", "task:T3"))
     planned.refused("INVALID_INPUT", *dispose("T3", "superseded", "--target", "task:T2"))
+
+
+def test_debt_with_no_sprint_reaches_the_planner_and_an_unplanned_target_is_called_out(project):
+    project.plan(task("T1"), sprints=("first", "second"))
+    project.ok("debt", "add", "--title", "Round the totals")
+    project.finish("T1")
+    assert "Debt with no sprint:\n  debt-1" in project.text("close-sprint", "--yes")
+    assert "no sprint 7" in project.ok("debt", "defer", "debt-1", "--target", "7", "--note", "Later.")["warnings"][0]

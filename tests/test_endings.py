@@ -80,3 +80,16 @@ def test_a_reworded_or_removed_rule_leaves_the_briefs_and_stays_on_record(projec
     assert project.ok("next")["conventions"] == []
     assert {rule["id"] for rule in project.ok("rule", "list", "--all")["rules"]} == {"process-1", "process-2", "cents"}
     project.refused("INVALID_INPUT", "rule", "remove", "cents")
+
+
+def test_a_discarded_scope_names_its_successor(project):
+    project.plan(task("T1"))
+    project.plan(task("T1"), scope="mall")
+    ended = project.apply("scope", "discard", "shop", "--reason", "Too small.", "--superseded-by", "mall")
+    assert ended["retirement"]["supersededBy"] == "mall"
+
+
+def test_a_global_rule_needs_no_live_scope(project):
+    project.plan(task("T1"))
+    project.apply("scope", "discard", "shop", "--reason", "Too small.")
+    assert project.ok("rule", "add", "--global", "--rule", "Count in cents.")["global"]

@@ -70,3 +70,9 @@ def test_a_policy_that_requires_qa_is_not_met_by_a_pass_on_other_code(built):
     assert "work changed" in built.refused("BLOCKING_FINDINGS", "close-sprint", "--yes")["message"]
     built.ok(*PASS)
     assert built.ok("close-sprint", "--yes")["outcome"] == "shipped"
+
+
+def test_a_finding_that_names_a_reopened_task_goes_only_to_it(built):
+    findings = ("--finding", "critical:T2 loses a cent.", "--finding", "warning:Both are slow.")
+    built.ok("record-qa", "--verdict", "fail", *findings, "--reopen", "T1", "--reopen", "T2")
+    assert [len(built.task(name)["verdict"]["findings"]) for name in ("T1", "T2")] == [1, 2]

@@ -46,3 +46,9 @@ def test_a_quick_scope_grows_into_a_full_one_and_stays_active(project):
     project.finish("T1")
     project.ok("close-sprint", "--yes")
     assert (project.ok("status")["scope"], project.route()[0]) == ("fix-it", "plan_sprint")
+
+
+def test_work_that_was_done_before_the_start_is_called_out(project):
+    project.write("typo.txt", "fixed\n")
+    assert "typo.txt" in project.ok("quick", "Fix the typo", "--check", "true")["warnings"][0]
+    assert project.ok("quick", "Fix the typo", "--check", "true", "--file", "typo.txt")["warnings"] == []

@@ -1,5 +1,6 @@
 """QA: an audit of the whole sprint. A fail sends corrections back as tasks; later work voids a pass."""
 
+import re
 from collections.abc import Sequence
 
 from kyro.domain.digests import digest
@@ -61,10 +62,15 @@ def _require_passable(sprint: Sprint, audit: QaRound, reopen: Sequence[str], pol
 
 
 def _send_back(task: Task, audit: QaRound, policy: Policy) -> None:
-    """To the task, a failed QA is one more failed review."""
+    """To the task, a failed QA is one more failed review. A finding that names reopened tasks goes only to them."""
     verdict = draft_verdict(task, "fail", [], [], [], Act(audit["by"], audit["recordedAt"]))
-    verdict["findings"] = audit["findings"]
+    about = [(finding, _tasks_named(finding, audit["corrections"])) for finding in audit["findings"]]
+    verdict["findings"] = [finding for finding, names in about if not names or task["id"] in names]
     judge(task, verdict, {}, policy)
+
+
+def _tasks_named(finding: ReviewFinding, names: Sequence[str]) -> list[str]:
+    return [name for name in names if re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", finding["detail"])]
 
 
 def _correction(sprint: Sprint, finding: ReviewFinding) -> str:

@@ -1,10 +1,13 @@
 """plan --update-active and plan --roadmap: change the plan in place."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from kyro.domain import amending, debt, roadmap
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, State
 from kyro.domain.routing import planned_sprints
-from kyro.domain.tasks import sprint_tasks
+from kyro.domain.tasks import all_tasks, risk, sprint_tasks
 from kyro.domain.text import counted, listing
 from kyro.store import archive, schemas
 from kyro.verbs.brief import with_next_step
@@ -16,9 +19,10 @@ from kyro.verbs.two_step import two_step
 
 def update_active(session: Session, source: str, digest: str | None) -> Answer:
     session, given, warnings = _read(session, source, "update-active")
-    with two_step(session, digest, given, "amend_plan") as (change, current):
+    with _naming(warnings), two_step(session, digest, given, "amend_plan") as (change, current):
         state = change.state
         _require_open(state)
+        was_reviewed = [task for task in all_tasks(state) if risk(task) != "low"]
         closed = (
             archive.closed_sprints(session.workspace, state) if {"requirements", "scenarios"} & given.keys() else []
         )
@@ -32,6 +36,8 @@ def update_active(session: Session, source: str, digest: str | None) -> Answer:
         impact = amending.amend(state, given, delivered, change.act)
         voided, removed = impact["invalidatedTaskIds"], impact["removedChecks"]
         change.warnings += warnings + [f"{check['taskId']} loses the check `{check['command']}`" for check in removed]
+        if lowered := [task["id"] for task in was_reviewed if risk(task) == "low"]:
+            change.warnings.append(f"now low-risk, so passing on checks alone: {listing(lowered)}")
         if removed:
             guard(session._replace(yes=True), "change_checks", "change the checks")
             require_provable(change)
@@ -44,7 +50,7 @@ def update_active(session: Session, source: str, digest: str | None) -> Answer:
 
 def update_roadmap(session: Session, source: str, digest: str | None) -> Answer:
     session, given, warnings = _read(session, source, "roadmap")
-    with two_step(session, digest, given, "amend_plan") as (change, current):
+    with _naming(warnings), two_step(session, digest, given, "amend_plan") as (change, current):
         state = change.state
         _require_open(state)
         changes = roadmap.revise(state, given)
@@ -57,6 +63,17 @@ def update_roadmap(session: Session, source: str, digest: str | None) -> Answer:
         data = {"digest": current, "changes": changes, "roadmap": state["roadmap"]["sprints"]}
         message = f"{counted(len(changes), 'change')} to the roadmap; {len(planned_sprints(state))} planned"
         return with_next_step(change, change.commit(message, data, reason=given["reason"]))
+
+
+@contextmanager
+def _naming(ignored_keys: list[str]) -> Iterator[None]:
+    """A misspelt key is the usual reason that an input is refused for changing nothing."""
+    try:
+        yield
+    except KyroError as error:
+        if error.code == "INVALID_INPUT":
+            error.message = "\n  ".join([error.message, *ignored_keys])
+        raise
 
 
 def _read(session: Session, source: str, kind: str) -> tuple[Session, Json, list[str]]:

@@ -6,7 +6,7 @@ from kyro.domain import debt
 from kyro.domain.checks import task_commands
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Project, State, Task
-from kyro.domain.planning import carried_over
+from kyro.domain.planning import carried_over, next_sprint_number
 from kyro.domain.questions import open_questions
 from kyro.domain.relevance import choose
 from kyro.domain.routing import Action, Route, next_planned, route, scope_status
@@ -157,10 +157,12 @@ def _planning_part(state: State) -> Json:
     carried = carried_over(state)
     return {
         "nextSprint": next_planned(state),
+        "nextSprintNumber": next_sprint_number(state),
         "successCriteria": state["successCriteria"],
         "previousSprint": state["previousSprint"],
         "recommendations": carried["recommendations"],
         "debt": carried["dueDebt"],
+        "unscheduledDebt": [item for item in debt.unresolved(state) if item["targetSprint"] is None],
         "clarifications": state["clarifications"],
     }
 

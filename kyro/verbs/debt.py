@@ -2,6 +2,7 @@
 
 from kyro.domain import debt
 from kyro.domain.model import Debt
+from kyro.domain.routing import planned_sprints
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session, read_state
 
@@ -36,6 +37,8 @@ def defer(session: Session, debt_id: str, target: int, note: str) -> Answer:
     with changing(session) as change:
         item = debt.find_debt(change.state, debt_id)
         debt.defer(change.state, item, target, note)
+        if all(planned["n"] != target for planned in planned_sprints(change.state)):
+            change.warnings.append(f"no sprint {target} is planned; to add one: kyro plan --roadmap --example")
         return _commit(change, item, f"{item['id']} is deferred to sprint {target}", note)
 
 

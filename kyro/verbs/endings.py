@@ -68,10 +68,18 @@ def retire(
         return _retire(change, reason, successor, current, {})
 
 
-def discard(session: Session, reason: str, name: str | None = None, *, digest: str | None = None) -> Answer:
+def discard(
+    session: Session,
+    reason: str,
+    name: str | None = None,
+    *,
+    superseded_by: str | None = None,
+    digest: str | None = None,
+) -> Answer:
     """Cancel the unfinished tasks, close the sprint as abandoned, and retire the scope. It previews first."""
     facts = {"runs": [], "unreviewedFiles": [], **git_at_close(session.workspace)}
-    with two_step(_aimed(session, name), digest, reason, "retire_scope") as (change, current):
+    successor = superseded_by and require_scope(session.workspace, superseded_by)
+    with two_step(_aimed(session, name), digest, [reason, successor], "retire_scope") as (change, current):
         unfinished = [task for task in all_tasks(change.state) if not is_settled(task)]
         for task in unfinished:
             dispose(change.state, task, "cancelled", reason, None, change.act)
@@ -79,7 +87,7 @@ def discard(session: Session, reason: str, name: str | None = None, *, digest: s
             archive_sprint(change, Retro("abandoned", reason, reason, [], []), facts)
         cancelled = [task["id"] for task in unfinished]
         change.warnings += [f"tasks that are cancelled: {listing(cancelled, 50)}"] if cancelled else []
-        return _retire(change, reason, None, current, {"cancelledTaskIds": cancelled})
+        return _retire(change, reason, successor, current, {"cancelledTaskIds": cancelled})
 
 
 def _aimed(session: Session, name: str | None) -> Session:

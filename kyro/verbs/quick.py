@@ -7,6 +7,8 @@ from itertools import count
 
 from kyro.domain.errors import invalid
 from kyro.domain.plan_problems import scope_name_problem
+from kyro.domain.text import listing
+from kyro.domain.work import is_among
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.plan import observe, stage_plan
@@ -39,6 +41,10 @@ def quick(session: Session, title: str, *, checks: Sequence[str] = (), files: Se
         local.setdefault("returnTo", {})[name] = local.get("activeScope")
         stage_plan(change, name, plan, observed, "the quick task", [])
         local["activeScope"] = name
+        if observed.start and (earlier := [path for path in observed.start[1] if not is_among(path, files)]):
+            change.warnings.append(
+                f"already changed, so not this task's work: {listing(earlier)}. If they are, name them with --file"
+            )
         return with_next_step(change, change.commit(f"Started the quick scope {name}", {"taskId": "T1"}))
 
 

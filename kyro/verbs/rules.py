@@ -7,7 +7,7 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import State
 from kyro.store.load import load_project
 from kyro.verbs.change import Change, changing
-from kyro.verbs.session import Answer, Session, has_scope, read_state_if_any
+from kyro.verbs.session import Answer, Session, default_scope, has_scope, read_state, read_state_if_any
 from kyro.verbs.two_step import require_digest
 
 
@@ -16,10 +16,16 @@ def add(
 ) -> Answer:
     """Add a rule to the scope or, with --global, to the whole project."""
     with changing(session) as change:
-        state = change.state if has_scope(session) or not shared else None
+        state = change.state if not shared or _has_live_scope(session) else None
         rule = rules.add_rule(state, change.documents.project(), text, tags, rule_id, shared=shared)
         kind = "global rule" if shared else "rule"
         return change.commit(f"Added the {kind} {rule['id']}", {"id": rule["id"], "rule": rule, "global": shared})
+
+
+def _has_live_scope(session: Session) -> bool:
+    """A global rule needs no scope, so neither a retired one nor a choice of several stands in its way."""
+    scope = session.scope or default_scope(session.workspace)
+    return scope is not None and not read_state(session).get("retirement")
 
 
 def remove(session: Session, rule_id: str, *, digest: str | None = None) -> Answer:

@@ -118,11 +118,11 @@ def _evidence_sections(brief: Json) -> Sections:
 
 def _scope_sections(brief: Json) -> Sections:
     wide = bool(brief["taskId"]) or brief["nextAction"] in ("plan_sprint", "init")
-    upcoming, previous = brief.get("nextSprint"), brief.get("previousSprint")
+    previous = brief.get("previousSprint")
     return [
         ("Non-negotiable", [principle["rule"] for principle in brief["principles"]]),
         ("Open questions", _numbered(brief["specOpenQuestions"])),
-        ("Sprint to plan", [f"{upcoming['n']} ({upcoming['slug']}) {upcoming['title']}"] if upcoming else []),
+        ("Sprint to plan", _sprint_to_plan(brief)),
         ("Success criteria", brief.get("successCriteria", [])),
         ("Requirements", [f"{r['id']} {r['statement']}" for r in brief["specRequirements"] if wide]),
         ("Not goals", brief["specNonGoals"] if wide else []),
@@ -137,6 +137,7 @@ def _scope_sections(brief: Json) -> Sections:
             "Debt now due" if brief["nextAction"] == "plan_sprint" else "Debt",
             list(map(debt_line, brief.get("debt", []))),
         ),
+        ("Debt with no sprint", list(map(debt_line, brief.get("unscheduledDebt", [])))),
         ("Project checks", list(map(check_line, brief["projectChecks"])) if wide else []),
         ("Blockers", list(map(blocker_line, brief["blockers"]))),
         ("Other ways out", _other_ways(brief) if brief["nextAction"] == "resolve_blocker" else []),
@@ -145,6 +146,12 @@ def _scope_sections(brief: Json) -> Sections:
             ([brief["handoffNote"]] if brief["handoffNote"] else []) + envelope_lines(brief.get("envelope", {})),
         ),
     ]
+
+
+def _sprint_to_plan(brief: Json) -> list[str]:
+    if upcoming := brief.get("nextSprint"):
+        return [f"{upcoming['n']} ({upcoming['slug']}) {upcoming['title']}"]
+    return [f"{brief['nextSprintNumber']}, not yet named"] if "nextSprintNumber" in brief else []
 
 
 def _other_ways(brief: Json) -> list[str]:

@@ -5,6 +5,7 @@ from kyro.views.answers import change
 from kyro.views.status import scopes_text, status_text
 
 REASON = value("--reason", "why", required=True)
+SUCCESSOR = value("--superseded-by", "the scope that replaces it", metavar="SCOPE")
 
 COMMANDS = {
     "scope list": Command(scopes.list_scopes, scopes_text, terminal_view=drawn(scopes_text)),
@@ -25,9 +26,9 @@ COMMANDS = {
     "scope retire": Command(
         endings.retire,
         change,
-        [SCOPE, REASON, value("--superseded-by", "the scope that replaces it", metavar="SCOPE"), DIGEST],
+        [SCOPE, REASON, SUCCESSOR, DIGEST],
         writes=True,
         example='kyro scope retire old-shop --reason "Replaced by the new shop."',
     ),
-    "scope discard": Command(endings.discard, change, [SCOPE, REASON, DIGEST], writes=True),
+    "scope discard": Command(endings.discard, change, [SCOPE, REASON, SUCCESSOR, DIGEST], writes=True),
 }
