@@ -1,7 +1,7 @@
 """How a verb is described to the command line."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json
@@ -22,7 +22,8 @@ class Command(NamedTuple):
     writes: bool = False
     example: str = ""
     terminal_view: Callable[[Json], None] | None = None
-    markdown_view: Callable[[Json], str] | None = None
+    # The views that `--format` offers beside text and JSON.
+    formats: Mapping[str, Callable[[Json], str]] = {}
 
     @property
     def summary(self) -> str:
@@ -71,6 +72,10 @@ def switch(flags: str, help: str, dest: str | None = None) -> Option:
     return Option(tuple(flags.split()), {"help": help, "dest": dest, "action": "store_true", "default": None})
 
 
+def format_option(formats: Iterable[str]) -> Option:
+    return choice("--format", ("text", *formats, "json"), "default: text; json is the same as --json", "view_format")
+
+
 def ignored(flags: str) -> Option:
     """A switch that scripts written for the TypeScript Kyro pass, and that changes nothing here."""
     return switch(flags, argparse.SUPPRESS, "ignored")
@@ -79,5 +84,4 @@ def ignored(flags: str) -> Option:
 TASK = argument("task_id", "TASK", "the task's id")
 TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")
 SCOPE = argument("name", "SCOPE", "default: the active scope", optional=True)
-FORMAT = choice("--format", ("text", "markdown", "json"), "default: text; json is the same as --json", "view_format")
 DIGEST = value("--digest", "apply what the preview with this digest showed", metavar="DIGEST")

@@ -80,8 +80,8 @@ def _report(call: Call, answer: Answer, as_json: bool) -> int:
     else:
         if answer.phase == "preview":
             output.say("Preview; nothing was written.")
-        if command.markdown_view and call.arguments.get("view_format") == "markdown":
-            output.say(command.markdown_view(answer.data))
+        if view := command.formats.get(call.arguments.get("view_format", "text")):
+            output.say(view(answer.data))
         elif command.terminal_view and sys.stdout.isatty():
             command.terminal_view(answer.data)
         elif text := command.view(answer.data):

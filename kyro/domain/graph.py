@@ -1,6 +1,7 @@
 """The dependency graph: task ids, each with the ids that it waits for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from graphlib import TopologicalSorter
 
 Graph = Mapping[str, Sequence[str]]
 
@@ -16,10 +17,41 @@ def cycles(graph: Graph) -> list[list[str]]:
             following = next(path[node], None)
             if following is None:
                 finished.add(node)
-                del path[node]
+                path.popitem()
             elif following in path:
                 names = list(path)
                 found.append([*names[names.index(following) :], following])
             elif following in graph and following not in finished:
                 path[following] = iter(graph[following])
     return found
+
+
+def without_loops(graph: Graph) -> dict[str, list[str]]:
+    """The graph with each node after all that it waits for, less the edges that close a loop or lead nowhere."""
+    closing = {(loop[-2], loop[-1]) for loop in cycles(graph)}
+    kept = {node: [name for name in graph[node] if name in graph and (node, name) not in closing] for node in graph}
+    return {node: kept[node] for node in TopologicalSorter(kept).static_order()}
+
+
+def layers(graph: Graph) -> dict[str, int]:
+    """0 for a node that waits for nothing, else one more than the deepest that it waits for."""
+    depth: dict[str, int] = {}
+    for node, earlier in without_loops(graph).items():
+        depth[node] = max((depth[name] + 1 for name in earlier), default=0)
+    return depth
+
+
+def critical_path(graph: Graph, finished: Collection[str]) -> list[str]:
+    """The chain with the most unfinished nodes, and among those the longest. First node first."""
+    weight: dict[str, tuple[int, int]] = {}
+    previous: dict[str, str | None] = {}
+    for node, earlier in without_loops(graph).items():
+        previous[node] = heaviest = max(earlier, key=weight.__getitem__, default=None)
+        unfinished, length = (0, 0) if heaviest is None else weight[heaviest]
+        weight[node] = (unfinished + (node not in finished), length + 1)
+    path = []
+    step = max(graph, key=weight.__getitem__, default=None)
+    while step is not None:
+        path.append(step)
+        step = previous[step]
+    return path[::-1]

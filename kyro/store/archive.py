@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from kyro.domain import checkpoint
 from kyro.domain.errors import KyroError
 from kyro.domain.legacy import upgrade
-from kyro.domain.model import Json, LedgerEntry, Sprint, State
+from kyro.domain.model import Adr, Json, LedgerEntry, Sprint, State
 from kyro.domain.tasks import active_sprint
 from kyro.store import jsonfile
 from kyro.store.load import checked, parse_checked
@@ -39,6 +39,13 @@ def closed_sprint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Sprin
 
 def closed_sprints(workspace: Workspace, state: State) -> list[Sprint]:
     return [closed_sprint(workspace, state["scope"], entry) for entry in state["ledger"] if "snapshot" in entry]
+
+
+def adrs_at_close(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[Adr] | None:
+    """The decisions on record when the sprint closed, or None if it closed without a checkpoint."""
+    if "checkpoint" not in entry:
+        return None
+    return list(read_checkpoint(workspace, scope, entry)["intendedAfterClose"].get("adrs", []))
 
 
 def faults(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
 from kyro.domain.routing import route
+from kyro.domain.tasks import sprint_number
 from kyro.store import trace, undo
 from kyro.store.transaction import Transaction, transaction
 from kyro.verbs.session import Answer, Session, scope_name
@@ -44,7 +45,7 @@ class Change:
         changed = self.documents.commit(self.act.date)
         data = data or {}
         if changed and traced and not self.session.dry_run:
-            self._write_trace(message, data.get("taskId"), reason)
+            self._write_trace(message, data, reason)
         if not self.session.dry_run:
             self._remember(message)
         if self._state:
@@ -67,17 +68,21 @@ class Change:
             with suppress(OSError, KyroError):
                 undo.remember(workspace, about | {"scope": self._state and self._state["scope"]}, replaced)
 
-    def _write_trace(self, message: str, task_id: str | None, reason: str | None) -> None:
+    def _write_trace(self, message: str, data: Json, reason: str | None) -> None:
         session = self.session
         call: Json = {"type": "tool_command_run", "actor": self.act.by, "surface": session.surface}
         call |= {"command": session.command, "message": message}
-        if task_id:
-            call["args"] = {"task": task_id}
+        if data.get("taskId"):
+            call["args"] = {"task": data["taskId"]}
+        elif data.get("affectedTaskIds"):
+            call["args"] = {"tasks": data["affectedTaskIds"]}
         if reason:
             call["reason"] = reason
         scope = self._state["scope"] if self._state else self.trail or trace.PROJECT_TRAIL
+        # Task ids start again in each sprint, so an event names its task only together with this.
+        sprint = {"sprintN": sprint_number(self._state)} if self._state else {}
         try:
-            trace.append(session.workspace, scope, self.act.at, [call, *self._events])
+            trace.append(session.workspace, scope, self.act.at, [sprint | event for event in (call, *self._events)])
         except (OSError, KyroError) as error:
             self.warnings.append(f"the change is saved, but the trace could not be written: {error}")
 

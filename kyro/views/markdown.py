@@ -1,6 +1,7 @@
 """Putting users' text into Markdown so that it stays text."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 CODE_SPAN = r"((?<![`\\])`[^`|]+`(?!`))"
 ACTIVE = r"[\\`*\[\]<>|~#$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
@@ -32,3 +33,8 @@ def comment_text(words: str) -> str:
 def _escaped(match: re.Match[str]) -> str:
     # Even after a backslash, a backtick would lengthen the fence of a code span beside it.
     return "&#96;" if match[0] == "`" else f"\\{match[0]}"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *([text(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

@@ -3,7 +3,7 @@
 import json
 
 from kyro.domain.model import Json
-from kyro.domain.text import listing, shorten
+from kyro.domain.text import listing
 
 
 def section(heading: str, lines: list[str]) -> list[str]:
@@ -84,20 +84,6 @@ def diagnoses(data: Json) -> str:
         + (f"\n  -> {found['remedy']}" if found["remedy"] else "")
         for found in data["checks"]
     )
-
-
-def events(data: Json) -> str:
-    def line(event: Json) -> str:
-        rest = {key: value for key, value in event.items() if key not in ("v", "ts", "scope", "type", "actor")}
-        what = (
-            f"{event.get('command')}: {event['message']}"
-            if "message" in event
-            else f"{event['type']} {json.dumps(rest, ensure_ascii=False)}"
-        )
-        why = f" ({event['reason']})" if "message" in event and event.get("reason") else ""
-        return f"{event['ts']} {event.get('actor', '-')} {shorten(what + why, 300)}"
-
-    return "\n".join(map(line, data["events"])) or "No events."
 
 
 def as_json(value: object) -> str:

@@ -1,6 +1,8 @@
-from kyro.cli.command import FORMAT, Command, argument
+from kyro.cli.command import Command, argument, format_option
 from kyro.verbs.diff import diff
 from kyro.views.diff import as_markdown, as_text
+
+FORMATS = {"markdown": as_markdown}
 
 COMMANDS = {
     "diff": Command(
@@ -9,9 +11,9 @@ COMMANDS = {
         [
             argument("base", "BASE", "the earlier revision; BASE...HEAD starts where HEAD branched from BASE"),
             argument("head", "HEAD", "the later revision (default: the working tree)", optional=True),
-            FORMAT,
+            format_option(FORMATS),
         ],
         example="kyro diff main...HEAD --format markdown",
-        markdown_view=as_markdown,
+        formats=FORMATS,
     ),
 }

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from kyro.domain.decision_log import logged_decisions
 from kyro.domain.digests import birthmark
 from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json, State
@@ -21,10 +22,12 @@ Records = list[Any]
 FAMILIES: dict[str, Callable[[State], Records]] = {
     "debt": lambda state: state["debt"],
     "decision": lambda state: state["adrs"],
+    "logged decision": logged_decisions,
     "rule": lambda state: state["conventions"],
     "requirement": lambda state: state["spec"]["requirements"],
     "scenario": lambda state: state["spec"]["scenarios"],
 }
+TITLES = ("title", "rule", "statement", "when", "run", "decision")
 LINKS = {"tasks": "task", "debt": "debt", "conventions": "rule", "adrs": "decision", "supersedes": "decision"}
 
 
@@ -132,9 +135,7 @@ def _apply(merge: Merge, kind: str, keyed: Keyed, field: str, final: dict[Key, A
         renames.append({record[field]: final[key] for key, record in moved.items() if record[field] not in staying})
         for key, record in moved.items():
             if side_name != "base":
-                title = next(
-                    (record[name] for name in ("title", "rule", "statement", "when", "run") if name in record), ""
-                )
+                title = next((record[name] for name in TITLES if name in record), "")
                 merge.renumbered.append(
                     {"kind": kind, "side": side_name, "from": record[field], "to": final[key], "title": title}
                 )
@@ -167,6 +168,9 @@ def _follow(state: State, renames: dict[str, Renames], old_links: set[tuple[str,
                     name if (adr["title"], name) in old_links else renames[LINKS[link]].get(name, name)
                     for name in names
                 ]
+    for entry in logged_decisions(state):
+        if entry["sprint"] == sprint_number(state):
+            entry["tasks"] = renamed("task", entry["tasks"])
     for audit in state["activeSprint"].get("qa", []) if state["activeSprint"] else []:
         if "corrections" in audit:
             audit["corrections"] = renamed("task", audit["corrections"])

@@ -1,0 +1,1 @@
+"""What links to what: requirement, scenario, story, task, decision, file and test."""

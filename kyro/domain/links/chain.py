@@ -1,0 +1,163 @@
+"""Every link of a scope, across its sprints. Tasks are the hub: all else is reached from them or leads to them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
+
+from kyro.domain.decision_log import logged_decisions
+from kyro.domain.events import sprint_key
+from kyro.domain.file_kinds import is_test_file
+from kyro.domain.model import Adr, Json, Phase, Sprint, State, Task
+from kyro.domain.tasks import has_passed, is_disposed, proof, sprint_tasks, standing
+from kyro.domain.text import unique
+
+
+class Era(NamedTuple):
+    """A sprint, and what is known of the moment when it closed."""
+
+    sprint: Sprint
+    closed_at: str | None = None
+    adrs_at_close: list[Adr] | None = None
+
+
+class Chain(TypedDict):
+    """A whole scope, or the part of it that `why` follows. A task or story is referred to by its `key`."""
+
+    scope: str
+    requirements: list[Json]
+    scenarios: list[Json]
+    stories: list[Json]
+    tasks: list[Json]
+    decisions: list[Json]
+
+
+def build(state: State, eras: list[Era]) -> Chain:
+    """`eras` is oldest first."""
+    placed = [(era.sprint["n"], phase, task) for era in eras for phase, task in _placed_tasks(era.sprint)]
+    tasks = [_task(task, phase, n) for n, phase, task in placed]
+    delivering = grouped(tasks, "scenarios")
+    scenarios: list[Json] = [
+        {
+            "id": scenario["id"],
+            "title": f"Given {scenario['given']}, when {scenario['when']}, then {scenario['then']}",
+            "requirement": scenario["requirement"],
+            "status": _overall([task["status"] for task in delivering[scenario["id"]] if task["status"] != "dropped"]),
+            "tasks": [task["key"] for task in delivering[scenario["id"]]],
+        }
+        for scenario in state["spec"]["scenarios"]
+    ]
+    illustrating = grouped(scenarios, "requirement")
+    requirements = [
+        {
+            "id": requirement["id"],
+            "title": requirement["statement"],
+            "status": _overall([scenario["status"] for scenario in illustrating[requirement["id"]]]),
+            "scenarios": [scenario["id"] for scenario in illustrating[requirement["id"]]],
+        }
+        for requirement in state["spec"]["requirements"]
+    ]
+    stories = [
+        {"key": sprint_key(phase["id"], era.sprint["n"]), "id": phase["id"], "title": phase["title"]}
+        for era in eras
+        for phase in era.sprint["phases"]
+    ]
+    decisions = list(_decisions(state, eras))
+    bearing = grouped(decisions, "tasks")
+    for task in tasks:
+        task["decisions"] = [decision["id"] for decision in bearing[task["key"]]]
+    return {
+        "scope": state["scope"],
+        "requirements": requirements,
+        "scenarios": scenarios,
+        "stories": stories,
+        "tasks": tasks,
+        "decisions": decisions,
+    }
+
+
+def grouped(records: list[Json], link: str) -> defaultdict[str, list[Json]]:
+    """The way back along a link: for each name that it holds, the records that hold it."""
+    groups = defaultdict(list)
+    for record in records:
+        for name in record[link] if isinstance(record[link], list) else [record[link]]:
+            groups[name].append(record)
+    return groups
+
+
+def _placed_tasks(sprint: Sprint) -> Iterator[tuple[Phase | None, Task]]:
+    yield from ((phase, task) for phase in sprint["phases"] for task in phase["tasks"])
+    yield from ((None, task) for task in sprint["emergentTasks"])
+
+
+def _task(task: Task, phase: Phase | None, sprint: int) -> Json:
+    evidence = task["evidence"]
+    changed = unique(evidence["files_changed"]) if evidence else []
+    passed = [run["command"] for run in evidence.get("runs", []) if run["exitCode"] == 0] if evidence else []
+    source_id = task.get("source", {}).get("id")
+    return {
+        "key": sprint_key(task["id"], sprint),
+        "id": task["id"],
+        "sprint": sprint,
+        "title": task["title"],
+        "sourceId": None if source_id is None else str(source_id),
+        "status": _status(task),
+        "standing": standing(task),
+        "story": sprint_key(phase["id"], sprint) if phase else None,
+        "scenarios": unique(task["scenario_refs"]),
+        "files": [path for path in changed if not is_test_file(path)],
+        "testFiles": [path for path in changed if is_test_file(path)],
+        "plannedFiles": [] if changed else task["files_to_touch"],
+        "checks": unique(passed),
+    }
+
+
+def _status(task: Task) -> str:
+    if is_disposed(task):
+        return "dropped"
+    return (proof(task) or "claimed") if has_passed(task) else "open"
+
+
+def _overall(statuses: list[str]) -> str:
+    """A whole is only as far along as its weakest part."""
+    found = set(statuses)
+    if found <= {"uncovered"}:
+        return "uncovered"
+    if found & {"open", "uncovered"}:
+        return "open"
+    return "claimed" if "claimed" in found else "proven"
+
+
+def _decisions(state: State, eras: list[Era]) -> Iterator[Json]:
+    holding: defaultdict[str, list[Era]] = defaultdict(list)
+    for era in eras:
+        for task in sprint_tasks(era.sprint):
+            holding[task["id"]].append(era)
+    for adr in state["adrs"]:
+        names = [name for name in adr.get("links", {}).get("tasks", []) if name in holding]
+        yield {
+            "id": adr["id"],
+            "title": adr["title"],
+            "status": adr["status"],
+            "rationale": adr["context"],
+            "tasks": [sprint_key(name, _sprint_meant(adr, holding[name])) for name in names],
+        }
+    for entry in logged_decisions(state):
+        yield {
+            "id": entry["id"],
+            "title": entry["decision"],
+            "status": "logged",
+            "rationale": entry["rationale"],
+            "tasks": [sprint_key(name, entry["sprint"]) for name in entry["tasks"]],
+        }
+
+
+def _sprint_meant(adr: Adr, candidates: list[Era]) -> int:
+    """An ADR names a task without its sprint. It means the first one that had not closed when it was recorded."""
+    return next((era for era in candidates if not _closed_before(era, adr)), candidates[-1]).sprint["n"]
+
+
+def _closed_before(era: Era, adr: Adr) -> bool:
+    if era.adrs_at_close is not None:
+        # A merge may have changed the id since, but not the title.
+        return not any((old.get("title"), old.get("date")) == (adr["title"], adr["date"]) for old in era.adrs_at_close)
+    return era.closed_at is not None and era.closed_at[:10] < adr["date"][:10]

@@ -1,0 +1,56 @@
+"""Where the way from requirement to proof is broken."""
+
+from collections.abc import Iterator
+from shlex import quote
+from typing import NamedTuple
+
+from kyro.domain.links.chain import Chain
+from kyro.domain.model import Json, State
+
+ADD_A_CHECK = 'kyro check add --run "the test command"'
+
+
+class Gap(NamedTuple):
+    """What a closed sprint lacks has no remedy, since its record never changes."""
+
+    kind: str
+    subject: str
+    detail: str
+    remedy: str | None = None
+
+
+def gaps(chain: Chain, state: State) -> Iterator[Gap]:
+    """`chain` may be a part of the scope."""
+    active = state["activeSprint"]["n"] if state["activeSprint"] else None
+    requirements = {requirement["id"] for requirement in state["spec"]["requirements"]}
+    scenarios = {scenario["id"] for scenario in state["spec"]["scenarios"]}
+    for entry in state["ledger"]:
+        if "snapshot" not in entry:
+            detail = f"sprint {entry['n']} was closed without a snapshot, so its tasks are unknown"
+            yield Gap("no_snapshot", str(entry["n"]), detail)
+    for requirement in chain["requirements"]:
+        if not requirement["scenarios"]:
+            name = requirement["id"]
+            remedy = f'kyro scenario add --requirement {quote(name)} --given "..." --when "..." --then "..."'
+            yield Gap("no_scenario", name, f"{name} has no scenario", remedy)
+    for scenario in chain["scenarios"]:
+        name = scenario["id"]
+        if scenario["requirement"] not in requirements:
+            detail = f"{name} refers to unknown requirement {scenario['requirement']}"
+            yield Gap("no_requirement", name, detail, "kyro analyze")
+        if scenario["status"] == "uncovered":
+            detail = f"every task for {name} was dropped" if scenario["tasks"] else f"no task delivers {name}"
+            link = f"kyro scenario link --task TASK --scenario {quote(name)}"
+            yield Gap("no_task", name, detail, link if active else "kyro next")
+    for task in chain["tasks"]:
+        for gap in _of_task(task, scenarios):
+            yield gap if task["sprint"] == active else gap._replace(remedy=None)
+
+
+def _of_task(task: Json, scenarios: set[str]) -> Iterator[Gap]:
+    key = task["key"]
+    if task["status"] != "dropped" and scenarios.isdisjoint(task["scenarios"]):
+        remedy = f"kyro scenario link --task {quote(task['id'])} --scenario SCENARIO"
+        yield Gap("no_requirement", key, f"{key} delivers no scenario, so no requirement explains it", remedy)
+    if task["status"] == "claimed":
+        yield Gap("no_proof", key, f"{key} is claimed: no check from the plan or the project ran", ADD_A_CHECK)
