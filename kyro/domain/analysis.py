@@ -1,11 +1,12 @@
 """What is wrong with a scope. CRITICAL and HIGH findings stop a close."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from kyro.domain import debt
 from kyro.domain.checks import task_commands
 from kyro.domain.errors import KyroError
+from kyro.domain.gating import FACTS, SEVERITIES, Context, Gate, Item, Result, evaluate
 from kyro.domain.graph import cycles
 from kyro.domain.model import Project, State
 from kyro.domain.policy import Policy
@@ -15,7 +16,6 @@ from kyro.domain.steps import AMEND_COMMAND, task_command
 from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, proof, sprint_number
 from kyro.domain.text import listing, repeated, shorten
 
-SEVERITIES = ("CRITICAL", "HIGH", "MEDIUM", "LOW")
 PRINCIPLE_SEVERITY = {"non-negotiable": "CRITICAL", "strong": "HIGH", "advisory": "MEDIUM"}
 PRINCIPLE_HOLDS: dict[str, Callable[[State], bool]] = {
     "tasks-have-acceptance-criteria": lambda state: all(
@@ -35,19 +35,26 @@ class Finding(NamedTuple):
 
     @property
     def blocks(self) -> bool:
-        return self.severity in ("CRITICAL", "HIGH")
+        return self.severity in FACTS
 
 
-def analyze(state: State, project: Project, policy: Policy) -> list[Finding]:
+def analyze(state: State, project: Project, policy: Policy, gates: Iterable[Result] = ()) -> list[Finding]:
+    """The findings of the rules, with the faults of any other `gates`."""
+    context = Context("analyze", state, project, policy)
     findings = [
-        *_clarity(state),
-        *principle_findings(state, project),
-        *structure_findings(state),
-        *_reviews(state, policy),
-        *_coverage(state, project),
-        *_debt(state),
+        Finding(item.severity, item.subject, item.fault, item.remedy)
+        for rule in RULES
+        for item in evaluate(rule, context, {}).faults
     ]
+    said = {finding.detail for finding in findings}
+    findings += [finding for result in gates for finding in _gate_findings(result) if finding.detail not in said]
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def _gate_findings(result: Result) -> Iterator[Finding]:
+    for item in result.faults:
+        severity = "HIGH" if result.blocks else "LOW" if item.severity == "LOW" else "MEDIUM"
+        yield Finding(severity, result.gate, item.fault, item.remedy)
 
 
 def _clarity(state: State) -> Iterator[Finding]:
@@ -153,3 +160,21 @@ def _debt(state: State) -> Iterator[Finding]:
         remedy = f'kyro debt resolve {name}, or kyro debt defer {name} --target {current + 1} --note "why"'
         severity = "HIGH" if item in overdue else "MEDIUM"
         yield Finding(severity, "debt", f"{name} was due in sprint {item['targetSprint']}: {item['title']}", remedy)
+
+
+def _rule(name: str, find: Callable[[Context], Iterable[Finding]]) -> Gate:
+    def inspect(context: Context) -> Iterator[Item]:
+        return (Item(found.category, found.detail, found.remedy, found.severity) for found in find(context))
+
+    return Gate(name, ("analyze", "close"), "block", inspect)
+
+
+# These gates keep the state itself sound, so they have no settings and no override.
+RULES = (
+    _rule("clarity", lambda context: _clarity(context.state)),
+    _rule("principle", lambda context: principle_findings(context.state, context.project)),
+    _rule("consistency", lambda context: structure_findings(context.state)),
+    _rule("checker", lambda context: _reviews(context.state, context.policy)),
+    _rule("completeness", lambda context: _coverage(context.state, context.project)),
+    _rule("debt", lambda context: _debt(context.state)),
+)

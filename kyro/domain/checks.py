@@ -8,7 +8,7 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Check, Project, Task
 from kyro.domain.questions import markers_in
 from kyro.domain.tasks import has_passed
-from kyro.domain.text import by_id, listing, next_id, unique
+from kyro.domain.text import by_id, leaves_workspace, listing, next_id, unique
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -21,6 +21,7 @@ class Command(NamedTuple):
     owner: str
     timeout: float | None = None
     ad_hoc: bool = False
+    reports: Sequence[str] = ()
 
 
 def command_problem(command: str) -> str | None:
@@ -42,7 +43,9 @@ def require_runnable(commands: Iterable[str]) -> None:
 def project_commands(project: Project, occasion: str, files: Sequence[str] = ()) -> list[Command]:
     """A check that is limited to some paths is skipped only when the files are known and none of them matches."""
     return [
-        Command(check["run"], f"project check {check['id']}", check.get("timeoutSeconds"))
+        Command(
+            check["run"], f"project check {check['id']}", check.get("timeoutSeconds"), reports=check.get("reports", ())
+        )
         for check in project.get("checks", [])
         if occasion in check["on"] and (not files or not check.get("paths") or matches(check["paths"], files))
     ]
@@ -86,19 +89,36 @@ def closing_commands(tasks: Iterable[Task], project: Project) -> list[Command]:
 
 
 def _distinct(commands: list[Command], project: Project) -> list[Command]:
-    """Each command once, under the time limit that the project gives it wherever it comes from."""
+    """Each command once, with the time limit and the reports that the project gives it wherever it comes from."""
     limits = {check["run"]: check.get("timeoutSeconds") for check in project.get("checks", [])}
+    reports = {check["run"]: check["reports"] for check in project.get("checks", []) if check.get("reports")}
     first: dict[str, Command] = {}
     for command in commands:
-        first.setdefault(command.run, command._replace(timeout=limits.get(command.run)))
+        run = command.run
+        first.setdefault(run, command._replace(timeout=limits.get(run), reports=reports.get(run, ())))
     return list(first.values())
 
 
+def require_report_places(reports: Iterable[str]) -> None:
+    for place in reports:
+        parts = [part for part in re.split(r"[/\\]", place) if part not in ("", ".")]
+        if leaves_workspace(place) or not parts or ".." in parts or any("**" in p and p != "**" for p in parts):
+            message = f"the report {place} is not a file or pattern inside the workspace"
+            raise invalid(message, "give --report a path such as build/junit.xml or build/**/*.xml")
+
+
 def add_check(
-    project: Project, check_id: str | None, run: str, on: Sequence[str], paths: Sequence[str], timeout: float | None
+    project: Project,
+    check_id: str | None,
+    run: str,
+    on: Sequence[str],
+    paths: Sequence[str],
+    timeout: float | None,
+    reports: Sequence[str] = (),
 ) -> Check:
     require_runnable([run])
     _path_spec(paths)
+    require_report_places(reports)
     checks = project.setdefault("checks", [])
     if check_id and by_id(checks, check_id):
         raise invalid(f"the project already has a check named {check_id}", f"kyro check remove {check_id}")
@@ -107,6 +127,8 @@ def add_check(
         check["paths"] = list(paths)
     if timeout:
         check["timeoutSeconds"] = timeout
+    if reports:
+        check["reports"] = list(reports)
     checks.append(check)
     return check
 

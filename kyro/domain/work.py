@@ -74,6 +74,12 @@ def uncovered(changes: Fingerprint, tasks: list[Task]) -> Fingerprint:
     return {path: content for path, content in changes.items() if (path, content) not in covered}
 
 
+def still_changed(task: Task, changes: Fingerprint) -> Fingerprint:
+    """The files in the task's earlier evidence that are still changed. New evidence must not drop them from review."""
+    earlier = task["evidence"].get("fingerprint", {}) if task["evidence"] else {}
+    return {path: content for path, content in changes.items() if path in earlier}
+
+
 def is_among(path: str, named: Sequence[str]) -> bool:
     """Whether the path is one of the named files, or lies in a named folder."""
     return any(f"{path}/".startswith(name.removeprefix("./").rstrip("/") + "/") for name in named)

@@ -8,18 +8,30 @@ Decision = tuple[str, str]
 
 READING_VERBS = (
     *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities", "help"),
-    *("checkpoint", "qa", "diff", "verify", "merge-driver"),
+    *("checkpoint", "qa", "diff", "verify", "merge-driver", "gate", "why", "graph"),
 )
 READING_ACTIONS = ("list", "inspect")
+GATE_SETTINGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit"}
 ONLY_LOOKING = {"--help", "-h", "--example"}
-WORTH_PARSING = ("sprint.json", ".agents", "archive", "project.json", "policy.json", "unblock", "retire", "discard")
+WORTH_PARSING = (
+    "sprint.json",
+    ".agents",
+    "archive",
+    "project.json",
+    "policy.json",
+    "unblock",
+    "retire",
+    "discard",
+    "--override",
+)
 
 USE_A_VERB = {
     "sprint": "sprint.json changes only through Kyro's verbs, such as `kyro record-evidence`, `kyro review`, "
     "`kyro debt add` or `kyro plan --update-active`. `kyro next` names the one that leads on.",
     "archive": "`kyro close-sprint` writes an archive, and it never changes. Record a fault with `kyro debt add`.",
     "trace": "Kyro alone appends to the trace. Read it with `kyro trace`.",
-    "project": "project.json changes through `kyro check add`, `kyro check remove` and `kyro rule add --global`.",
+    "project": "project.json changes through `kyro check add`, `kyro check remove`, `kyro gate` "
+    "and `kyro rule add --global`.",
     "state": "That folder holds Kyro's state. To end a scope, use `kyro scope discard` or `kyro scope retire`.",
 }
 DELEGATE = "A delegate neither writes Kyro's state nor approves work. Return your result; the orchestrator records it."
@@ -66,10 +78,14 @@ def _on_verb(words: list[str], *, by_delegate: bool) -> Decision | None:
         if word[:1] != "-" and before not in ("--scope", "--kyro-scope")
     ]
     verb, action = [*named, "", ""][:2]
-    if by_delegate and verb and verb not in READING_VERBS and action not in READING_ACTIONS:
+    flags = {word.partition("=")[0] for word in words}
+    sets_a_gate = verb == "gate" and bool(GATE_SETTINGS & flags)
+    if by_delegate and (sets_a_gate or (verb and verb not in READING_VERBS and action not in READING_ACTIONS)):
         return "deny", DELEGATE
     if "--dry-run" in words:
         return None
+    if "--override" in flags:
+        return "ask", "A person decides whether work goes past a gate that blocks it."
     if verb == "unblock":
         return "ask", "A person decides whether a blocked task gets another try."
     if verb == "scope" and action in ("retire", "discard") and {"--yes", "-y", "--confirm"}.intersection(words):

@@ -18,6 +18,7 @@ def add(
     on: Sequence[str] = (),
     paths: Sequence[str] = (),
     timeout: float | None = None,
+    reports: Sequence[str] = (),
 ) -> Answer:
     """Add a command that Kyro runs to prove work."""
     occasions = unique(name.strip().lower() for names in on for name in names.split(",")) or ["task", "close"]
@@ -25,7 +26,7 @@ def add(
         raise invalid(f"a check cannot run on {listing(unknown)}", f"give --on one of {listing(checks.OCCASIONS)}")
     guard(session, "change_checks", "add the check")
     with changing(session) as change:
-        check = checks.add_check(change.documents.project(), check_id, run, occasions, paths, timeout)
+        check = checks.add_check(change.documents.project(), check_id, run, occasions, paths, timeout, reports)
         return change.commit(
             f"Added the check {check['id']}, on {listing(occasions)}: {run}", {"id": check["id"], "check": check}
         )

@@ -6,14 +6,16 @@ from kyro.domain import checkpoint, closing
 from kyro.domain.checks import Command, closing_commands
 from kyro.domain.model import Fingerprint, Json, State
 from kyro.domain.routing import planned_sprints, store_derived
-from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
-from kyro.domain.text import counted, listing
+from kyro.domain.tasks import active_sprint, all_tasks, has_passed
+from kyro.domain.text import counted
 from kyro.domain.work import uncovered
 from kyro.store import jsonfile
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
+from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, require_not_retired
+from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
 from kyro.verbs.quick import step_back
 from kyro.verbs.session import Answer, Session, guard, read_state
@@ -32,9 +34,10 @@ def close_sprint(
     recommendations: Sequence[str] = (),
     learnings: Sequence[str] = (),
     timeout: float | None = None,
+    overrides: Sequence[str] = (),
 ) -> Answer:
     """Run every check again on the final tree, then archive the sprint."""
-    workspace = session.workspace
+    workspace, reasons = session.workspace, gating.read_overrides(session, overrides)
     before, project = read_state(session), load_project(workspace)
     require_not_retired(before)
     session = session._replace(scope=before["scope"])
@@ -47,8 +50,10 @@ def close_sprint(
 
     commands = closing_commands(all_tasks(before), project)
     earlier = sprint_changes(workspace, before)
-    runs = prove(session, commands, timeout, _way_out)
-    unreviewed = unreviewed_files(workspace, before, earlier)
+    changes = ChangedFiles(workspace, before, lambda: earlier)
+    runs = prove(session, commands, timeout, _way_out, changes.changed_lines)
+    changes.unreviewed = unreviewed = unreviewed_files(workspace, before, earlier)
+    gates = gating.run_stage(gating.context_for(workspace, "close", before)._replace(changes=changes, runs=runs))
     facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, **git_at_close(workspace)}
     stock_note = f"Sprint {sprint['n']} ({sprint['slug']}) closed as {outcome}."
     retro = closing.Retro(outcome, note or stock_note, summary, list(recommendations), list(learnings))
@@ -59,10 +64,7 @@ def close_sprint(
             raise diverged("the sprint")
         closing.require_closable(state, project, load_policy(workspace))
         change.warnings += qa_warnings
-        if unreviewed:
-            change.warnings.append(f"changed, and covered by no review: {listing(unreviewed, 20)}")
-        if claimed := [task["id"] for task in all_tasks(state) if has_passed(task) and proof(task) == "claimed"]:
-            change.warnings.append(f"claimed, not proven: {listing(claimed)}")
+        gating.enforce(change, "close", gates, reasons)
         paths = archive_sprint(change, retro, facts)
         back = "" if planned_sprints(change.state) else step_back(change)
         proved = f"{counted(len(runs), 'check')} passed on the final tree."

@@ -7,16 +7,17 @@ from kyro.domain import work
 from kyro.domain.analysis import principle_findings
 from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
+from kyro.domain.model import Act, Evidence, Fingerprint, Json, State, Task
 from kyro.domain.review import pass_on_checks, proof_required
 from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
 from kyro.domain.tasks import all_tasks, has_passed, proof, sprint_number
-from kyro.domain.text import counted, listing
+from kyro.domain.text import counted, listing, unique
 from kyro.store.load import load_policy, load_project
-from kyro.verbs import scans
+from kyro.verbs import gating, scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, require_not_retired
+from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
 from kyro.verbs.session import Answer, Session, read_state
 from kyro.verbs.sprint_files import base_commit, named_files, sprint_changes
@@ -62,8 +63,11 @@ def record_evidence(
     if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in found.commands):
         raise proof_required(task)
     remedy = f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
-    runs = prove(session, found.commands, timeout, lambda _: remedy)
+    changes = ChangedFiles(session.workspace, before, lambda: [*found.files, *found.touched])
+    runs = prove(session, found.commands, timeout, lambda _: remedy, changes.changed_lines)
     outputs = _rewritten_by_checks(session, task, found.files, named)
+    context = gating.context_for(session.workspace, "review", before)
+    gates = gating.run_stage(context._replace(changes=changes, task=task, runs=runs))
 
     with changing(session, "maker") as change:
         current = work.workable_task(change.state, task["id"])
@@ -76,16 +80,19 @@ def record_evidence(
         evidence.update({"runs": runs, "fingerprint": kept})
         if found.untouched:
             evidence["untouched"] = found.untouched
+        if for_the_checker := gating.warnings(gates):
+            cast(Json, evidence)["gateWarnings"] = for_the_checker
         work.record(current, evidence, "done")
-        change.warnings += found.warnings
+        change.warnings += found.warnings + for_the_checker
         if outputs:
             change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
-        return _conclude(change, current)
+        return _conclude(change, current, gates_pass=all(result.passes for result in gates))
 
 
-def _conclude(change: Change, task: Task) -> Answer:
+def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
     """A task that passes here has no reviewer, so its maker is told what a reviewer would have been."""
-    if not any(f.severity == "CRITICAL" for f in principle_findings(change.state, change.documents.project())):
+    principles = principle_findings(change.state, change.documents.project())
+    if gates_pass and not any(finding.severity == "CRITICAL" for finding in principles):
         pass_on_checks(task, load_policy(change.session.workspace), change.act)
     evidence = cast(Evidence, task["evidence"])
     tally = f"{counted(len(evidence['runs']), 'check')} passed, {counted(len(evidence['files_changed']), 'file')}"
@@ -112,11 +119,11 @@ def examine(session: Session, state: State, task: Task, named: Sequence[str] = (
     workspace, root = session.workspace, session.workspace.root
     changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named])
     unclaimed = work.uncovered(changes, [other for other in all_tasks(state) if other is not task])
-    files = fingerprint(root, named) if named else unclaimed
+    files = work.still_changed(task, changes) | (fingerprint(root, named) if named else unclaimed)
     if len(files) > MAX_FILES:
         message = f"{len(files)} files changed, and one task's evidence holds {MAX_FILES} at most"
         raise invalid(message, "add generated files to .gitignore, or name the task's own with --file")
-    touched = [*unclaimed, *named]
+    touched = unique([*unclaimed, *files])
     warnings = scans.refuse_secrets(scans.scan_files(root, touched, base_commit(workspace, state)))
     untouched = [path for path in files if path not in changes] if git.is_repository(root) else []
     return Work(files, touched, untouched, task_commands(task, load_project(workspace), touched, run), warnings)

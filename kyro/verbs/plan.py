@@ -1,20 +1,23 @@
 """plan: start a scope, plan its next sprint, or both."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from kyro.domain import planning
 from kyro.domain.checks import task_commands
 from kyro.domain.errors import KyroError, invalid, refuse_problems
+from kyro.domain.gating import Context
 from kyro.domain.model import Json, State
 from kyro.domain.plan_problems import plan_problems, scope_name_problem
+from kyro.domain.questions import open_questions
 from kyro.domain.steps import in_scope
-from kyro.domain.tasks import all_tasks, is_disposed
+from kyro.domain.tasks import all_tasks, is_disposed, risk
 from kyro.domain.text import counted, listing
 from kyro.store import schemas
 from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace
+from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.inputs import input_name, read_input
@@ -36,7 +39,8 @@ class Observed(NamedTuple):
     author: dict[str, str]
 
 
-def plan(session: Session, source: str) -> Answer:
+def plan(session: Session, source: str, overrides: Sequence[str] = ()) -> Answer:
+    reasons = gating.read_overrides(session, overrides)
     given = read_input(session, source, EXAMPLE)
     if not _starts_scope(given) and not _has_sprint(given):
         raise invalid(f"{input_name(source)} describes neither a scope nor a sprint", EXAMPLE)
@@ -45,10 +49,27 @@ def plan(session: Session, source: str) -> Answer:
     with _hints_for(name), changing(session._replace(scope=name)) as change:
         change.warnings += warnings
         carried = {} if _starts_scope(given) else planning.carried_over(change.state)
-        message = stage_plan(change, name, given, observed, input_name(source), problems)
+        message = stage_plan(change, name, given, observed, input_name(source), problems, reasons)
         task_ids = [task["id"] for task in all_tasks(change.state)]
         data = {"mode": "sprint" if _has_sprint(given) else "init", "taskIds": task_ids, **carried}
+        if session.dry_run:
+            data |= _outline(change)
         return with_next_step(change, change.commit(message, data))
+
+
+def _outline(change: Change) -> Json:
+    """What a person needs in order to approve the plan."""
+    project = change.documents.project()
+    tasks = [
+        {
+            "id": task["id"],
+            "title": task["title"],
+            "risk": risk(task),
+            "checks": [command.run for command in task_commands(task, project)],
+        }
+        for task in all_tasks(change.state)
+    ]
+    return {"tasks": tasks, "openQuestions": open_questions(change.state)}
 
 
 def _starts_scope(given: Json) -> bool:
@@ -65,7 +86,13 @@ def observe(workspace: Workspace, given: Json) -> Observed:
 
 
 def stage_plan(
-    change: Change, name: str | None, given: Json, observed: Observed, source: str, problems: list[str]
+    change: Change,
+    name: str | None,
+    given: Json,
+    observed: Observed,
+    source: str,
+    problems: list[str],
+    overrides: dict[str, str] | None = None,
 ) -> str:
     """Put the plan into the change, or refuse with `problems` and all others. Returns what happened."""
     starts_scope, said = _starts_scope(given), []
@@ -80,7 +107,9 @@ def stage_plan(
         said.append(f"Started the scope {name}")
     if _has_sprint(given):
         sprint = planning.begin_sprint(change.state, given)
-        require_provable(change)
+        _require_proof_if_asked(change)
+        context = Context("plan", change.state, change.documents.project(), load_policy(change.session.workspace))
+        gating.enforce(change, "plan", gating.run_stage(context), overrides or {})
         remember_start(change.documents, change.state, observed.start)
         said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}")
     return ". ".join(said)
@@ -124,6 +153,12 @@ def _create_scope(change: Change, state: State, author: dict[str, str]) -> None:
 
 
 def require_provable(change: Change) -> None:
+    if unchecked := _require_proof_if_asked(change):
+        change.warnings.append(f"no check covers {listing(unchecked)}, so that work can only be claimed")
+
+
+def _require_proof_if_asked(change: Change) -> list[str]:
+    """Returns the tasks that no check covers, where the policy allows any."""
     project = change.documents.project()
     unchecked = [
         task["id"] for task in all_tasks(change.state) if not is_disposed(task) and not task_commands(task, project)
@@ -131,5 +166,4 @@ def require_provable(change: Change) -> None:
     if unchecked and load_policy(change.session.workspace).require_proof:
         message = f"the policy requires proof, and no check covers {listing(unchecked)}"
         raise invalid(message, 'give each task "checks", or: kyro check add --run "the test command"')
-    if unchecked:
-        change.warnings.append(f"no check covers {listing(unchecked)}, so that work can only be claimed")
+    return unchecked

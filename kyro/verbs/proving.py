@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.domain.checks import Command, require_runnable
+from kyro.domain.checks import Command, require_report_places, require_runnable
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Run
+from kyro.domain.steps import AMEND_COMMAND
+from kyro.gates import reports
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Session
 from kyro.worktree import process
 
 DEFAULT_TIMEOUT_SECONDS = 600
 LOGS_KEPT = 200
+COMMAND_NOT_FOUND = 127
 
 
 class Result(NamedTuple):
@@ -32,33 +35,53 @@ class Result(NamedTuple):
         return facts | ({"failure": self.failure, "output": self.output} if self.failure else {})
 
 
-def run_command(session: Session, command: Command, timeout: float | None) -> Result:
+def run_command(
+    session: Session, command: Command, timeout: float | None, changed: reports.ChangedLines | None = None
+) -> Result:
     require_runnable([command.run])
+    require_report_places(command.reports)
     workspace = session.workspace
     session.show(f"running: {command.run}")
     log = _new_log(workspace, session.act().at)
+    earlier_reports = reports.stamps(workspace.root, command.reports)
     outcome = process.run_logged(
         command.run, workspace.root, log, timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
     )
     run: Run = {"command": command.run, "exitCode": outcome.exit_code, "durationMs": outcome.duration_ms}
     if command.ad_hoc:
         run["adHoc"] = True
-    output = process.tail(log) if outcome.failure and log.exists() else ""
-    return Result(command, run, outcome.failure, workspace.relative(log), output)
+    failure = outcome.failure
+    if command.reports and not failure:
+        failure = reports.read_into(run, workspace.root, command.reports, earlier_reports, changed)
+    output = process.tail(log) if failure and log.exists() else ""
+    return Result(command, run, failure, workspace.relative(log), output)
 
 
 def prove(
-    session: Session, commands: Iterable[Command], timeout: float | None, remedy: Callable[[Command], str]
+    session: Session,
+    commands: Iterable[Command],
+    timeout: float | None,
+    remedy: Callable[[Command], str],
+    changed: reports.ChangedLines | None = None,
 ) -> list[Run]:
     """Run each command, and refuse at the first that fails."""
     runs = []
     for command in commands:
-        result = run_command(session, command, timeout)
+        result = run_command(session, command, timeout, changed)
         if result.failure:
             lines = [result.headline, result.output, f"full log: {result.log}"]
-            raise KyroError("CHECK_FAILED", "\n".join(filter(None, lines)), remedy(command), result.as_json())
+            hint = _if_not_found(command) if result.run["exitCode"] == COMMAND_NOT_FOUND else ""
+            raise KyroError("CHECK_FAILED", "\n".join(filter(None, lines)), hint + remedy(command), result.as_json())
         runs.append(result.run)
     return runs
+
+
+def _if_not_found(command: Command) -> str:
+    if command.ad_hoc:
+        return "its program was not found; install it, or correct --run. "
+    is_projects = command.owner.startswith("project check")
+    correction = f"kyro check remove {command.owner.split()[-1]}" if is_projects else AMEND_COMMAND
+    return f"its program was not found; install it, or replace the check: `{correction}`. "
 
 
 def _new_log(workspace: Workspace, now: str) -> Path:

@@ -10,9 +10,10 @@ from kyro.domain.questions import require_no_questions
 from kyro.domain.seals import seal
 from kyro.domain.tasks import MAX_FAILED_REVIEWS, failures_since_unblock, find_task, has_passed, needs_a_person, proof
 from kyro.store.load import load_policy
+from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing
-from kyro.verbs.session import Answer, Session, guard
+from kyro.verbs.change import Change, changing, diverged, require_not_retired
+from kyro.verbs.session import Answer, Session, guard, read_state
 from kyro.verbs.sprint_files import evidence_files
 
 
@@ -25,11 +26,19 @@ def review(
     waived: Sequence[str] = (),
     findings: Sequence[str] = (),
     digest: str | None = None,
+    overrides: Sequence[str] = (),
 ) -> Answer:
     """Pass or fail a task that has evidence."""
     guard(session, "review_task", f"record the verdict on {task_id}")
-    with changing(session, "checker") as change:
+    reasons = gating.read_overrides(session, overrides)
+    before = read_state(session)
+    require_not_retired(before)
+    seen = find_task(before, task_id)
+    gates = gating.run_review(session.workspace, before, seen) if verdict == "pass" else []
+    with changing(session._replace(scope=before["scope"]), "checker") as change:
         task = find_task(change.state, task_id)
+        if seal(task) != seal(seen):
+            raise diverged(task["id"])
         require_no_questions(change.state)
         if digest and digest != seal(task):
             message = f"{task['id']} is no longer what the digest {digest} described"
@@ -39,6 +48,7 @@ def review(
             if verdict == "pass":
                 require_principles(change.state, change.documents.project())
             rules.judge(task, drafted, evidence_files(session.workspace, [task]), load_policy(session.workspace))
+            gating.enforce(change, "review", gates, reasons, task)
             _trace(change, task)
         if verdict == "pass" and not drafted["checked_criteria"]:
             change.warnings.append("no criterion was met: every one is waived")

@@ -27,7 +27,13 @@ def plan(data: Json) -> str:
         f"{row['taskId']}: {IMPACT[row['cause']]} {listing(row['via']) if row['via'] else ''}".rstrip()
         for row in data.get("taskImpact", [])
     ]
+    tasks = [
+        f"{task['id']} ({task['risk']} risk) {task['title']}; checks: {listing(f'`{run}`' for run in task['checks'])}"
+        for task in data.get("tasks", [])
+    ]
     details = [
+        *records.section("Tasks", tasks),
+        *records.section("Open questions", data.get("openQuestions", [])),
         *(line for edit in data.get("changes", []) for line in _before_and_after(edit)),
         *records.section("Tasks that need new evidence", impact),
         *records.section("The last sprint recommended", data.get("recommendations", [])),

@@ -4,6 +4,7 @@ from kyro.domain import debt, tasks
 from kyro.domain.closing import Retro
 from kyro.domain.model import Json, State
 from kyro.domain.text import counted
+from kyro.views.gates import measured
 from kyro.views.records import evolution_line
 from kyro.views.templating import render
 
@@ -30,6 +31,7 @@ def narrative(state: State, retro: Retro, today: str, facts: Json) -> str:
         standing=tasks.standing,
         proof=tasks.proof,
         verdicts=tasks.verdicts,
+        measured=measured,
         decisions=[adr for adr in state["adrs"] if adr["date"] >= last_close],
         rules=[rule for rule in state["conventions"] if rule.get("addedSprint") == sprint["n"]],
         answers=[answer for answer in state["clarifications"] if answer.get("sprint") == sprint["n"]],

@@ -1,4 +1,5 @@
 from kyro.cli.command import TIMEOUT, Command, remark, value, values
+from kyro.cli.commands.overriding import OVERRIDE
 from kyro.verbs.close import close_sprint
 from kyro.views.answers import change
 
@@ -13,6 +14,7 @@ COMMANDS = {
             value("--outcome", "default: shipped, or partial if work was left out"),
             remark("--note", "the handoff note"),
             TIMEOUT,
+            OVERRIDE,
         ],
         writes=True,
         example='kyro close-sprint --summary "Lines are parsed into grams." --yes',

@@ -1,4 +1,7 @@
+from collections.abc import Sequence
+
 from kyro.cli.command import DIGEST, Command, argument, switch, value, values, words
+from kyro.cli.commands.overriding import OVERRIDE
 from kyro.cli.parser import UsageError
 from kyro.verbs import amend
 from kyro.verbs import plan as planning
@@ -17,17 +20,20 @@ def plan(
     update_active: bool = False,
     roadmap: bool = False,
     digest: str | None = None,
+    overrides: Sequence[str] = (),
 ) -> Answer:
     """Start a scope, plan its next sprint, or change the plan."""
     if (update_active and roadmap) or (digest and not (update_active or roadmap)):
         raise UsageError("INVALID_INPUT", "give one of --update-active and --roadmap", "kyro plan --help")
+    if overrides and (update_active or roadmap):
+        raise UsageError("INVALID_INPUT", "no gate runs on a change to the plan", "leave out --override")
     if example:
         return planning.example("update-active" if update_active else "roadmap" if roadmap else "plan")
     if source is None:
         raise UsageError("INVALID_INPUT", "plan needs --from FILE", "kyro plan --example")
     if update_active:
         return amend.update_active(session, source, digest)
-    return amend.update_roadmap(session, source, digest) if roadmap else planning.plan(session, source)
+    return amend.update_roadmap(session, source, digest) if roadmap else planning.plan(session, source, overrides)
 
 
 COMMANDS = {
@@ -40,6 +46,7 @@ COMMANDS = {
             switch("--update-active", "preview a change to tasks, requirements or scenarios"),
             switch("--roadmap", "preview a change to the planned sprints"),
             DIGEST,
+            OVERRIDE,
         ],
         writes=True,
         example="kyro plan --from plan.json",

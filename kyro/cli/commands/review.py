@@ -1,4 +1,5 @@
 from kyro.cli.command import TASK, Command, choice, value, values
+from kyro.cli.commands.overriding import OVERRIDE
 from kyro.verbs.review import review
 from kyro.views.answers import change
 
@@ -13,6 +14,7 @@ COMMANDS = {
             values("--waive-criterion", "a criterion that is excused, and why", "waived", "N::REASON"),
             values("--finding", "a critical, warning or suggestion finding", "findings", "SEVERITY:TEXT"),
             value("--digest", "refuse unless the task is still what --dry-run showed", metavar="DIGEST"),
+            OVERRIDE,
         ],
         writes=True,
         example='kyro review T1 --verdict fail --finding "critical:-5 g is still accepted."',

@@ -1,0 +1,1 @@
+"""Quality gates: explainable shares that block or warn."""

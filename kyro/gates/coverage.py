@@ -1,0 +1,23 @@
+"""coverage: the share of the changed lines that the checks' tests ran."""
+
+from collections.abc import Iterator
+
+from kyro.domain.gating import Context, Item
+
+REMEDY = "test those lines, then record the evidence again"
+
+
+def inspect(context: Context) -> Iterator[Item]:
+    """Each report stands alone, since the stored counts cannot tell whether two checks ran the same line."""
+    is_wanted = "coverage" in context.project.get("gates", {})
+    if is_wanted and not any(check.get("reports") for check in context.project.get("checks", [])):
+        remedy = 'kyro check add --run "the test command" --report coverage.xml'
+        yield Item("reports", "no check names a report to read", remedy, "HIGH", 0)
+    for run in context.runs:
+        changed = run.get("coverage", {}).get("changed")
+        if changed is None or run.get("adHoc"):
+            continue
+        yield Item(run["command"], weight=changed["covered"])
+        if missed := changed["lines"] - changed["covered"]:
+            places = ", ".join(f"{path}:{lines}" for path, lines in changed["missed"].items())
+            yield Item(run["command"], f"no test runs {places}", REMEDY, "LOW", missed)

@@ -1,0 +1,50 @@
+"""test_integrity: whether a change made its tests easier to pass. It counts patterns, so it is a guess."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from kyro.domain.gating import Context, Item
+from kyro.domain.text import counted
+
+TEST_FILE = (
+    r"(^|/)(tests?|__tests__|spec)/.*\.(py|[cm]?[jt]sx?|go|rb|java|kt|cs|php|swift)$|(^|/)(test_[^/]*|tests|conftest)\.py$"
+    r"|[._](test|spec)\.(py|[cm]?[jt]sx?|go|rb)$|Tests?\.(java|kt|cs|php|swift)$|\.rs$"
+)
+SIGNS = {
+    "test": r"\b(def|func|function) [Tt]est|(?<![\w.])[xf]?(it|test)(\.\w+)*\s*[(\"']"
+    r"|#\[(\w+::)?test\b|@Test\b|\[(Fact|Test)\]",
+    "assertion": r"(?<!import )\b(assert\w*|Assert\.\w+|XCTAssert\w*)\b|(?<!\.)\bexpect\s*[({]"
+    r"|\bpytest\.raises\b|\bt\.(Error|Fatal)f?\(|\brequire\.[A-Z]",
+    "skip": r"\b(pytest|mark|unittest)\.(skip\w*|xfail|importorskip|expectedFailure)\b|@skip|\bskipTest\("
+    r"|\b(it|test|describe)\.(skip|todo|only)\b|\bx(it|test|describe)\b\s*[(\"']|\bt\.Skip|#\[ignore|@(Disabled|Ignore)\b",
+}
+COMMENT = r"\s*(#(?!\[)|//)"
+REMEDY = "restore them, or make sure that the task calls for it"
+
+
+def inspect(context: Context) -> Iterator[Item]:
+    changes = context.changes
+    if changes is None:
+        return
+    paths = [path for path in changes.paths if re.search(TEST_FILE, path)]
+    counts = {path: (_count(changes.earlier_text(path)), _count(changes.text(path))) for path in paths}
+    # What a new file gains may have moved there from a file that is gone.
+    moved = sum((now for was, now in counts.values() if not was), Counter[str]())
+    moved_skips = sum(was["skip"] for was, now in counts.values() if not now)
+    for path, (was, now) in counts.items():
+        if not was["test"] and not now["test"] and path.endswith(".rs"):
+            continue
+        lost = was - now
+        if not now and lost <= moved:
+            moved -= lost
+            continue
+        faults = [f"loses {counted(lost[kind], kind)}" for kind in ("test", "assertion") if lost[kind]]
+        if (skips := now["skip"] - (was["skip"] if was else moved_skips)) > 0:
+            faults.append(f"gains {counted(skips, 'skip')}")
+        yield Item(path, f"{path} {', '.join(faults)}" if faults else "", REMEDY, "HIGH")
+
+
+def _count(text: str) -> Counter[str]:
+    code = "\n".join(line for line in text.splitlines() if not re.match(COMMENT, line))
+    return +Counter({kind: len(re.findall(pattern, code)) for kind, pattern in SIGNS.items()})

@@ -1,0 +1,25 @@
+"""Every gate that a project can configure."""
+
+from kyro.domain.errors import invalid
+from kyro.domain.gating import Gate
+from kyro.domain.text import listing
+from kyro.gates import architecture, coverage, done, integrity, planning
+
+GATES = {
+    gate.name: gate
+    for gate in (
+        Gate("testability", ("plan",), "warn", planning.testability, "tasks"),
+        Gate("ac_measurability", ("plan", "analyze"), "warn", planning.measurability, "criteria"),
+        Gate("architecture_validation", ("plan", "review", "close", "analyze"), "block", architecture.inspect),
+        Gate("definition_of_done", ("close",), "block", done.inspect, "tasks"),
+        Gate("coverage", ("review", "close"), "warn", coverage.inspect, "lines"),
+        Gate("test_integrity", ("review",), "warn", integrity.inspect, "test files"),
+    )
+}
+
+
+def find_gate(name: str) -> Gate:
+    gate = GATES.get(name.strip().lower().replace("-", "_"))
+    if gate is None:
+        raise invalid(f"there is no gate {name}; there are: {listing(GATES, 50)}", "kyro gate")
+    return gate

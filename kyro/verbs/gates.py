@@ -1,0 +1,62 @@
+"""gate: run the quality gates on request, or change their settings."""
+
+from collections.abc import Sequence
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.gating import DEFAULT_THRESHOLD
+from kyro.domain.text import listing
+from kyro.gates import stack
+from kyro.gates.registry import GATES, find_gate
+from kyro.verbs import gating
+from kyro.verbs.change import changing
+from kyro.verbs.session import Answer, Session, guard, read_state
+
+
+def run(session: Session, name: str | None = None) -> Answer:
+    """Run the gates on the sprint as it stands. No check runs: coverage is read from the evidence."""
+    gates = [find_gate(name)] if name else list(GATES.values())
+    state = read_state(session)
+    context = gating.context_for(session.workspace, "request", state)
+    results = [gating.run_gate(gate, context) for gate in gates]
+    names = {gate.name for gate in gates}
+    data = {
+        "scope": state["scope"],
+        "gates": [result.as_json() for result in results],
+        "reports": [run for run in context.runs if "coverage" in names and {"tests", "coverage"} & run.keys()],
+        "stack": context.project.get("stack", {}) if "architecture_validation" in names else {},
+    }
+    blocking = [result for result in results if result.blocks]
+    if not blocking:
+        return Answer(data)
+    message = f"blocked by {listing(result.gate for result in blocking)}"
+    return Answer(data, failure=KyroError("GATE_FAILED", message, str(blocking[0].remedy)))
+
+
+def configure(
+    session: Session,
+    name: str | None,
+    *,
+    mode: str | None = None,
+    threshold: float | None = None,
+    dependencies: Sequence[str] = (),
+    paths: Sequence[str] = (),
+    permitted: Sequence[str] = (),
+) -> Answer:
+    """Set a gate's mode or threshold, or the stack constraints that architecture_validation holds."""
+    settings = {key: value for key, value in (("mode", mode), ("threshold", threshold)) if value is not None}
+    if settings and not name:
+        raise invalid(f"name the gate to set; there are: {listing(GATES)}", "kyro gate coverage --mode block")
+    gate = find_gate(name or "architecture_validation")
+    constrains = bool(dependencies or paths or permitted)
+    if constrains and gate.name != "architecture_validation":
+        raise invalid(f"stack constraints belong to architecture_validation, not {gate.name}", "leave out the name")
+    guard(session, "change_checks", f"change the gate {gate.name}")
+    with changing(session) as change:
+        project = change.documents.project()
+        if settings:
+            project.setdefault("gates", {}).setdefault(gate.name, {}).update(settings)
+        now = {"mode": gate.mode, "threshold": DEFAULT_THRESHOLD} | project.get("gates", {}).get(gate.name, {})
+        message = f"{gate.name}: mode {now['mode']}, threshold {now['threshold']:g}"
+        if constrains:
+            message += f"; forbidden: {listing(stack.constrain(project, dependencies, paths, permitted), 50)}"
+        return change.commit(message, {"gate": gate.name, **now, "stack": project.get("stack", {})})
