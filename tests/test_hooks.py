@@ -85,7 +85,8 @@ def test_a_link_to_state_is_still_state(project):
 
 def test_a_delegate_is_denied_exactly_the_verbs_that_write():
     for name, command in every_command().items():
-        verdict = decision("Bash", {"command": f"kyro {name}"}, agent_id="a1", agent_type="kyro-implementer")
+        line = "kyro gate coverage --mode off" if name == "gate" else f"kyro {name}"
+        verdict = decision("Bash", {"command": line}, agent_id="a1", agent_type="kyro-implementer")
         assert (verdict == "deny") == command.writes, name
 
 
