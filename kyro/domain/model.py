@@ -26,6 +26,8 @@ class Run(TypedDict):
     exitCode: int
     durationMs: int
     adHoc: NotRequired[bool]
+    tests: NotRequired[Json]
+    coverage: NotRequired[Json]
 
 
 class Evidence(TypedDict):
@@ -59,6 +61,7 @@ class Verdict(TypedDict):
     reviewedAt: str
     seal: NotRequired[str]
     automatic: NotRequired[bool]
+    imported: NotRequired[bool]
     reviewedMaterialDigest: NotRequired[str]
 
 
@@ -94,6 +97,7 @@ class Task(TypedDict):
     checks: NotRequired[list[str]]
     risk: NotRequired[str]
     parallel: NotRequired[bool]
+    source: NotRequired[Json]
     status: str
     evidence: Evidence | None
     verdict: Verdict | None
@@ -137,6 +141,7 @@ class Sprint(TypedDict):
     definitionOfDone: list[str]
     git: NotRequired[GitStart]
     qa: NotRequired[list[QaRound]]
+    overrides: NotRequired[list[Json]]
 
 
 class Requirement(TypedDict):
@@ -144,6 +149,8 @@ class Requirement(TypedDict):
     statement: str
     priority: NotRequired[str]
     rationale: NotRequired[str]
+    category: NotRequired[str]
+    source: NotRequired[Json]
 
 
 class Scenario(TypedDict):
@@ -152,6 +159,7 @@ class Scenario(TypedDict):
     given: str
     when: str
     then: str
+    source: NotRequired[Json]
     uid: NotRequired[str]
 
 
@@ -255,6 +263,7 @@ class State(TypedDict):
     debt: list[Debt]
     handoff: Handoff
     specEvolution: NotRequired[list[Json]]
+    source: NotRequired[Json]
     author: NotRequired[Json]
     completion: NotRequired[Json]
     completionHistory: NotRequired[list[Json]]
@@ -267,6 +276,7 @@ class Check(TypedDict):
     on: list[str]
     paths: NotRequired[list[str]]
     timeoutSeconds: NotRequired[float]
+    reports: NotRequired[list[str]]
 
 
 class Principle(TypedDict):
@@ -282,3 +292,5 @@ class Project(TypedDict, total=False):
     principles: list[Principle]
     conventions: list[Rule]
     checks: list[Check]
+    gates: dict[str, Json]
+    stack: Json

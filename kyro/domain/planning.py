@@ -106,7 +106,7 @@ def begin_sprint(state: State, plan: Json) -> Sprint:
         "title": head["title"],
         "objective": head["objective"],
         "status": "planned",
-        "phases": [_new_phase(phase) for phase in plan["phases"]],
+        "phases": [new_phase(phase) for phase in plan["phases"]],
         "emergentTasks": [],
         "definitionOfDone": plan["definitionOfDone"],
     }
@@ -123,7 +123,7 @@ def begin_sprint(state: State, plan: Json) -> Sprint:
     return sprint
 
 
-def _new_phase(row: Json) -> Phase:
+def new_phase(row: Json) -> Phase:
     tasks = [new_task(task) for task in row["tasks"]]
     return {
         "id": row["id"],

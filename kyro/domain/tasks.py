@@ -82,6 +82,11 @@ def proof(task: Task) -> str | None:
     return "proven" if any(run["exitCode"] == 0 and not run.get("adHoc") for run in runs) else "claimed"
 
 
+def is_imported_claim(task: Task) -> bool:
+    """Its pass is only another tool's word that it was done."""
+    return bool(task["verdict"] and task["verdict"].get("imported"))
+
+
 def verdicts(task: Task) -> list[Verdict]:
     """Every verdict that the task has had, oldest first."""
     return task.get("pastVerdicts", []) + ([task["verdict"]] if task["verdict"] else [])

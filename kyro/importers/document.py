@@ -1,0 +1,189 @@
+"""A plain requirements document. What it states is taken; what takes judgement becomes a question."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from kyro.domain.errors import invalid
+from kyro.domain.questions import markers_in
+from kyro.domain.text import listing, shorten
+from kyro.importers import markdown
+from kyro.importers.backlog import Backlog, Importer, Need
+from kyro.importers.files import read_text, require_few_enough
+from kyro.importers.markdown import Block, plain
+from kyro.importers.wording import category_named, priority_implied, priority_named
+
+SUFFIXES = (".md", ".markdown", ".txt", ".text", "")
+ID = re.compile(
+    r"\[?((?:[A-Z]{1,6}[-_]){0,2}[A-Z]{1,6}[-_]?\d+(?:\.\d+)*)(?:\]:?|[:.)]| [-\u2013\u2014]| (?=[(\[]))\s*(.+)"
+)
+KNOWN_ID = re.compile(r"((?:N?FR|REQ|CON|R)[-_]?\d+(?:\.\d+)*)[:.]?\s+(?:- )?(.+)", re.IGNORECASE)
+LABEL = re.compile(r"[(\[](?:priority: ?)?([\w -]{2,20})[)\]]:?|\bpriority: ?([\w-]+(?: have)?)\.?", re.IGNORECASE)
+STORY = r"(?i)as an? .{1,200}\bI (want|need|can)\b"
+SECTIONS = {
+    "non_goals": r"non[ -]?goals|out[ -]of[ -]scope|not in scope|won.?t[ -]have",
+    "questions": r"open (questions|issues)|^[\d. ]*questions$",
+    "success_criteria": r"success (criteria|metrics)|^[\d. ]*(goals|objectives)$",
+    "examples": r"acceptance criteria|^scenarios?\b",
+    "background": r"^[\d. ]*(background|overview|introduction|context|summary|purpose|glossary|references)$",
+    "needs": r"requirements?\b|constraints|features|user stories|(must|should|could|nice[ -]to)[ -]have",
+}
+STATEMENT_COLUMNS = ("requirement", "statement", "description", "user story", "feature")
+
+
+def read_document(path: Path) -> Backlog:
+    text = read_text(path)
+    if not text.strip():
+        raise invalid(f"{path.name} is empty", "write the requirements into it, one a line")
+    found = markdown.blocks(_as_markdown(text), path.name)
+    backlog = Backlog(path.stem, path, markdown.title_of(found) or path.stem, is_renumbered=True)
+    unread = [block for block in _joined(found) if not _take(block, backlog)]
+    require_few_enough(len(backlog.needs))
+    prose = [block for block in unread if block.kind == "paragraph" and _section(block) in ("", "background")]
+    if prose:
+        backlog.objective = plain(prose[0].text)
+        unread.remove(prose[0])
+    backlog.notes += [f"line {b.line} states no requirement; skipped: {shorten(b.text, 60)}" for b in unread]
+    backlog.questions += _questions(backlog, [block for block in unread if _section(block) != "background"])
+    return backlog
+
+
+def _as_markdown(text: str) -> str:
+    """Plain text's headings and lists, written as Markdown's. Each line keeps its number."""
+    lines = []
+    for line in text.split("\n"):
+        bare = line.strip().rstrip(":")
+        is_label = line[:1].isalpha() and len(bare) < 50 and len(bare.split()) <= 3 and not bare.endswith(".")
+        if is_label and ":" not in bare and any(re.search(words, bare.lower()) for words in SECTIONS.values()):
+            line = f"###### {bare}"
+        lines.append(re.sub(r"^(\s*)[\u2022\u25e6\u25aa]\s*", r"\1- ", line))
+    return "\n".join(lines)
+
+
+def _joined(found: list[Block]) -> Iterator[Block]:
+    """One block a statement: a paragraph splits into its lines or sentences, and an id's heading takes its text."""
+    heading: Block | None = None
+    for block in found:
+        if heading and block.kind == "paragraph":
+            yield heading._replace(kind="item", text=f"{heading.text}: {block.text}")
+        else:
+            yield from [heading._replace(kind="item")] if heading else []
+            yield from _statements(block) if block.kind == "paragraph" else [] if block.kind == "heading" else [block]
+        heading = block if block.kind == "heading" and _identified(block.text)[0] else None
+    yield from [heading._replace(kind="item")] if heading else []
+
+
+def _statements(paragraph: Block) -> Iterator[Block]:
+    parts: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(map(plain, paragraph.text.split("\n")), paragraph.line):
+        if (
+            not parts
+            or _identified(line)[0]
+            or (line[:1].isupper() and priority_implied(line) and priority_implied(parts[-1][1][-1]))
+        ):
+            parts.append((number, []))
+        parts[-1][1].append(line)
+    for number, lines in parts:
+        text = " ".join(lines)
+        is_whole = _identified(text)[0] or not priority_implied(text)
+        sentences = [text] if is_whole else re.split(r"(?<=[.!?]) (?=[A-Z])", text)
+        yield from (paragraph._replace(text=sentence, line=number) for sentence in sentences)
+
+
+def _section(block: Block) -> str:
+    """What the nearest telling heading says that the block is."""
+    for heading in reversed(block.headings):
+        for section, words in SECTIONS.items():
+            if re.search(words, heading[:200].lower()):
+                return section
+    return ""
+
+
+def _identified(text: str) -> tuple[str, str]:
+    match = KNOWN_ID.fullmatch(text) or ID.fullmatch(text)
+    return (match[1].upper(), match[2]) if match else ("", text)
+
+
+def _take(block: Block, backlog: Backlog) -> bool:
+    """Put the block where it belongs. False if it belongs nowhere."""
+    text, section = plain(markdown.unboxed(block)), _section(block)
+    lists = {
+        "non_goals": backlog.non_goals,
+        "questions": backlog.questions,
+        "success_criteria": backlog.success_criteria,
+    }
+    if section in lists:
+        if text.lower().strip(".") not in ("none", "n/a") and not text.endswith(":"):
+            lists[section].append(text)
+    elif backlog.needs and _adds_to_last(block, text, backlog.needs):
+        pass
+    elif need := _need(block, text, section):
+        backlog.needs.append(need)
+    elif section == "examples":
+        backlog.success_criteria.append(text)
+    else:
+        backlog.questions += markers_in(text)
+        return False
+    return True
+
+
+def _adds_to_last(block: Block, text: str, needs: list[Need]) -> bool:
+    last = needs[-1]
+    label, _, value = text.partition(":")
+    if (
+        re.match(r"(?i)(given|when)\b", text)
+        and not priority_implied(text)
+        and (example := markdown.example(block.text))
+    ):
+        needs[-1] = last._replace(examples=[*last.examples, example])
+    elif label.lower() == "priority" and (priority := priority_named(value.strip(" ."))):
+        needs[-1] = last._replace(priority=priority)
+    elif label.lower() in ("category", "type") and (category := category_named(value.strip())):
+        needs[-1] = last._replace(category=category)
+    elif label.lower() == "rationale":
+        needs[-1] = last._replace(rationale=value.strip())
+    elif block.depth > 1 and block.kind == "item" and not _identified(text)[0] and not priority_implied(text):
+        needs[-1] = last._replace(statement=f"{last.statement}\n- {text}")
+    else:
+        return False
+    return True
+
+
+def _need(block: Block, text: str, section: str) -> Need | None:
+    cells = {column: plain(cell) for column, cell in block.cells.items()}
+    stated = next((cells[column] for column in STATEMENT_COLUMNS if cells.get(column)), "")
+    name, statement = (cells.get("id", ""), stated) if stated else _identified(text)
+    priority, category = priority_named(cells.get("priority", "")), cells.get("category") or cells.get("type", "")
+    for match in list(LABEL.finditer(statement))[:4]:
+        label = match[1] or match[2]
+        if priority_named(label) or label.lower() in ("functional", "non-functional", "constraint"):
+            priority, category = priority or priority_named(label), category or category_named(label)
+            statement = plain(statement.replace(match[0], "", 1))
+    is_listed = block.kind != "paragraph" and (section == "needs" or bool(priority))
+    is_worded = priority_implied(statement) or re.match(STORY, statement)
+    if not statement or not (name or is_listed or (is_worded and section != "background")):
+        return None
+    headings = block.headings[::-1]
+    priority = priority or next(filter(None, map(priority_named, headings)), "") or priority_implied(statement)
+    return Need(name, statement, priority, category_named(category, name, *headings))
+
+
+def _questions(backlog: Backlog, unread: list[Block]) -> Iterator[str]:
+    def quoted(needs: list[Need]) -> str:
+        return listing(need.id or f'"{shorten(need.statement, 40)}"' for need in needs)
+
+    name = backlog.path.name
+    if not backlog.needs:
+        yield f"{name} states no requirement in so many words. What does it require?"
+    elif unread:
+        yield f"Do these lines of {name} hold more requirements: {listing(dict.fromkeys(str(b.line) for b in unread))}?"
+    for need in backlog.needs:
+        if re.search(r"\b(TBD|TBC|TODO)\b|\?$", need.statement):
+            yield f"What is still to be decided in: {shorten(need.statement, 200)}"
+    if unranked := [need for need in backlog.needs if not need.priority]:
+        yield f"Is each of these a must, a should or a could: {quoted(unranked)}?"
+    if not backlog.success_criteria:
+        yield f"{name} gives no success criteria. How will we know that the work has succeeded?"
+
+
+IMPORTER = Importer("document", lambda path: path.is_file() and path.suffix.lower() in SUFFIXES, read_document)
