@@ -186,6 +186,12 @@ def test_a_document_gives_what_it_states_and_asks_the_rest(project):
     assert (answer["added"], answer["updated"], answer["nextAction"]) == (["R4"], [], "plan_sprint")
 
 
+def test_a_folder_leads_to_its_requirements_and_no_break_spaces_are_spaces(project):
+    project.write("Requirements.md", DOCUMENT.replace(" ", "\u00a0"))
+    _, state, _ = imported(project, ".")
+    assert (len(state["spec"]["requirements"]), state["spec"]["nonGoals"]) == (5, ["Payments"])
+
+
 def test_plain_text(project):
     project.write("needs.txt", "CONSTRAINTS:\nIt must be free\nIt should be small\n\nFeatures\n\u2022 Search\n")
     _, state, _ = imported(project, "needs.txt")

@@ -64,6 +64,11 @@ def test_deferred_work_becomes_debt_unless_open_work_needs_it(project):
     assert project.route() == ("execute_task", "T2")
 
 
+def test_a_great_many_deferred_tasks_share_one_debt_item(project):
+    assert bring(project, *(row(n, "deferred") for n in range(51)))["nextAction"] == "qa_or_close"
+    assert len(project.state(SCOPE)["debt"]) == 1
+
+
 def test_a_dry_run_writes_nothing_and_a_real_one_sets_kyro_up(tmp_path):
     project = Project(tmp_path / "bare")
     assert bring(project, row(1), more=["--dry-run"])["added"] == ["T1"]

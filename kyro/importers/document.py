@@ -9,7 +9,7 @@ from kyro.domain.questions import markers_in
 from kyro.domain.text import listing, shorten
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Importer, Need
-from kyro.importers.files import read_text, require_few_enough
+from kyro.importers.files import only, read_text, require_few_enough
 from kyro.importers.markdown import Block, plain
 from kyro.importers.wording import category_named, priority_implied, priority_named
 
@@ -31,7 +31,15 @@ SECTIONS = {
 STATEMENT_COLUMNS = ("requirement", "statement", "description", "user story", "feature")
 
 
+def _documents(path: Path) -> list[Path]:
+    """In a folder, only a telling name counts. `requirements.txt` there is pip's."""
+    if path.is_dir():
+        return sorted(file for file in path.iterdir() if file.name.lower() in ("requirements.md", "prd.md"))
+    return [path] if path.is_file() and path.suffix.lower() in SUFFIXES else []
+
+
 def read_document(path: Path) -> Backlog:
+    path = only("requirements documents", _documents(path) or [path])
     text = read_text(path)
     if not text.strip():
         raise invalid(f"{path.name} is empty", "write the requirements into it, one a line")
@@ -52,7 +60,7 @@ def _as_markdown(text: str) -> str:
     """Plain text's headings and lists, written as Markdown's. Each line keeps its number."""
     lines = []
     for line in text.split("\n"):
-        bare = line.strip().rstrip(":")
+        bare = markdown.one_line(line).rstrip(":")
         is_label = line[:1].isalpha() and len(bare) < 50 and len(bare.split()) <= 3 and not bare.endswith(".")
         if is_label and ":" not in bare and any(re.search(words, bare.lower()) for words in SECTIONS.values()):
             line = f"###### {bare}"
@@ -186,4 +194,4 @@ def _questions(backlog: Backlog, unread: list[Block]) -> Iterator[str]:
         yield f"{name} gives no success criteria. How will we know that the work has succeeded?"
 
 
-IMPORTER = Importer("document", lambda path: path.is_file() and path.suffix.lower() in SUFFIXES, read_document)
+IMPORTER = Importer("document", lambda path: bool(_documents(path)), read_document)

@@ -93,6 +93,8 @@ def records_of(record: Json, key: str, place: str) -> list[Json]:
 def _scalar(value: Any, place: str) -> str:
     if isinstance(value, dict | list):
         raise invalid(f"{place} must be text or a number", "correct it, then import again")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
 

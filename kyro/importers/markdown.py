@@ -42,7 +42,8 @@ def _parser() -> MarkdownIt:
 
 
 def blocks(text: str, name: str) -> list[Block]:
-    tokens = _parser().parse(text)
+    # Word processors put no-break spaces after list and heading marks.
+    tokens = _parser().parse(text.replace("\u00a0", " "))
     if any(token.level > 2 * MAX_DEPTH + 1 for token in tokens):
         raise invalid(f"{name} is nested more than {MAX_DEPTH} deep", "flatten its lists and quotes")
     return list(_blocks(tokens))

@@ -3,16 +3,19 @@
 import re
 from typing import Any, cast
 
+from kyro.domain import debt
 from kyro.domain.dispositions import dispose
 from kyro.domain.model import Json, Task
 from kyro.domain.questions import MARKER
 from kyro.domain.review import draft_verdict
 from kyro.domain.seals import seal
 from kyro.domain.tasks import all_tasks, is_disposed, is_imported_claim, standing, verdicts
+from kyro.domain.text import listing
 from kyro.importers.backlog import Item
 from kyro.importers.intake import Intake
 
 IMPORTER = "kyro import"
+MAX_DEBT_ITEMS = 50
 WORDING = ("title", "description", "context", "acceptance_criteria")
 
 
@@ -26,12 +29,30 @@ def follow(intake: Intake, moved: list[tuple[Task, Item]]) -> None:
         elif standing(task) != {"done": "passed"}.get(item.status, item.status):
             intake.note(f"{task['id']} is {item.status} in the source, and stays {standing(task)} here")
     awaited = _awaited(intake, {task["id"] for task, item in following if item.status in ("deferred", "cancelled")})
+    deferred = []
     for task, item in following:
-        if item.status == "deferred" and task["id"] in awaited:
+        if item.status == "cancelled":
+            _dispose(intake, task, "cancelled")
+        elif item.status == "deferred" and task["id"] in awaited:
             intake.note(f"{task['id']} is deferred in the source, but open work depends on it; taken as pending")
-        elif item.status in ("deferred", "cancelled"):
-            reason = f"It is {item.status} in the source ({intake.format})."
-            dispose(intake.state, task, item.status, reason, None, intake.act._replace(by=IMPORTER))
+        elif item.status == "deferred":
+            deferred.append(task)
+    _defer(intake, deferred)
+
+
+def _defer(intake: Intake, tasks: list[Task]) -> None:
+    """Each gets a debt item, unless so many would bury the scope's other debt."""
+    target = None
+    if len(tasks) > MAX_DEBT_ITEMS:
+        title = f"{len(tasks)} tasks that are deferred in the source ({intake.format})"
+        target = f"debt:{debt.add(intake.state, title, 'medium', None, listing(task['id'] for task in tasks))['id']}"
+    for task in tasks:
+        _dispose(intake, task, "deferred", target)
+
+
+def _dispose(intake: Intake, task: Task, kind: str, target: str | None = None) -> None:
+    reason = f"It is {kind} in the source ({intake.format})."
+    dispose(intake.state, task, kind, reason, target, intake.act._replace(by=IMPORTER))
 
 
 def _has_own_record(task: Task) -> bool:
