@@ -71,3 +71,44 @@ def test_a_saved_change_is_not_reported_as_refused_when_its_brief_cannot_be_buil
     project.plan()
     project.write(".agents/kyro/project.json", "{")
     assert "project.json" in project.ok("clarify", "--question", "Tax?")["warnings"][0]
+
+
+def adr(number, title, decision, status="accepted", **more):
+    fields = {"date": "2026-01-01", "context": "Why.", "consequences": [], "alternatives": []}
+    return {"id": f"ADR-{number:04}", "title": title, "status": status, "decision": decision, **fields, **more}
+
+
+def test_among_hundreds_a_brief_holds_the_few_rules_and_decisions_that_bear_on_its_task(project):
+    work = {"title": "Refund an invoice", "description": "When it is cancelled.", "files_to_touch": ["ledger/post.py"]}
+    project.plan(task("T1", **work))
+    subjects = ["search", "avatars", "logging", "sessions", "emails", "uploads", "themes", "queues", "maps", "fonts"]
+    rules = [
+        ("Refunds go back to the card that paid.", "process"),
+        ("Entries are only ever appended.", "ledger"),
+        ("Refund invoices by hand.", "retired"),
+        *((f"When {subjects[n % 10]} change, tell team {n}.", subjects[n % 10]) for n in range(197)),
+    ]
+    with project.editing() as state:
+        state["conventions"] = [
+            {"id": f"r-{n}", "rule": text, "tags": [tag], "addedSprint": 1, "retired": tag == "retired"}
+            for n, (text, tag) in enumerate(rules)
+        ]
+        state["adrs"] = [
+            adr(1, "Credit notes", "A refunded invoice gets a credit note."),
+            adr(2, "Editing", "A refunded invoice is edited.", "superseded"),
+            adr(3, "Clock", "Times are UTC.", links={"tasks": ["T1"]}),
+            *(adr(n, subjects[n % 10], f"Keep {subjects[n % 10]} in service {n}.") for n in range(4, 201)),
+        ]
+    brief = project.ok("next")
+    newest = "r-199"
+    assert {rule["id"] for rule in brief["conventions"]} == {"r-0", "r-1", newest}
+    assert {decision["id"] for decision in brief["adrs"]} == {"ADR-0001", "ADR-0003"}
+    assert "Left out: 196 rules, 197 decisions. To search them: kyro recall" in project.text("next")
+
+
+def test_non_negotiable_principles_outlast_a_definition_that_fills_the_brief(project):
+    project.plan(task("T1", description="Long. " * 2000))
+    settings = json.loads((project.home / "project.json").read_bytes())
+    settings["principles"] = [{"id": "p1", "rule": "No card numbers in logs.", "severity": "non-negotiable"}]
+    project.write(".agents/kyro/project.json", json.dumps(settings))
+    assert "No card numbers in logs." in project.text("next")

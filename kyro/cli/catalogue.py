@@ -15,6 +15,7 @@ GROUPS = {
     },
     "Sprints": {
         "plan": "planning",
+        "import": "importing",
         "clarify": "planning",
         "start": "tasks",
         "add-emergent": "tasks",
@@ -28,8 +29,19 @@ GROUPS = {
         "debt": "debt",
         "rule": "records",
         "adr": "records",
+        "decision": "audit",
         "scenario": "records",
         "handoff": "records",
+    },
+    "Memory": {
+        "recall": "recall",
+        "learn": "learnings",
+        "patterns": "patterns",
+    },
+    "From requirement to proof": {
+        "gate": "gates",
+        "why": "traceability",
+        "graph": "traceability",
     },
     "Teams": {
         "diff": "diff",

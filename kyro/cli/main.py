@@ -65,6 +65,7 @@ def _answer(call: Call) -> Answer:
         call.name,
         scope=arguments.pop("scope", None),
         actor=arguments.pop("actor", "").strip() or None,
+        reason=arguments.pop("trace_reason", None),
         dry_run=arguments.pop("dry_run", False),
         yes=arguments.pop("yes", False),
         ask=output.ask if sys.stdin and sys.stdin.isatty() else None,

@@ -18,6 +18,7 @@ WRITING = [
     switch("--dry-run", "do everything but write"),
     switch("--yes -y --confirm", "confirm without being asked"),
     value("--by", "who is acting (default: $KYRO_ACTOR)", "actor", "NAME", type=str),
+    value("--reason", "why, for the trace", "trace_reason"),
 ]
 
 

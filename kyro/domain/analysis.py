@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kyro.domain import debt
 from kyro.domain.checks import task_commands
+from kyro.domain.decision_log import logged_decisions
 from kyro.domain.errors import KyroError
 from kyro.domain.gating import FACTS, SEVERITIES, Context, Gate, Item, Result, evaluate
 from kyro.domain.graph import cycles
@@ -89,7 +90,7 @@ def structure_findings(state: State) -> Iterator[Finding]:
         "scenario": [scenario["id"] for scenario in spec["scenarios"]],
         "debt": [item["id"] for item in state["debt"]],
         "rule": [rule["id"] for rule in state["conventions"]],
-        "decision": [adr["id"] for adr in state["adrs"]],
+        "decision": [decision["id"] for decision in (*state["adrs"], *logged_decisions(state))],
     }
     for kind, names in collections.items():
         for name in repeated(names):

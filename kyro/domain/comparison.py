@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kyro.domain import differences
 from kyro.domain.debt import all_debt
+from kyro.domain.decision_log import logged_decisions
 from kyro.domain.differences import definition, definition_changes, field_changes, paired, record_changes
 from kyro.domain.model import Fingerprint, Json, Sprint, State
 from kyro.domain.policy import read_policy
@@ -101,6 +102,7 @@ def _scope(before: ScopeVersion | None, after: ScopeVersion | None) -> Rows:
         "records",
         record_changes("debt", "title", all_debt(old) if old else [], all_debt(new)),
         record_changes("decision", "title", old["adrs"] if old else [], new["adrs"]),
+        record_changes("decision", "decision", logged_decisions(old) if old else [], logged_decisions(new)),
         record_changes("rule", "rule", old["conventions"] if old else [], new["conventions"]),
     )
 

@@ -1,31 +1,17 @@
 """Everyday judgements, each with its reason. They are state, since the trace may be switched off."""
 
 import re
-from typing import NotRequired, TypedDict, cast
 
 from kyro.domain.digests import birthmark
 from kyro.domain.errors import invalid
-from kyro.domain.model import Json, State
+from kyro.domain.model import LoggedDecision, State
 from kyro.domain.text import next_id
 
 CONFIDENCE_WORDS = ("low", "medium", "high")
 
 
-class LoggedDecision(TypedDict):
-    id: str
-    decision: str
-    rationale: str
-    alternatives: list[str]
-    confidence: NotRequired[str | float]
-    tasks: list[str]
-    sprint: int
-    by: str
-    at: str
-    uid: NotRequired[str]
-
-
 def logged_decisions(state: State) -> list[LoggedDecision]:
-    return cast(list[LoggedDecision], state.get("decisions", []))
+    return state.get("decisions", [])
 
 
 def next_decision_id(state: State) -> str:
@@ -34,7 +20,7 @@ def next_decision_id(state: State) -> str:
 
 def log(state: State, entry: LoggedDecision) -> None:
     entry["uid"] = birthmark(entry)
-    cast(Json, state).setdefault("decisions", []).append(entry)
+    state.setdefault("decisions", []).append(entry)
 
 
 def parse_confidence(text: str) -> str | float:

@@ -16,6 +16,7 @@ Code = Literal[
     "DEBT_NOT_FOUND",
     "DIVERGED",
     "EVIDENCE_STALE",
+    "GATE_FAILED",
     "HUMAN_APPROVAL_REQUIRED",
     "INTERNAL",
     "INVALID_INPUT",

@@ -40,6 +40,7 @@ class Evidence(TypedDict):
     runs: NotRequired[list[Run]]
     fingerprint: NotRequired[Fingerprint]
     untouched: NotRequired[list[str]]
+    gateWarnings: NotRequired[list[str]]
 
 
 class ReviewFinding(TypedDict):
@@ -194,6 +195,19 @@ class Adr(TypedDict):
     uid: NotRequired[str]
 
 
+class LoggedDecision(TypedDict):
+    id: str
+    decision: str
+    rationale: str
+    alternatives: list[str]
+    confidence: NotRequired[str | float]
+    tasks: list[str]
+    sprint: int
+    by: str
+    at: str
+    uid: NotRequired[str]
+
+
 class Debt(TypedDict):
     id: str
     title: str
@@ -262,6 +276,7 @@ class State(TypedDict):
     activeSprint: Sprint | None
     debt: list[Debt]
     handoff: Handoff
+    decisions: NotRequired[list[LoggedDecision]]
     specEvolution: NotRequired[list[Json]]
     source: NotRequired[Json]
     author: NotRequired[Json]

@@ -3,30 +3,80 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
-Item = TypeVar("Item")
+# Rare among rules, and so mistaken for a subject if they were counted.
+FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """about add after all also always and any are before but can does done each every for from given has have
+        into its may more must never new not now off once one only other our out over same should than that the their
+        them then there they this too under use used uses was were what when where which while who will with without
+        you your""",
+    )
+)
+ENDING = r"(?<=...)(?:ations?|ings?|ers?|ies|ied|ed|es|[esy])$"
+STEM_LETTERS = 6
+TAG_WEIGHT = 2
+FILE_WEIGHT = 2
+# Sharing only a word that is in more than one candidate of this many is noise, and a brief is better without it.
+RARE = 8
+
+
+class Candidate(NamedTuple):
+    """A pinned candidate is chosen before any other, whatever it says."""
+
+    text: str
+    tags: Sequence[str] = ()
+    pinned: bool = False
+
+
+class Topic(NamedTuple):
+    text: str
+    files: Sequence[str] = ()
+
+
+@cache
+def _stem(word: str) -> str:
+    return re.sub(ENDING, "", word)[:STEM_LETTERS]
 
 
 def words(text: str) -> set[str]:
     """Rough stems, so that `parse`, `parser` and `parsing` meet."""
-    return {word.removesuffix("s")[:4] for word in re.findall(r"[^\W_]{3,}", text.lower())}
+    return set(map(_stem, set(re.findall(r"[^\W_]{3,}", text.lower())) - FILLER))
 
 
-def choose(items: Sequence[Item], text_of: Callable[[Item], str], topic: str, budget: int) -> list[Item]:
-    """All the items if they fit in `budget` bytes. Otherwise the best that do: a shared word counts by its rarity."""
-    texts = [text_of(item) for item in items]
-    sizes = [len(text.encode(errors="replace")) + 8 for text in texts]
+def choose(candidates: Sequence[Candidate], topic: Topic, budget: int) -> list[int]:
+    """The places of all the candidates, if they fit in `budget` bytes. Otherwise of those that matter, best first."""
+    sizes = [len(candidate.text.encode(errors="replace")) + 4 for candidate in candidates]
     if sum(sizes) <= budget:
-        return list(items)
-    wanted = words(topic)
-    shared = [words(text) & wanted for text in texts]
-    spread = Counter(word for found in shared for word in found)
-    scores = [sum(math.log(len(items) / spread[word]) for word in found) for found in shared]
+        return list(range(len(candidates)))
+    scores = _scores(candidates, topic)
+    floor = math.log(1 + min(RARE, len(candidates) / 2))
+    ranks = [
+        (c.pinned, scores[place], place) for place, c in enumerate(candidates) if c.pinned or scores[place] >= floor
+    ]
     chosen = []
-    for index in sorted(range(len(items)), key=lambda index: (scores[index], index), reverse=True):
-        if sizes[index] <= budget:
-            budget -= sizes[index]
-            chosen.append(items[index])
+    for _, _, place in sorted(ranks, reverse=True):
+        if sizes[place] <= budget:
+            budget -= sizes[place]
+            chosen.append(place)
     return chosen
+
+
+def _scores(candidates: Sequence[Candidate], topic: Topic) -> list[float]:
+    """A shared word counts by its rarity, and for more if it is a tag or is in the name of one of the files."""
+    in_files = words(" ".join(topic.files))
+    wanted = words(topic.text) | in_files
+    tagged = [words(" ".join(candidate.tags)) & wanted for candidate in candidates]
+    shared = [words(candidate.text) & wanted | tags for candidate, tags in zip(candidates, tagged, strict=True)]
+    worth = {
+        word: math.log(1 + len(candidates) / count) * (FILE_WEIGHT if word in in_files else 1)
+        for word, count in Counter(word for found in shared for word in found).items()
+    }
+    return [
+        sum(worth[word] * (TAG_WEIGHT if word in tags else 1) for word in found)
+        for found, tags in zip(shared, tagged, strict=True)
+    ]

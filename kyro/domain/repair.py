@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from kyro.domain.decision_log import logged_decisions
 from kyro.domain.graph import cycles
 from kyro.domain.model import Project, State
 from kyro.domain.rules import every_rule
@@ -22,6 +23,7 @@ def repair(state: State) -> list[str]:
         state["debt"],
         state["conventions"],
         state["adrs"],
+        logged_decisions(state),
     )
     mended = [line for records in collections for line in renumber_repeats(records)]
     mended += _drop_dead_references(state)

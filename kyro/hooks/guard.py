@@ -8,10 +8,11 @@ Decision = tuple[str, str]
 
 READING_VERBS = (
     *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities", "help"),
-    *("checkpoint", "qa", "diff", "verify", "merge-driver", "gate", "why", "graph"),
+    *("checkpoint", "qa", "diff", "verify", "merge-driver", "gate", "why", "graph", "recall", "patterns"),
 )
 READING_ACTIONS = ("list", "inspect")
-GATE_SETTINGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit"}
+# These make `gate` and `patterns` write.
+WRITING_FLAGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit", "--accept"}
 ONLY_LOOKING = {"--help", "-h", "--example"}
 WORTH_PARSING = (
     "sprint.json",
@@ -79,8 +80,8 @@ def _on_verb(words: list[str], *, by_delegate: bool) -> Decision | None:
     ]
     verb, action = [*named, "", ""][:2]
     flags = {word.partition("=")[0] for word in words}
-    sets_a_gate = verb == "gate" and bool(GATE_SETTINGS & flags)
-    if by_delegate and (sets_a_gate or (verb and verb not in READING_VERBS and action not in READING_ACTIONS)):
+    only_reads = (verb in READING_VERBS or action in READING_ACTIONS) and not WRITING_FLAGS & flags
+    if by_delegate and verb and not only_reads:
         return "deny", DELEGATE
     if "--dry-run" in words:
         return None

@@ -15,7 +15,7 @@ COPILOT_HOOKS = ".github/hooks/kyro.json"
 PRE_APPROVED = (
     *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities"),
     *("scope list", "scope inspect", "check list", "start", "review", "clarify", "handoff"),
-    *("debt", "rule", "adr", "scenario"),
+    *("debt", "rule", "adr", "scenario", "decision", "why", "graph", "recall", "learn add", "learn list"),
 )
 PERMISSIONS = [*(f"Bash(kyro {verb} *)" for verb in PRE_APPROVED), "Bash(kyro plan --example)"]
 

@@ -16,6 +16,7 @@ from kyro.domain.policy import Policy, read_policy
 from kyro.store import jsonfile
 from kyro.store.workspace import Workspace
 
+LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
 
 
@@ -94,6 +95,10 @@ def load_project(workspace: Workspace, *, recheck: bool = False) -> Project:
 
 def load_local(workspace: Workspace, *, recheck: bool = False) -> Json:
     return _load(workspace, "local.json", "local", recheck) or _from_single_file(workspace, recheck, personal=True)
+
+
+def load_learnings(workspace: Workspace, *, recheck: bool = False) -> Json:
+    return _load(workspace, LEARNINGS_FILE, "learnings", recheck) or {"schemaVersion": 1, "learnings": []}
 
 
 def load_policy(workspace: Workspace, *, recheck: bool = False) -> Policy:

@@ -26,6 +26,7 @@ class Transaction:
         self._files: dict[Path, bytes | None] = {}
         self._project: Project | None = None
         self._local: Json | None = None
+        self._learnings: Json | None = None
         self._states: dict[str, State] = {}
         self._as_loaded: dict[str, bytes] = {}
         self.replaced: list[Replacement] = []
@@ -41,6 +42,12 @@ class Transaction:
             self._local = load.load_local(self.workspace)
             self._as_loaded["local"] = jsonfile.encode(self._local)
         return self._local
+
+    def learnings(self) -> Json:
+        if self._learnings is None:
+            self._learnings = load.load_learnings(self.workspace)
+            self._as_loaded["learnings"] = jsonfile.encode(self._learnings)
+        return self._learnings
 
     def state(self, scope: str) -> State:
         if scope not in self._states:
@@ -71,16 +78,17 @@ class Transaction:
         return bool(writes)
 
     def _documents(self, today: str) -> Iterator[tuple[Path, bytes]]:
-        yield from self._settings("project", self._project)
+        yield from self._settings("project", "project.json", self._project)
         for scope, state in self._states.items():
             store_derived(state, today)
             yield self.workspace.sprint_file(scope), _validated("sprint", state)
-        yield from self._settings("local", self._local)
+        yield from self._settings("local", "local.json", self._local)
+        yield from self._settings("learnings", load.LEARNINGS_FILE, self._learnings)
 
-    def _settings(self, name: str, settings: object) -> Iterator[tuple[Path, bytes]]:
+    def _settings(self, name: str, file: str, settings: object) -> Iterator[tuple[Path, bytes]]:
         # People may format these files by hand, so one that was only read is left as it is.
         if settings is not None and jsonfile.encode(settings) != self._as_loaded[name]:
-            yield self.workspace.home / f"{name}.json", _validated(name, settings)
+            yield self.workspace.home / file, _validated(name, settings)
 
 
 @contextmanager

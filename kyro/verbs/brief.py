@@ -8,9 +8,7 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Project, State, Task
 from kyro.domain.planning import carried_over, next_sprint_number
 from kyro.domain.questions import open_questions
-from kyro.domain.relevance import choose
 from kyro.domain.routing import Action, Route, next_planned, route, scope_status
-from kyro.domain.rules import live_rules
 from kyro.domain.steps import blockers, first_command, in_scope, next_command, task_command
 from kyro.domain.tasks import (
     all_tasks,
@@ -29,6 +27,7 @@ from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
 from kyro.store.load import load_local, load_policy, load_project
 from kyro.store.workspace import Workspace
+from kyro.verbs.reminders import reminders, retro_proposals
 from kyro.verbs.session import Answer, Session, read_state_if_any, scope_to_name
 from kyro.verbs.status import task_summary
 from kyro.views.brief import brief_text, room_for_memory
@@ -104,7 +103,9 @@ def build_brief(
     brief["cliRecipes"] = (
         [{"id": step.action, "purpose": "the next step", "command": brief["nextCommand"]}] if command else []
     )
-    brief |= _memory_part(state, project, brief)
+    if state and mode == "close":
+        brief |= retro_proposals(workspace, all_tasks(state))
+    brief |= reminders(workspace, state, project, brief, room_for_memory(brief))
     return brief | {"estimatedTokens": len(brief_text(brief)) // 4}
 
 
@@ -206,28 +207,3 @@ def _dependency(name: str, task: Task | None) -> Json:
         return {"id": name, "title": "", "standing": "missing", "summary": None}
     summary = task["evidence"]["summary"] if task["evidence"] and has_passed(task) else None
     return {"id": name, "title": task["title"], "standing": standing(task), "summary": summary}
-
-
-def _memory_part(state: State | None, project: Project, brief: Json) -> Json:
-    """The rules and decisions that fit, best first, and a count of those that do not."""
-    rules = live_rules(state, project)
-    adrs = [adr for adr in state["adrs"] if adr["status"] in ("accepted", "proposed")] if state else []
-    about = (
-        "taskTitle",
-        "taskDescription",
-        "taskContext",
-        "taskFiles",
-        "taskAcceptanceCriteria",
-        "activeSprintObjective",
-    )
-    topic = " ".join(str(brief[key] or "") for key in about if brief["taskId"]) or brief["objective"] or ""
-    room = room_for_memory(brief)
-    kept_rules = choose(
-        rules, lambda rule: f"{rule['id']} {rule['rule']} {' '.join(rule['tags'])}", topic, room * 3 // 5
-    )
-    kept_adrs = choose(adrs, lambda adr: f"{adr['id']} {adr['title']} {adr['decision'][:300]}", topic, room * 2 // 5)
-    return {
-        "conventions": [{"id": rule["id"], "rule": rule["rule"], "tags": rule["tags"]} for rule in kept_rules],
-        "adrs": kept_adrs,
-        "omitted": {"rules": len(rules) - len(kept_rules), "decisions": len(adrs) - len(kept_adrs)},
-    }

@@ -45,7 +45,7 @@ class Change:
         changed = self.documents.commit(self.act.date)
         data = data or {}
         if changed and traced and not self.session.dry_run:
-            self._write_trace(message, data, reason)
+            self._write_trace(message, data, self.session.reason or reason)
         if not self.session.dry_run:
             self._remember(message)
         if self._state:

@@ -8,13 +8,15 @@ from kyro.domain.errors import invalid, problems_error
 from kyro.domain.model import Json
 from kyro.domain.questions import require_no_questions
 from kyro.domain.routing import route
-from kyro.domain.tasks import all_tasks, find_task, verdicts
+from kyro.domain.tasks import all_tasks, find_task, sprint_tasks, verdicts
 from kyro.hosts.installation import stale_files
+from kyro.store import archive
 from kyro.store.load import load_policy, load_project
 from kyro.verbs import scans
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import examine
 from kyro.verbs.proving import prove
+from kyro.verbs.reminders import retro_proposals
 from kyro.verbs.session import Answer, Session, default_scope, read_state, read_state_if_any
 from kyro.verbs.sprint_files import named_files
 from kyro.worktree import git
@@ -43,7 +45,7 @@ def rule_check(session: Session, task_id: str | None = None) -> Answer:
     state = read_state_if_any(session)
     brief = build_brief(session.workspace, state, find_task(state, task_id)["id"] if state and task_id else None)
     broken = [f.detail for f in principle_findings(state, load_project(session.workspace)) if f.blocks] if state else []
-    data = {key: brief[key] for key in ("principles", "conventions", "adrs", "omitted")}
+    data = {key: brief[key] for key in ("principles", "conventions", "adrs", "learnings", "omitted")}
     return Answer(data, failure=problems_error(broken, "principles are broken", "kyro analyze", "BLOCKING_FINDINGS"))
 
 
@@ -80,11 +82,13 @@ def pre_commit(session: Session, *, timeout: float | None = None) -> Answer:
 
 
 def learn(session: Session) -> Answer:
-    """List this sprint's corrections, each of which may deserve a rule."""
+    """List this sprint's corrections, the findings that recur across the scope's sprints, and proven learnings."""
+    state = read_state(session)
     corrections: list[Json] = []
-    for task in all_tasks(read_state(session)):
+    for task in all_tasks(state):
         failed = [verdict for verdict in verdicts(task) if verdict["result"] == "fail"]
         details = [finding["detail"] for verdict in failed for finding in verdict["findings"]]
         details += [unblock["reason"] for unblock in task.get("unblocks", [])]
         corrections += [{"taskId": task["id"], "detail": detail} for detail in details]
-    return Answer({"corrections": corrections})
+    earlier = [task for sprint in archive.closed_sprints(session.workspace, state) for task in sprint_tasks(sprint)]
+    return Answer({"corrections": corrections, **retro_proposals(session.workspace, earlier + all_tasks(state))})

@@ -30,7 +30,7 @@ def clarify(
         return _resolve(session, [{"target": {"text": question}, "answer": answer}], [])
     with changing(session) as change:
         questions.ask(change.state, question)
-        return with_next_step(change, change.commit("The question is open until it is answered"))
+        return with_next_step(change, change.commit("The question is open until it is answered", reason=question))
 
 
 def _resolve(session: Session, resolutions: list[Json], warnings: list[str]) -> Answer:
@@ -45,4 +45,7 @@ def _resolve(session: Session, resolutions: list[Json], warnings: list[str]) -> 
             questions.answer(state, question, resolution["answer"], change.act)
             upsert(state["spec"]["requirements"], resolution.get("requirements", []))
         data = {"resolved": targets, "openQuestions": questions.open_questions(state)}
-        return with_next_step(change, change.commit(f"Recorded {counted(len(targets), 'answer')}", data))
+        answers = "; ".join(resolution["answer"] for resolution in resolutions)
+        return with_next_step(
+            change, change.commit(f"Recorded {counted(len(targets), 'answer')}", data, reason=answers)
+        )

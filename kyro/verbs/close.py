@@ -70,7 +70,7 @@ def close_sprint(
         proved = f"{counted(len(runs), 'check')} passed on the final tree."
         message = f"{stock_note} {proved}{back} Archive: {paths['narrative']}"
         data = {"sprintN": sprint["n"], "outcome": outcome, **paths, **facts}
-        return with_next_step(change, change.commit(message, data))
+        return with_next_step(change, change.commit(message, data, reason=note or summary))
 
 
 def unreviewed_files(workspace: Workspace, state: State, earlier: Fingerprint) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from kyro.domain import decision_log
-from kyro.domain.decision_log import LoggedDecision
 from kyro.domain.events import is_task_named
+from kyro.domain.model import LoggedDecision
 from kyro.domain.tasks import find_task, sprint_number
 from kyro.domain.text import unique
 from kyro.verbs.change import changing

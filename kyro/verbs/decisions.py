@@ -50,7 +50,8 @@ def add(
         if any(links.values()):
             adr["links"] = {kind: unique(names) for kind, names in links.items() if names}
         decisions.add_adr(change.state, change.documents.project(), adr)
-        return change.commit(f"Added {adr['id']}: {title}", {"id": adr["id"], "adr": adr})
+        data = {"id": adr["id"], "adr": adr, "affectedTaskIds": list(tasks)}
+        return change.commit(f"Added {adr['id']}: {title}", data, reason=context)
 
 
 def supersede(session: Session, adr_id: str, replacement: str) -> Answer:

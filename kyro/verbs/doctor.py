@@ -14,7 +14,7 @@ from kyro.hosts.installation import installed_hosts, plan_installation
 from kyro.hosts.overlays import load_overlays
 from kyro.hosts.prompts import agent_names
 from kyro.store import archive, trace
-from kyro.store.load import load_local, load_policy, load_project, load_state
+from kyro.store.load import LEARNINGS_FILE, load_learnings, load_local, load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.change import changing
 from kyro.verbs.session import Answer, Session, guard, has_scope, require_scope
@@ -64,6 +64,7 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
         "project.json": load_project,
         "local.json": load_local,
         "policy.json": load_policy,
+        **({LEARNINGS_FILE: load_learnings} if (workspace.home / LEARNINGS_FILE).exists() else {}),
     }
     for name, load in loaders.items():
         try:

@@ -7,7 +7,7 @@ from kyro.domain import work
 from kyro.domain.analysis import principle_findings
 from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Evidence, Fingerprint, Json, State, Task
+from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
 from kyro.domain.review import pass_on_checks, proof_required
 from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
@@ -81,9 +81,9 @@ def record_evidence(
         if found.untouched:
             evidence["untouched"] = found.untouched
         if for_the_checker := gating.warnings(gates):
-            cast(Json, evidence)["gateWarnings"] = for_the_checker
+            evidence["gateWarnings"] = for_the_checker
         work.record(current, evidence, "done")
-        change.warnings += found.warnings + for_the_checker
+        change.warnings += found.warnings
         if outputs:
             change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
         return _conclude(change, current, gates_pass=all(result.passes for result in gates))
@@ -110,7 +110,7 @@ def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
         "evidence": evidence,
         "verdict": task["verdict"],
     }
-    return with_next_step(change, change.commit(message, data))
+    return with_next_step(change, change.commit(message, data, reason=evidence["summary"]))
 
 
 def examine(session: Session, state: State, task: Task, named: Sequence[str] = (), run: Sequence[str] = ()) -> Work:
@@ -147,7 +147,9 @@ def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
         work.record(work.workable_task(change.state, task_id), evidence, "blocked")
         change.trace("blocked_reason", reason=evidence["summary"], taskId=task_id)
         data = {"taskId": task_id, "status": "blocked", "proof": None, "evidence": evidence}
-        return with_next_step(change, change.commit(f"{task_id} is blocked until it has new evidence", data))
+        return with_next_step(
+            change, change.commit(f"{task_id} is blocked until it has new evidence", data, reason=evidence["summary"])
+        )
 
 
 def _basis(state: State, task: Task) -> object:

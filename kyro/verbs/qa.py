@@ -67,4 +67,4 @@ def record_qa(session: Session, verdict: str, *, findings: Sequence[str] = (), r
         files = evidence_files(session.workspace, all_tasks(change.state))
         audit = rules.record(change.state, verdict, findings, reopen, files, load_policy(session.workspace), change.act)
         message = "QA passed" if verdict == "pass" else f"QA failed; to correct: {listing(audit['corrections'])}"
-        return with_next_step(change, change.commit(message, {"qa": audit}))
+        return with_next_step(change, change.commit(message, {"qa": audit}, reason="; ".join(findings)))

@@ -53,7 +53,7 @@ def review(
         if verdict == "pass" and not drafted["checked_criteria"]:
             change.warnings.append("no criterion was met: every one is waived")
         data = {"taskId": task["id"], "status": task["status"], "verdict": task["verdict"], "digest": seal(task)}
-        return with_next_step(change, change.commit(_outcome(task), data))
+        return with_next_step(change, change.commit(_outcome(task), data, reason="; ".join([*findings, *waived])))
 
 
 def _trace(change: Change, task: Task) -> None:

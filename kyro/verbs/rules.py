@@ -19,7 +19,9 @@ def add(
         state = change.state if not shared or _has_live_scope(session) else None
         rule = rules.add_rule(state, change.documents.project(), text, tags, rule_id, shared=shared)
         kind = "global rule" if shared else "rule"
-        return change.commit(f"Added the {kind} {rule['id']}", {"id": rule["id"], "rule": rule, "global": shared})
+        return change.commit(
+            f"Added the {kind} {rule['id']}", {"id": rule["id"], "rule": rule, "global": shared}, reason=text
+        )
 
 
 def _has_live_scope(session: Session) -> bool:
@@ -54,7 +56,7 @@ def replace(
         old, shared = rules.retire_rule(state, project, rule_id, "replaced", change.act.at)
         rule = rules.add_rule(state, project, text or old["rule"], tags or old["tags"], new_id, shared=shared)
         data = {"id": rule["id"], "rule": rule, "replaces": old["id"], "digest": current}
-        return change.commit(f"The rule {rule['id']} replaces {old['id']}", data)
+        return change.commit(f"The rule {rule['id']} replaces {old['id']}", data, reason=text)
 
 
 def _guarded(change: Change, digest: str | None, request: object) -> tuple[State | None, str | None]:

@@ -28,18 +28,22 @@ class Session(NamedTuple):
     surface: str = "cli"
     scope: str | None = None
     actor: str | None = None
+    reason: str | None = None
     dry_run: bool = False
     yes: bool = False
     ask: Callable[[str], bool] | None = None
     show: Callable[[str], None] = lambda line: None
 
     def act(self, role: str = "agent") -> Act:
-        seconds, milliseconds = divmod(time.time_ns() // 10**6, 1000)
-        now = time.strftime(f"%Y-%m-%dT%H:%M:%S.{milliseconds:03}Z", time.gmtime(seconds))
-        return Act(self.actor or os.environ.get("KYRO_ACTOR") or role, now)
+        return Act(self.actor or os.environ.get("KYRO_ACTOR") or role, now())
 
     def agrees(self, question: str) -> bool:
         return self.yes or (self.ask is not None and self.ask(question))
+
+
+def now() -> str:
+    seconds, milliseconds = divmod(time.time_ns() // 10**6, 1000)
+    return time.strftime(f"%Y-%m-%dT%H:%M:%S.{milliseconds:03}Z", time.gmtime(seconds))
 
 
 def guard(session: Session, operation: str, doing: str, unconfirmed: Code = "CONFIRMATION_REQUIRED") -> None:

@@ -3,13 +3,14 @@
 from shlex import quote
 
 from kyro.domain.model import Json
-from kyro.domain.steps import in_scope
 from kyro.domain.tasks import MAX_FAILED_REVIEWS
 from kyro.domain.text import counted, shorten
+from kyro.views.learnings import learning_line, proposals
 from kyro.views.records import blocker_line, check_line, debt_line, envelope_lines, progress, section
 
 MAX_BYTES = 9500
 MEMORY_BYTES = {"detailed": 2500, "concise": 800}
+PRINCIPLE_BYTES = 4000
 LINE_CHARACTERS = 600
 
 Sections = list[tuple[str, list[str]]]
@@ -69,7 +70,11 @@ def _definition(brief: Json) -> list[str]:
             lines += section("Checks that Kyro will run", brief["taskChecks"]) or [
                 "No checks: this can only be claimed."
             ]
-    return [line for line in lines if line]
+    return [line for line in lines if line] + principle_lines(brief)
+
+
+def principle_lines(brief: Json) -> list[str]:
+    return _fit([("Non-negotiable", [principle["rule"] for principle in brief["principles"]])], PRINCIPLE_BYTES)
 
 
 def _numbered(lines: list[str]) -> list[str]:
@@ -112,7 +117,7 @@ def _evidence_sections(brief: Json) -> Sections:
             f"Changed files{since}",
             [f"{path} (deleted)" if path in deleted else path for path in evidence["files_changed"]],
         ),
-        ("Look into", brief["evidenceGaps"]),
+        ("Look into", brief["evidenceGaps"] + evidence.get("gateWarnings", [])),
     ]
 
 
@@ -120,7 +125,6 @@ def _scope_sections(brief: Json) -> Sections:
     wide = bool(brief["taskId"]) or brief["nextAction"] in ("plan_sprint", "init")
     previous = brief.get("previousSprint")
     return [
-        ("Non-negotiable", [principle["rule"] for principle in brief["principles"]]),
         ("Open questions", _numbered(brief["specOpenQuestions"])),
         ("Sprint to plan", _sprint_to_plan(brief)),
         ("Success criteria", brief.get("successCriteria", [])),
@@ -138,6 +142,7 @@ def _scope_sections(brief: Json) -> Sections:
             list(map(debt_line, brief.get("debt", []))),
         ),
         ("Debt with no sprint", list(map(debt_line, brief.get("unscheduledDebt", [])))),
+        *proposals(brief),
         ("Project checks", list(map(check_line, brief["projectChecks"])) if wide else []),
         ("Blockers", list(map(blocker_line, brief["blockers"]))),
         ("Other ways out", _other_ways(brief) if brief["nextAction"] == "resolve_blocker" else []),
@@ -160,18 +165,27 @@ def _other_ways(brief: Json) -> list[str]:
 
 def _memory(brief: Json) -> list[str]:
     if not brief["taskId"] and brief["nextAction"] not in ("init", "plan_sprint", "clarify"):
-        return []
+        return _learned(brief)
     return memory_lines(brief)
 
 
+def rule_line(rule: Json) -> str:
+    return f"{rule['id']} {rule['rule']}"
+
+
+def decision_line(adr: Json) -> str:
+    return f"{adr['id']} {adr['title']}: {shorten(adr['decision'], 300)}"
+
+
+def _learned(brief: Json) -> list[str]:
+    return section("Learned", list(map(learning_line, brief["learnings"])))
+
+
 def memory_lines(brief: Json) -> list[str]:
-    lines = section("Rules", [f"{rule['id']} {rule['rule']}" for rule in brief["conventions"]])
-    lines += section("Decisions", [f"{a['id']} {a['title']}: {shorten(a['decision'], 300)}" for a in brief["adrs"]])
-    omitted = brief["omitted"]
-    if any(omitted.values()):
-        left_out = f"{counted(omitted['rules'], 'rule')} and {counted(omitted['decisions'], 'decision')}"
-        scope = brief["scope"] if " --scope " in (brief.get("nextCommand") or "") else None
-        lines.append(in_scope(f"Left out: {left_out}. See `kyro rule list` and `kyro adr list`.", scope))
+    lines = section("Rules", list(map(rule_line, brief["conventions"])))
+    lines += section("Decisions", list(map(decision_line, brief["adrs"]))) + _learned(brief)
+    if left_out := [counted(count, kind.removesuffix("s")) for kind, count in brief["omitted"].items() if count]:
+        lines.append(f'Left out: {", ".join(left_out)}. To search them: kyro recall "a few words"')
     return lines
 
 

@@ -3,7 +3,8 @@
 from kyro.domain.model import Json
 from kyro.domain.text import counted, shorten
 from kyro.views import records
-from kyro.views.brief import memory_lines
+from kyro.views.brief import memory_lines, principle_lines
+from kyro.views.learnings import proposals
 
 
 def startup(data: Json) -> str:
@@ -18,9 +19,7 @@ def startup(data: Json) -> str:
 
 
 def _rules(data: Json) -> list[str]:
-    return records.section("Non-negotiable", [principle["rule"] for principle in data["principles"]]) + memory_lines(
-        data
-    )
+    return principle_lines(data) + memory_lines(data)
 
 
 def rules(data: Json) -> str:
@@ -38,5 +37,6 @@ def checked(data: Json) -> str:
 
 def corrections(data: Json) -> str:
     lines = [f"{correction['taskId']}: {shorten(correction['detail'], 300)}" for correction in data["corrections"]]
-    advice = 'For each that could happen again: kyro rule add --rule "what to do" --tag TOPIC'
-    return "\n".join([*lines, advice]) if lines else "No review sent work back in this sprint."
+    advice = 'For each that could happen again: kyro learn add "what to do next time"'
+    lines.append(advice if lines else "No review sent work back in this sprint.")
+    return "\n".join(lines + [line for heading, rows in proposals(data) for line in records.section(heading, rows)])
