@@ -2,8 +2,9 @@
 
 import re
 
+TEST_FOLDERS = ("test", "tests", "__tests__", "e2e")
 TEST_PATH = (
-    r"(^|/)(tests?|__tests__|e2e)/"
+    rf"(^|/)({'|'.join(TEST_FOLDERS)})/"
     r"|(^|/)(test_[^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z\d](Tests?|Spec))\.\w+$"
 )
 

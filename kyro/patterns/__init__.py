@@ -1,0 +1,1 @@
+"""Learning a codebase's conventions by counting."""
