@@ -1,0 +1,1 @@
+"""Searching what a project has decided and learned."""

@@ -1,0 +1,44 @@
+"""A Markdown file of findings, as one record for each section."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from kyro.domain.errors import invalid
+from kyro.memory.records import Record
+from kyro.store import jsonfile
+from kyro.store.workspace import Workspace
+
+MAX_BYTES = 2**20
+
+
+def finding_records(workspace: Workspace, scope: str, file_name: str) -> Iterator[Record]:
+    path = workspace.scope_folder(scope) / "findings" / file_name
+    name = workspace.relative(path)
+    if not path.is_file() or not path.resolve().is_relative_to(workspace.root):
+        raise invalid(f"{name} is not a file inside the workspace", "replace it with a real file")
+    data = jsonfile.read_bytes(path, name)
+    if len(data) > MAX_BYTES:
+        raise invalid(f"{name} is larger than {MAX_BYTES >> 20} MB", "split it")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise invalid(f"{name} is not UTF-8", "save the file as UTF-8") from None
+    for line, title, body in _sections(text):
+        yield Record("finding", path.stem, scope, f"{name}:{line}", title or path.stem, body)
+
+
+def _sections(text: str) -> Iterator[tuple[int, str, str]]:
+    """The line, title and body of each. A title holds the headings above it: "Risks" alone says little."""
+    from markdown_it import MarkdownIt
+
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    headings = [(0, 0, "h0", "")]
+    for token, inline in pairwise(MarkdownIt().disable("inline").parse(text)):
+        if token.type == "heading_open" and token.map:
+            headings.append((token.map[0], token.map[1], token.tag, inline.content))
+    ends = [heading[0] for heading in headings[1:]] + [len(lines)]
+    above: dict[str, str] = {}
+    for (start, body_start, level, title), end in zip(headings, ends, strict=True):
+        above = {outer: words for outer, words in above.items() if outer < level} | {level: title}
+        if body := "\n".join(lines[body_start:end]).strip():
+            yield start + 1, ": ".join(filter(None, above.values())), body

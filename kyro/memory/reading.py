@@ -1,0 +1,132 @@
+"""From a source's files to records. Only a source that changed is read, so a warm query never imports this."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from kyro.domain.debt import all_debt
+from kyro.domain.decision_log import logged_decisions
+from kyro.domain.errors import KyroError
+from kyro.domain.learnings import current_confidence
+from kyro.domain.model import LedgerEntry, Rule, Sprint, State
+from kyro.domain.rules import identity
+from kyro.domain.tasks import sprint_tasks, verdicts
+from kyro.memory.findings import finding_records
+from kyro.memory.records import Record
+from kyro.memory.sources import Source
+from kyro.store import archive
+from kyro.store.load import LEARNINGS_FILE, load_learnings, load_project, load_state
+from kyro.store.workspace import Workspace
+
+
+def read_source(workspace: Workspace, source: Source, today: str) -> tuple[list[Record], list[str]]:
+    """The records that can be read, and what is wrong with the files that cannot."""
+    records: list[Record] = []
+    problems: list[str] = []
+    for part in _parts(workspace, source, today, problems):
+        try:
+            for record in part:
+                records.append(record)
+        except KyroError as error:
+            problems.append(error.message)
+    return records, problems
+
+
+def _parts(workspace: Workspace, source: Source, today: str, problems: list[str]) -> list[Iterator[Record]]:
+    """Each part reads its files only when iterated, and so fails alone."""
+    if source.kind == "project":
+        return [_project(workspace)]
+    if source.kind == "learnings":
+        return [_learnings(workspace, today)]
+    if source.kind == "findings":
+        return [finding_records(workspace, source.scope, source.file_name)]
+    try:
+        state = load_state(workspace, source.scope)
+    except KyroError as error:
+        problems.append(error.message)
+        return []
+    return [_scope(workspace, state), *(_closed_sprint(workspace, state, entry) for entry in state["ledger"])]
+
+
+def _lines(*texts: str | None) -> str:
+    return "\n".join(text for text in texts if text)
+
+
+def _rule(rule: Rule, scope: str | None, file: str) -> Record:
+    retired = bool(rule.get("retired"))
+    text = _lines(rule.get("retiredReason"), ", ".join(rule.get("tags", [])))
+    return Record("rule", rule["id"], scope, file, rule["rule"], text, "retired" if retired else None, retired)
+
+
+def _project(workspace: Workspace) -> Iterator[Record]:
+    project, path = load_project(workspace), workspace.home / "project.json"
+    file = workspace.relative(path if path.exists() else path.with_name("kyro.json"))
+    for principle in project.get("principles", []):
+        yield Record("rule", principle["id"], None, file, principle["rule"], status=principle.get("severity"))
+    for rule in project.get("conventions", []):
+        yield _rule(rule, None, file)
+
+
+def _learnings(workspace: Workspace, today: str) -> Iterator[Record]:
+    file = workspace.relative(workspace.home / LEARNINGS_FILE)
+    for learning in load_learnings(workspace)["learnings"]:
+        level = current_confidence(learning, today)
+        status = "promoted" if "promotedTo" in learning else level or "lapsed"
+        paths = ", ".join(learning["paths"])
+        yield Record("learning", learning["id"], None, file, learning["text"], paths, status, status != level)
+
+
+def _scope(workspace: Workspace, state: State) -> Iterator[Record]:
+    scope = state["scope"]
+    file = workspace.relative(workspace.sprint_file(scope))
+    shared = set()
+    with suppress(KyroError):  # The project's own source reports it.
+        shared = set(map(identity, load_project(workspace).get("conventions", [])))
+    yield from (_rule(rule, scope, file) for rule in state["conventions"] if identity(rule) not in shared)
+    for adr in state["adrs"]:
+        text = _lines(adr["decision"], adr["context"], *adr["consequences"], _passed_over(adr["alternatives"]))
+        outdated = adr["status"] in ("superseded", "rejected")
+        yield Record("adr", adr["id"], scope, file, adr["title"], text, adr["status"], outdated)
+    for entry in logged_decisions(state):
+        text = _lines(entry["rationale"], _passed_over(entry["alternatives"]))
+        yield Record("decision", entry["id"], scope, file, entry["decision"], text)
+    for item in all_debt(state):
+        status = item["status"]
+        yield Record("debt", item["id"], scope, file, item["title"], item["note"], status, status == "resolved")
+    if state["activeSprint"]:
+        yield from _reviews(state["activeSprint"], scope, file)
+
+
+def _passed_over(alternatives: list[str]) -> str | None:
+    return f"Not chosen: {'; '.join(alternatives)}" if alternatives else None
+
+
+def _reviews(sprint: Sprint, scope: str, file: str) -> Iterator[Record]:
+    rounds = [("QA", "", audit["recordedAt"], audit["findings"]) for audit in sprint.get("qa", [])]
+    for task in sprint_tasks(sprint):
+        rounds += [(task["id"], task["title"], v["reviewedAt"], v["findings"]) for v in verdicts(task)]
+    # A QA round hands its findings to the tasks that it reopens.
+    seen = set()
+    for subject, title, moment, findings in rounds:
+        for finding in findings:
+            if (moment, finding["detail"]) not in seen:
+                seen.add((moment, finding["detail"]))
+                name = f"sprint-{sprint['n']}/{subject}"
+                yield Record("review", name, scope, file, finding["detail"], title, finding["severity"])
+
+
+def _closed_sprint(workspace: Workspace, state: State, entry: LedgerEntry) -> Iterator[Record]:
+    scope, name = state["scope"], f"sprint-{entry['n']}"
+    # The narrative comes first, and is the one to read.
+    files = [*archive.named_files(workspace, scope, entry), workspace.sprint_file(scope)]
+    file = workspace.relative(files[0])
+    for advice in entry.get("recommendations", []):
+        yield Record("retro", name, scope, file, advice, status="recommendation")
+    title, told = entry["slug"], []
+    if "snapshot" in entry:
+        sprint = archive.closed_sprint(workspace, scope, entry)
+        title, told = sprint["title"], [sprint["objective"], *(task["title"] for task in sprint_tasks(sprint))]
+        yield from _reviews(sprint, scope, file)
+    retro = archive.read_checkpoint(workspace, scope, entry).get("close", {}) if "checkpoint" in entry else {}
+    yield Record("sprint", name, scope, file, title, _lines(retro.get("summary"), *told), entry["outcome"])
+    for learning in retro.get("learnings") or []:
+        yield Record("retro", name, scope, file, str(learning), status="learning")

@@ -1,0 +1,34 @@
+"""What is remembered, and what is asked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+KINDS = ("adr", "decision", "rule", "learning", "debt", "finding", "review", "sprint", "retro")
+
+
+class Record(NamedTuple):
+    """`scope` is None for what holds in every scope. `source` is a path from the workspace root."""
+
+    kind: str
+    id: str
+    scope: str | None
+    source: str
+    title: str
+    text: str = ""
+    status: str | None = None
+    outdated: bool = False
+
+
+class Query(NamedTuple):
+    text: str
+    limit: int
+    kinds: Sequence[str] = ()
+    scope: str | None = None
+    current_only: bool = False
+
+
+class Hit(NamedTuple):
+    """A score is positive, and higher is better."""
+
+    record: Record
+    score: float

@@ -1,0 +1,72 @@
+"""Searching the project's memory."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Json
+from kyro.domain.text import unique
+from kyro.memory.index import Index, consult
+from kyro.memory.records import Hit, Query
+from kyro.memory.search import TEXT, Backend, search
+from kyro.memory.terms import excerpt
+from kyro.store.load import load_local
+from kyro.store.workspace import Workspace
+from kyro.verbs.session import Answer, Session, now, require_scope
+
+DEFAULT_LIMIT = 5
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+class MemorySettings(NamedTuple):
+    semantic: bool
+    model: str
+
+
+def memory_settings(workspace: Workspace) -> MemorySettings:
+    memory = load_local(workspace).get("memory", {})
+    return MemorySettings(memory.get("semantic", False), memory.get("model", DEFAULT_MODEL))
+
+
+def recall(
+    session: Session,
+    query: Sequence[str],
+    kinds: Sequence[str] = (),
+    limit: int = DEFAULT_LIMIT,
+    current: bool = False,
+    semantic: bool = False,
+    text_only: bool = False,
+) -> Answer:
+    """Search decisions, rules, learnings, debt, findings and closed sprints, in every scope."""
+    workspace = session.workspace
+    if not workspace.exists:
+        raise KyroError("SCOPE_NOT_FOUND", "Kyro is not set up here, so there is nothing to recall", "kyro init")
+    if semantic and text_only:
+        raise invalid("--semantic and --text-only contradict each other", "give one of them")
+    scope = require_scope(workspace, session.scope) if session.scope else None
+    asked = Query(query if isinstance(query, str) else " ".join(query), limit, unique(kinds), scope, current)
+    backends = [TEXT] if text_only else _backends(session, semantic)
+
+    def ask(index: Index) -> Json:
+        hits = search(index, asked, backends)
+        return {"hits": [_described(hit, asked.text) for hit in hits], "warnings": index.problems()}
+
+    names = [backend.name for backend in backends]
+    return Answer({"query": asked.text, "backends": names, **consult(workspace, now()[:10], ask)})
+
+
+def _backends(session: Session, semantic: bool) -> list[Backend]:
+    settings = memory_settings(session.workspace)
+    if not (semantic or settings.semantic):
+        return [TEXT]
+    from kyro.extras import require_extra
+
+    require_extra("semantic", "fastembed", "platformdirs")
+    from kyro.memory.semantic import semantic_backend
+
+    return [TEXT, semantic_backend(settings.model, session.show)]
+
+
+def _described(hit: Hit, query: str) -> Json:
+    fields = hit.record._asdict()
+    return fields | {"text": excerpt(hit.record.text, query), "score": round(hit.score, 3)}
