@@ -4,9 +4,8 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from kyro.cli.catalogue import ALIASES, GROUPS, family
-from kyro.cli.command import Command, Option
-from kyro.cli.parser import COMMON, WRITING
+from kyro.catalogue.command import COMMON, WRITING, Command, Option
+from kyro.catalogue.index import ALIASES, GROUPS, family
 
 PAGE = Path(__file__).with_name("cli.md")
 INTRODUCTION = """\

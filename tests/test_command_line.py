@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from kyro.cli.catalogue import every_command
+from kyro.catalogue.index import every_command
 from kyro.cli.parser import options_of
 from tests.support import KYRO, task
 

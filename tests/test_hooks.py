@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from kyro.cli.catalogue import every_command
+from kyro.catalogue.index import every_command
 from kyro.hooks.guard import decide
 from kyro.hooks.tool_call import ToolCall
 from tests.support import Project
@@ -85,7 +85,9 @@ def test_a_link_to_state_is_still_state(project):
 
 def test_a_delegate_is_denied_exactly_the_verbs_that_write():
     for name, command in every_command().items():
-        line = "kyro gate coverage --mode off" if name == "gate" else f"kyro {name}"
+        line = {"gate": "kyro gate coverage --mode off", "patterns": "kyro patterns --accept x"}.get(
+            name, f"kyro {name}"
+        )
         verdict = decision("Bash", {"command": line}, agent_id="a1", agent_type="kyro-implementer")
         assert (verdict == "deny") == command.writes, name
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kyro.cli.catalogue import every_command
+from kyro.catalogue.index import every_command
 from kyro.hosts.settings import PRE_APPROVED
 from tests.support import Project
 

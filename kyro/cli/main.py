@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from kyro import __version__
+from kyro.catalogue.calling import envelope, perform
+from kyro.catalogue.command import UsageError
 from kyro.cli import output
-from kyro.cli.parser import Call, HelpWanted, UsageError, parse
+from kyro.cli.parser import Call, HelpWanted, parse
 from kyro.domain.errors import KyroError
-from kyro.domain.steps import in_scope
-from kyro.store.workspace import discover
-from kyro.verbs.session import Answer, Session
+from kyro.verbs.session import Answer
 
 DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
 
@@ -18,20 +18,18 @@ DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
 def run(words: list[str]) -> int:
     output.tolerate_any_console()
     as_json = "--json" in words or _seems_to_ask_for_json(words)
-    name, scope = next((word for word in words if not word.startswith("-")), ""), None
+    name = next((word for word in words if not word.startswith("-")), "")
     try:
         if words[:1] in (["--version"], ["-V"]):
             raise HelpWanted(f"kyro {__version__}")
         call = parse(words)
-        name, scope = call.name, call.arguments.get("scope")
+        name = call.name
         as_json = "--json" in words or call.arguments.get("view_format") == "json"
         return _report(call, _answer(call), as_json)
     except HelpWanted as text:
         output.say(str(text))
         return DONE
     except KyroError as error:
-        if error.code != "SCOPE_NOT_FOUND" and name != "plan":
-            error.remedy = in_scope(error.remedy, scope)
         return _refuse(name, error, as_json, WRONG_USAGE if isinstance(error, UsageError) else REFUSED)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -39,10 +37,6 @@ def run(words: list[str]) -> int:
         # The reader left, as `head` does. The work is done, and Python must not try the pipe again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return DONE
-    except OSError as error:
-        message = f"{error.strerror}: {error.filename}" if error.filename else str(error)
-        remedy = "check the permissions and the free space, then try again"
-        return _refuse(name, KyroError("WRITE_NOT_PERMITTED", message, remedy), as_json, REFUSED)
     except Exception as error:
         import traceback
 
@@ -57,27 +51,16 @@ def _seems_to_ask_for_json(words: list[str]) -> bool:
 
 
 def _answer(call: Call) -> Answer:
-    arguments = {key: given for key, given in call.arguments.items() if key not in ("json", "view_format")}
-    cwd = Path.cwd()
-    session = Session(
-        discover(cwd),
-        cwd,
-        call.name,
-        scope=arguments.pop("scope", None),
-        actor=arguments.pop("actor", "").strip() or None,
-        reason=arguments.pop("trace_reason", None),
-        dry_run=arguments.pop("dry_run", False),
-        yes=arguments.pop("yes", False),
-        ask=output.ask if sys.stdin and sys.stdin.isatty() else None,
-        show=output.show_progress,
+    ask = output.ask if sys.stdin and sys.stdin.isatty() else None
+    return perform(
+        call.name, call.command, Path.cwd(), call.arguments, surface="cli", show=output.show_progress, ask=ask
     )
-    return call.command.verb(session, **arguments)
 
 
 def _report(call: Call, answer: Answer, as_json: bool) -> int:
     command = call.command
     if as_json:
-        output.say_json(call.name, {"phase": answer.phase, "data": answer.data}, answer.failure)
+        output.say_json(envelope(call.name, answer))
     else:
         if answer.phase == "preview":
             output.say("Preview; nothing was written.")
@@ -96,7 +79,7 @@ def _report(call: Call, answer: Answer, as_json: bool) -> int:
 
 def _refuse(name: str, error: KyroError, as_json: bool, status: int) -> int:
     if as_json:
-        output.say_json(name, {}, error)
+        output.say_json(envelope(name, error))
     else:
         output.say_error(error)
     return status

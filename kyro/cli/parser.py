@@ -6,24 +6,9 @@ argparse, not click: importing click alone costs more than all of `kyro status` 
 import argparse
 from typing import Any, NamedTuple, NoReturn
 
-from kyro.cli.catalogue import ALIASES, GROUPS, MODULES, family
-from kyro.cli.command import Command, Option, switch, value
-from kyro.domain.errors import Code, KyroError
-
-COMMON = [
-    value("--scope --kyro-scope", "the scope to act on (default: the active one)", "scope", "SCOPE"),
-    switch("--json", "print one JSON object"),
-]
-WRITING = [
-    switch("--dry-run", "do everything but write"),
-    switch("--yes -y --confirm", "confirm without being asked"),
-    value("--by", "who is acting (default: $KYRO_ACTOR)", "actor", "NAME", type=str),
-    value("--reason", "why, for the trace", "trace_reason"),
-]
-
-
-class UsageError(KyroError):
-    pass
+from kyro.catalogue.command import COMMON, Command, Option, UsageError, options_of
+from kyro.catalogue.index import ALIASES, GROUPS, MODULES, family
+from kyro.domain.errors import Code
 
 
 class HelpWanted(Exception):
@@ -42,13 +27,6 @@ class _Parser(argparse.ArgumentParser):
 
     def print_help(self, file: Any = None) -> NoReturn:
         raise HelpWanted(self.format_help().rstrip())
-
-
-def options_of(command: Command) -> list[Option]:
-    """A command's own flag wins over a common one of the same name."""
-    own = {name for option in command.options for name in option.names}
-    shared = COMMON + (WRITING if command.writes else [])
-    return [*command.options, *(option for option in shared if option.names[0] not in own)]
 
 
 def parse(words: list[str]) -> Call:

@@ -81,7 +81,7 @@ def _walk(root: Path) -> list[str]:
 
 
 def _marked_by_attributes(root: Path) -> dict[str, str]:
-    marked = {}
+    marked: dict[str, str] = {}
     for reason in ("generated", "vendored"):
         pathspecs = (f":(attr:linguist-{reason})", f":(attr:linguist-{reason}=true)")
         for pathspec in pathspecs:

@@ -11,13 +11,13 @@ from kyro.domain.tasks import all_tasks, risk, sprint_tasks
 from kyro.domain.text import counted, listing
 from kyro.store import archive, schemas
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.inputs import input_name, read_input
+from kyro.verbs.inputs import Source, input_name, read_input
 from kyro.verbs.plan import named_scope, require_provable
 from kyro.verbs.session import Answer, Session, guard
 from kyro.verbs.two_step import two_step
 
 
-def update_active(session: Session, source: str, digest: str | None) -> Answer:
+def update_active(session: Session, source: Source, digest: str | None) -> Answer:
     session, given, warnings = _read(session, source, "update-active")
     with _naming(warnings), two_step(session, digest, given, "amend_plan") as (change, current):
         state = change.state
@@ -48,7 +48,7 @@ def update_active(session: Session, source: str, digest: str | None) -> Answer:
         return with_next_step(change, change.commit(message, {"digest": current, **impact}, reason=given["reason"]))
 
 
-def update_roadmap(session: Session, source: str, digest: str | None) -> Answer:
+def update_roadmap(session: Session, source: Source, digest: str | None) -> Answer:
     session, given, warnings = _read(session, source, "roadmap")
     with _naming(warnings), two_step(session, digest, given, "amend_plan") as (change, current):
         state = change.state
@@ -76,7 +76,7 @@ def _naming(ignored_keys: list[str]) -> Iterator[None]:
         raise
 
 
-def _read(session: Session, source: str, kind: str) -> tuple[Session, Json, list[str]]:
+def _read(session: Session, source: Source, kind: str) -> tuple[Session, Json, list[str]]:
     example = f"kyro plan --{kind} --example"
     given = read_input(session, source, example)
     problems, warnings = schemas.tidy_input(kind, given)

@@ -9,14 +9,14 @@ from kyro.domain.text import counted, repeated
 from kyro.store import schemas
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import changing
-from kyro.verbs.inputs import input_name, read_input
+from kyro.verbs.inputs import Source, input_name, read_input
 from kyro.verbs.session import Answer, Session
 
 SHAPE = "kyro schema clarify"
 
 
 def clarify(
-    session: Session, *, source: str | None = None, question: str | None = None, answer: str | None = None
+    session: Session, *, source: Source | None = None, question: str | None = None, answer: str | None = None
 ) -> Answer:
     """Answer an open question, or open one."""
     if source and not question and not answer:

@@ -1,4 +1,4 @@
-"""Reading a JSON input from a file, or from standard input as `-`."""
+"""Reading a JSON input from a file, from standard input as `-`, or from a program that hands it over."""
 
 import sys
 
@@ -7,18 +7,24 @@ from kyro.domain.model import Json
 from kyro.store import jsonfile
 from kyro.verbs.session import Session
 
+Source = str | Json
 
-def input_name(source: str) -> str:
+
+def input_name(source: Source) -> str:
+    if isinstance(source, dict):
+        return "the input"
     return "standard input" if source == "-" else source
 
 
-def read_input(session: Session, source: str, example: str) -> Json:
+def read_input(session: Session, source: Source, example: str) -> Json:
     name = input_name(source)
-    data = (
-        jsonfile.read_stream(sys.stdin.buffer, name)
-        if source == "-"
-        else jsonfile.read_bytes(session.cwd / source, name)
-    )
+    if isinstance(source, dict):
+        # A copy, since verbs tidy their input and keep parts of it.
+        data = jsonfile.encode(source)
+    elif source == "-":
+        data = jsonfile.read_stream(sys.stdin.buffer, name)
+    else:
+        data = jsonfile.read_bytes(session.cwd / source, name)
     value = jsonfile.parse(data, name, f"correct it; for its shape, see: {example}")
     if not isinstance(value, dict):
         raise invalid(f"{name} must hold one JSON object", example)

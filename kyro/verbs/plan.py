@@ -20,7 +20,7 @@ from kyro.store.workspace import Workspace
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
-from kyro.verbs.inputs import input_name, read_input
+from kyro.verbs.inputs import Source, input_name, read_input
 from kyro.verbs.session import Answer, Session, is_finished
 from kyro.verbs.sprint_files import Start, observe_start, remember_start
 from kyro.worktree import git
@@ -39,7 +39,7 @@ class Observed(NamedTuple):
     author: dict[str, str]
 
 
-def plan(session: Session, source: str, overrides: Sequence[str] = ()) -> Answer:
+def plan(session: Session, source: Source, overrides: Sequence[str] = ()) -> Answer:
     reasons = gating.read_overrides(session, overrides)
     given = read_input(session, source, EXAMPLE)
     if not _starts_scope(given) and not _has_sprint(given):

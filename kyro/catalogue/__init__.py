@@ -1,0 +1,1 @@
+"""Every verb with its options and its views, described once for all surfaces."""

@@ -1,0 +1,42 @@
+from kyro.catalogue.command import Command, Option, argument, ignored, number, switch, value, values
+from kyro.hosts.installation import HOSTS, READS_THE_STANDARD_FILES
+from kyro.verbs import checks, setup
+from kyro.views import answers, records
+from kyro.views.answers import change
+
+FORCE = switch("--force", "also replace or remove installed files that were edited")
+
+
+def _agents(help: str) -> Option:
+    return values("--agent", help, "agents", "|".join(HOSTS), type=str.lower, choices=HOSTS + READS_THE_STANDARD_FILES)
+
+
+COMMANDS = {
+    "init": Command(
+        setup.init,
+        answers.setup,
+        [_agents("a host to install for; default: those detected"), FORCE, ignored("--init-workspace")],
+        writes=True,
+        example="kyro init --agent claude --yes",
+    ),
+    "sync": Command(setup.sync, answers.installed, [FORCE], writes=True),
+    "uninstall": Command(
+        setup.uninstall, answers.installed, [_agents("a host to remove; default: all"), FORCE], writes=True
+    ),
+    "check add": Command(
+        checks.add,
+        change,
+        [
+            argument("check_id", "ID", "its name; default: check and a number", optional=True),
+            value("--run", "the shell command", metavar="COMMAND", required=True),
+            values("--on", "task, commit or close; default: task and close", "on", "WHEN"),
+            values("--path --paths", "run for a task only if it touches a match", "paths", "GLOB"),
+            values("--report", "a JUnit, Cobertura or LCOV file that it writes", "reports", "GLOB"),
+            number("--timeout", "time limit; default: 600", metavar="SECONDS"),
+        ],
+        writes=True,
+        example='kyro check add tests --run "pytest -q"',
+    ),
+    "check list": Command(checks.list_checks, records.checks),
+    "check remove": Command(checks.remove, change, [argument("check_id", "ID", "its name")], writes=True),
+}
