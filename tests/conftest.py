@@ -17,6 +17,8 @@ def isolated_environment(tmp_path_factory):
             if name.startswith(("KYRO_", "GIT_", "XDG_", "CLAUDE", "COPILOT", "ANTHROPIC", "GITHUB_")):
                 patch.delenv(name)
         patch.setenv("HOME", str(home))
+        patch.setenv("APPDATA", str(home))
+        patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         yield

@@ -1,10 +1,10 @@
 """The audit trail: one JSON object a line, only ever appended to, and never a source of truth."""
 
 import json
-import os
 from pathlib import Path
 
 from kyro.domain.model import Json
+from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 
 # Changes that belong to no scope. A scope's name cannot begin with an underscore.
@@ -16,7 +16,7 @@ def _file(workspace: Workspace, scope: str) -> Path:
 
 
 def append(workspace: Workspace, scope: str, now: str, events: list[Json]) -> None:
-    if os.environ.get("KYRO_TRACE") == "0":
+    if not setting(workspace, "trace"):
         return
     records = ({"v": 1, "ts": now, "scope": scope, **event} for event in events)
     lines = "".join(json.dumps(record, separators=(",", ":"), ensure_ascii=False) + "\n" for record in records)

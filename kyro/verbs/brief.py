@@ -25,7 +25,8 @@ from kyro.domain.tasks import (
 )
 from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
-from kyro.store.load import load_local, load_policy, load_project
+from kyro.store.load import load_policy, load_project
+from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 from kyro.verbs.reminders import reminders, retro_proposals
 from kyro.verbs.session import Answer, Session, read_state_if_any, scope_to_name
@@ -92,7 +93,7 @@ def build_brief(
         **(_task_part(state, task, project) if state and task else NO_TASK),
         "principles": [p for p in project.get("principles", []) if p["severity"] == "non-negotiable"],
         "projectChecks": [] if task else project.get("checks", []),
-        "delegationEnabled": load_local(workspace).get("execution", {}).get("delegationEnabled", False),
+        "delegationEnabled": setting(workspace, "execution.delegationEnabled"),
         "warnings": [f"the sprint has no task {task_id}"] if task_id and not task else [],
         "routing": {"modes": [mode]},
         "budgetClass": budget_class,

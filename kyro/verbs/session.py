@@ -1,6 +1,5 @@
 """Who is calling and from where, which scope they mean, and what a verb gives back."""
 
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from kyro.domain.model import Act, Json, State
 from kyro.domain.routing import route
 from kyro.domain.text import listing
 from kyro.store.load import load_local, load_policy, load_state
+from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 
 
@@ -35,7 +35,7 @@ class Session(NamedTuple):
     show: Callable[[str], None] = lambda line: None
 
     def act(self, role: str = "agent") -> Act:
-        return Act(self.actor or os.environ.get("KYRO_ACTOR") or role, now())
+        return Act(self.actor or setting(self.workspace, "actor") or role, now())
 
     def agrees(self, question: str) -> bool:
         return self.yes or (self.ask is not None and self.ask(question))

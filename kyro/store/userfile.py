@@ -1,0 +1,48 @@
+"""The user's config.toml, which holds settings for every project."""
+
+import os
+import sys
+from pathlib import Path
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Json
+
+MAX_BYTES = 2**20
+
+
+def path() -> Path:
+    """The folder is platformdirs' roaming `user_config_dir`. Importing that would slow every brief by a tenth."""
+    if sys.platform == "win32":
+        folder = os.environ.get("APPDATA") or "~/AppData/Roaming"
+    elif not Path(folder := os.environ.get("XDG_CONFIG_HOME", "")).is_absolute():
+        folder = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
+    # Path.expanduser raises for an account without a home, as containers have.
+    return Path(os.path.expanduser(folder), "kyro", "config.toml")  # noqa: PTH111
+
+
+def read() -> Json:
+    if not (text := _text()):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise _damaged(f"is not valid TOML: {error}") from None
+
+
+def _text() -> str:
+    if not os.path.lexists(path()):
+        return ""
+    try:
+        if path().stat().st_size > MAX_BYTES:
+            raise _damaged(f"is larger than {MAX_BYTES >> 20} MB")
+        return path().read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise invalid(f"{path()} is not UTF-8", "save the file as UTF-8") from None
+    except OSError as error:
+        raise _damaged(f"cannot be read: {error.strerror}") from None
+
+
+def _damaged(problem: str) -> KyroError:
+    return invalid(f"{path()} {problem}", "correct the file, or remove it")
