@@ -1,10 +1,13 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support import repository
+
+HOMES = ("HOME", "APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -16,12 +19,21 @@ def isolated_environment(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("KYRO_", "GIT_", "XDG_", "CLAUDE", "COPILOT", "ANTHROPIC", "GITHUB_")):
                 patch.delenv(name)
-        patch.setenv("HOME", str(home))
-        patch.setenv("APPDATA", str(home))
-        patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
+        for name in HOMES:
+            patch.setenv(name, str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         yield
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A home of the test's own, for one that writes the user's settings or reads the log."""
+    folder = tmp_path / "home"
+    shutil.copytree(os.environ["HOME"], folder, ignore=lambda _, names: set(names) - {".gitconfig"})
+    for name in HOMES:
+        monkeypatch.setenv(name, str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -1,15 +1,18 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 
 import pytest
 
+from kyro import __version__
 from kyro.catalogue.index import every_command
-from kyro.cli.parser import options_of
+from kyro.cli.parser import EXAMPLES, options_of, parse
 from tests.support import KYRO, task
 
 ODD_WORDS = ["", "--", "\udce9", "9" * 5000, "[z-a]\n\x1b"]
+RUN_UNTIL_STOPPED = ("serve", "mcp serve")
 STATUS_KEYS = {
     "brief": "scope status objective activeSprint nextAction nextTask blockers openDebtCount pendingReviewCount",
     "full": "author phaseSummary taskSummary reviewDebt adrSummary recentAdrs bootstrapRemedy",
@@ -33,16 +36,31 @@ def test_a_refusal_is_a_fact_and_a_hint_on_standard_error(project):
     assert project.run("review", "T1", "--verdict", "pass") == expected
 
 
+def test_the_version_comes_as_text_or_json(project):
+    assert project.text("-V") == f"kyro {__version__}\n"
+    assert project.ok("--version") == json.loads(project.text("--json", "-V"))["data"] == {"version": __version__}
+
+
+def test_help_leads_with_next_and_its_examples_are_real_commands(project):
+    text = project.text("--help")
+    assert text.partition("Every day:")[2].split()[0] == "next,"
+    for example in EXAMPLES:
+        assert example in text
+        assert parse(shlex.split(example)[1:]).command
+
+
 def test_a_blank_scope_does_not_fall_back_on_the_active_one(project):
     project.plan()
     assert project.run("start", "T1", "--scope", "").code == 2
 
 
 @pytest.mark.parametrize("odd", ODD_WORDS, ids=lambda word: ascii(word[:8]))
-def test_an_odd_word_in_any_option_is_never_a_crash(project, odd):
+def test_an_odd_word_in_any_option_is_never_a_crash(project, home, odd):
     (project.root / ".git").rename(project.root / "no-git")
     project.plan()
     for name, command in every_command().items():
+        if name in RUN_UNTIL_STOPPED:
+            continue
         options = [option for option in options_of(command) if "metavar" in option.settings]
         needed = [o for o in options if o.settings.get("required") or not o.names[0].startswith("-")]
         for target in (option for option in options if option.names != ("--run",)):

@@ -5,6 +5,7 @@ import pytest
 from tests.support import task
 
 HEAVY = {"asyncio", "click", "git", "jinja2", "jsonschema", "pathspec", "psutil", "rich"}
+ON_REQUEST = {"argcomplete", "kyro.store.logfile", "platformdirs", "tomlkit", "tomllib"}
 FOR_WRITING = {"filelock", "jsonschema_rs", "orjson"}
 
 
@@ -19,10 +20,10 @@ def imported(project, *words):
 @pytest.mark.parametrize("words", ["status", "status full --json", "context-pack", "next --task T1 --json"])
 def test_a_read_imports_no_heavy_library_and_nothing_for_writing(project, words):
     project.plan()
-    assert not imported(project, *words.split()) & (HEAVY | FOR_WRITING | {"subprocess"})
+    assert not imported(project, *words.split()) & (HEAVY | FOR_WRITING | ON_REQUEST | {"logging", "subprocess"})
 
 
 def test_everyday_writes_import_no_heavy_library(project):
     project.plan(task("T1", checks=["exit 0"]))
     for words in ("debt add --title Slow", "record-evidence T1 --summary Made", "review T1 --verdict pass"):
-        assert not imported(project, *words.split()) & HEAVY, words
+        assert not imported(project, *words.split()) & (HEAVY | ON_REQUEST), words

@@ -1,20 +1,24 @@
 """Calling a verb by name. Every surface comes through here, so all accept and refuse the same things."""
 
 import argparse
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from kyro import __version__, log
 from kyro.catalogue.command import Command, Option, UsageError, options_of
 from kyro.catalogue.index import family
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.domain.steps import in_scope
-from kyro.domain.text import listing
+from kyro.domain.text import listing, shorten
+from kyro.store.settings import setting
 from kyro.store.workspace import discover
 from kyro.verbs.session import Answer, Session
 
-ONLY_FOR_A_COMMAND_LINE = ("json", "view_format", "ignored")
+ONLY_FOR_A_COMMAND_LINE = ("json", "verbose", "view_format", "ignored")
 
 
 def call(
@@ -52,10 +56,15 @@ def perform(
             ask=ask,
             show=show,
         )
-        return command.verb(session, **own)
+        with _logged(session, verbose=arguments.get("verbose", False)):
+            answer = command.verb(session, **own)
+        if answer.failure:
+            without_secrets(answer.failure)
+        return answer
     except KyroError as error:
         if error.code != "SCOPE_NOT_FOUND" and name != "plan":
             error.remedy = in_scope(error.remedy, scope)
+        without_secrets(error)
         raise
     except BrokenPipeError:
         raise
@@ -63,6 +72,48 @@ def perform(
         message = f"{error.strerror}: {error.filename}" if error.filename else str(error)
         remedy = "check the permissions and the free space, then try again"
         raise KyroError("WRITE_NOT_PERMITTED", message, remedy) from error
+
+
+@contextmanager
+def _logged(session: Session, *, verbose: bool) -> Iterator[None]:
+    started = time.monotonic()
+    with ExitStack() as stack:
+        # A server or a run that is logging makes calls of its own, which must not say everything twice.
+        if not log.listeners and (verbose or setting(session.workspace, "log.verbose")):
+            from kyro.store.logfile import verbosely
+
+            stack.enter_context(verbosely(_log_format(session.cwd)))
+        facts = {"command": session.command, "surface": session.surface, "workspace": session.workspace.root}
+        log.note("start", **facts, version=__version__)
+        try:
+            yield
+        except KyroError as error:
+            log.note("refused", code=error.code, message=error.message)
+            raise
+        finally:
+            log.note("end", command=session.command, ms=log.milliseconds_since(started))
+
+
+def _log_format(cwd: Path) -> str:
+    with suppress(Exception):  # The log is needed most when the settings, or the code that reads them, are broken.
+        return str(setting(discover(cwd), "log.format"))
+    return "text"
+
+
+def without_secrets(error: KyroError) -> KyroError:
+    error.message, error.remedy, error.details = log.mask([error.message, error.remedy, error.details])
+    error.args = (error.message,)
+    return error
+
+
+def unexpected(error: BaseException) -> KyroError:
+    """Put a bug's traceback in the log, and return the short refusal that any surface shows in its place."""
+    from kyro.store.logfile import record_crash
+
+    file = record_crash(error, _log_format(Path()))
+    message = f"a bug in Kyro: {shorten(log.mask(f'{type(error).__name__}: {error}'), 200)}"
+    remedy = f"state is whole; please report it, with the traceback {f'in {file}' if file else 'on standard error'}"
+    return KyroError("INTERNAL", message, remedy, {"log": str(file)} if file else None)
 
 
 def envelope(name: str, outcome: Answer | KyroError) -> Json:
@@ -93,7 +144,7 @@ def _checked(name: str, command: Command, arguments: Json) -> Json:
         except argparse.ArgumentTypeError as error:
             problems.append(f"{key} {error}")
     if problems:
-        raise UsageError("INVALID_INPUT", "; ".join(sorted(problems)), f"kyro {name} --help")
+        raise without_secrets(UsageError("INVALID_INPUT", "; ".join(sorted(problems)), f"kyro {name} --help"))
     return checked
 
 

@@ -23,6 +23,10 @@ class Option(NamedTuple):
         return self.settings.get("dest") or self.names[0].lstrip("-").replace("-", "_")
 
     @property
+    def for_argparse(self) -> dict[str, Any]:
+        return {key: given for key, given in self.settings.items() if given is not None or key == "default"}
+
+    @property
     def is_required(self) -> bool:
         return bool(self.settings.get("required")) or not (self.names[0][0] == "-" or "nargs" in self.settings)
 
@@ -110,11 +114,12 @@ DIGEST = value("--digest", "apply what the preview with this digest showed", met
 COMMON = [
     value("--scope --kyro-scope", "the scope to act on (default: the active one)", "scope", "SCOPE"),
     switch("--json", "print one JSON object"),
+    switch("--verbose -v", "log each step to standard error"),
 ]
 WRITING = [
     switch("--dry-run", "do everything but write"),
     switch("--yes -y --confirm", "confirm without being asked"),
-    value("--by", "who is acting (default: $KYRO_ACTOR)", "actor", "NAME", type=str),
+    value("--by", "who is acting (default: $KYRO_ACTOR, or the setting actor)", "actor", "NAME", type=str),
     value("--reason", "why, for the trace", "trace_reason"),
 ]
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from kyro import __version__
-from kyro.catalogue.calling import envelope, perform
+from kyro.catalogue.calling import envelope, perform, unexpected, without_secrets
 from kyro.catalogue.command import UsageError
 from kyro.cli import output
 from kyro.cli.parser import Call, HelpWanted, parse
@@ -20,8 +20,12 @@ def run(words: list[str]) -> int:
     as_json = "--json" in words or _seems_to_ask_for_json(words)
     name = next((word for word in words if not word.startswith("-")), "")
     try:
-        if words[:1] in (["--version"], ["-V"]):
-            raise HelpWanted(f"kyro {__version__}")
+        if "_ARGCOMPLETE" in os.environ:
+            from kyro.cli.completion import complete
+
+            complete()
+        if not name and {"--version", "-V"} & set(words):
+            return _say_version(as_json)
         call = parse(words)
         name = call.name
         as_json = "--json" in words or call.arguments.get("view_format") == "json"
@@ -30,7 +34,7 @@ def run(words: list[str]) -> int:
         output.say(str(text))
         return DONE
     except KyroError as error:
-        return _refuse(name, error, as_json, WRONG_USAGE if isinstance(error, UsageError) else REFUSED)
+        return _refuse(name, without_secrets(error), as_json, WRONG_USAGE if isinstance(error, UsageError) else REFUSED)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -38,11 +42,15 @@ def run(words: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return DONE
     except Exception as error:
-        import traceback
+        return _refuse(name, unexpected(error), as_json, BUG)
 
-        traceback.print_exc()
-        bug = KyroError("INTERNAL", f"a bug in Kyro: {error!r}", "state is whole; please report the traceback above")
-        return _refuse(name, bug, as_json, BUG)
+
+def _say_version(as_json: bool) -> int:
+    if as_json:
+        output.say_json(envelope("version", Answer({"version": __version__})))
+    else:
+        output.say(f"kyro {__version__}")
+    return DONE
 
 
 def _seems_to_ask_for_json(words: list[str]) -> bool:

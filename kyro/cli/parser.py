@@ -10,6 +10,19 @@ from kyro.catalogue.command import COMMON, Command, Option, UsageError, options_
 from kyro.catalogue.index import ALIASES, GROUPS, MODULES, family
 from kyro.domain.errors import Code
 
+EXAMPLES = {
+    "kyro init": "set this project up",
+    "kyro next": "the next step, with all that it needs",
+    'kyro record-evidence T1 --summary "Reads CSV"': "run the checks, and mark T1 done",
+    "kyro review T1 --verdict pass": "accept it",
+    'kyro debt add --title "Slow on big files"': "note what is owed",
+}
+CLOSING = """\
+Every verb takes --json, --scope SCOPE and -v, which logs each step. `kyro --version` prints the version.
+`kyro next` always says what to do; `kyro VERB --help` says how."""
+# The everyday name of a verb that wrappers know by a longer one.
+SHOWN_AS = {"context-pack": "next, context-pack"}
+
 
 class HelpWanted(Exception):
     pass
@@ -41,9 +54,7 @@ def parse(words: list[str]) -> Call:
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=34, width=110),
     )
     for option in options:
-        parser.add_argument(
-            *option.names, **{key: v for key, v in option.settings.items() if v is not None or key == "default"}
-        )
+        parser.add_argument(*option.names, **option.for_argparse)
     parsed = vars(parser.parse_args(_attach_values(rest, options)))
     return Call(name, command, {key: given for key, given in parsed.items() if given is not None and key != "ignored"})
 
@@ -63,7 +74,8 @@ def _find_command(words: list[str]) -> tuple[str, Command, list[str]]:
     action, rest = _take_name(rest)
     if action is None and {"-h", "--help"} & set(rest):
         raise HelpWanted("\n".join([f"usage: kyro {verb} ACTION [options]\n", *_summaries(commands)]))
-    name = f"{verb} {action or 'list'}"
+    reading = "show" if verb == "config" else "list"
+    name = f"{verb} {action or reading}"
     if name not in commands:
         raise _unknown("UNKNOWN_SUBCOMMAND", action or "", [name.split()[1] for name in commands], f"kyro {verb}")
     return name, commands[name], rest
@@ -108,7 +120,10 @@ def _unknown(code: Code, word: str, known: list[str], prefix: str) -> UsageError
 
 
 def _summaries(commands: dict[str, Command]) -> list[str]:
-    return [f"  {name:20}{command.summary.partition('. ')[0].rstrip('.')}" for name, command in commands.items()]
+    return [
+        f"  {SHOWN_AS.get(name, name):20}{command.summary.partition('. ')[0].rstrip('.')}"
+        for name, command in commands.items()
+    ]
 
 
 def overview() -> str:
@@ -123,6 +138,5 @@ def overview() -> str:
             commands = family(verb)
             actions = ", ".join(name.split()[-1] for name in commands)
             lines += _summaries(commands) if verb in commands else [f"  {verb:20}{actions}"]
-    return "\n".join(
-        [*lines, "", "Start with `kyro init`. `kyro next` always says what to do; `kyro VERB --help` says how."]
-    )
+    examples = [f"  {command:48}# {purpose}" for command, purpose in EXAMPLES.items()]
+    return "\n".join([*lines, "", "Examples:", *examples, "", CLOSING])

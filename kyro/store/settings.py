@@ -1,19 +1,19 @@
 """Finding a setting's value: in a variable, local.json, project.json or the user's file, else its default."""
 
 import os
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from kyro.domain.errors import KyroError, invalid
+from kyro.domain.errors import invalid
 from kyro.domain.model import Json
+from kyro.domain.nested import leaves
 from kyro.domain.settings import SETTINGS, Layer, converted, folded
 from kyro.domain.text import shorten
+from kyro.log import mask, note
 from kyro.store import userfile
 from kyro.store.load import load_local, load_project
 from kyro.store.workspace import Workspace
 
 PREFIX = "KYRO_"
-DEEPEST_NAME = 3
 
 
 class Entry(NamedTuple):
@@ -25,10 +25,16 @@ class Entry(NamedTuple):
     # The variable or the file.
     origin: str
 
+    @property
+    def place(self) -> str:
+        return self.origin if self.layer == "environment" else f"{self.name} in {self.origin}"
+
 
 def setting(workspace: Workspace, name: str) -> Any:
     """A verb's own flag is stronger than all of these, and the verb applies it."""
     entry = deciding_entry(workspace, name)
+    if entry:
+        note("setting", name=name, value=entry.value, origin=entry.origin)
     return value_of(name, entry) if entry else SETTINGS[name].default
 
 
@@ -42,8 +48,17 @@ def deciding_entry(workspace: Workspace, name: str) -> Entry | None:
 
 def value_of(name: str, entry: Entry) -> Any:
     if (value := converted(SETTINGS[name], entry.value)) is None:
-        raise _bad_value(name, entry)
+        problem = f"must be {SETTINGS[name].expected}, not {shorten(repr(mask(entry.value)), 60)}"
+        raise invalid(f"{entry.place} {problem}", removal(entry))
     return value
+
+
+def removal(entry: Entry) -> str:
+    from shlex import quote
+
+    if entry.layer == "environment":
+        return f"unset {entry.origin}"
+    return f"kyro config unset {quote(entry.name)} --layer {entry.layer}"
 
 
 def entries(workspace: Workspace, layer: Layer) -> list[Entry]:
@@ -52,7 +67,8 @@ def entries(workspace: Workspace, layer: Layer) -> list[Entry]:
         variables = (key for key in os.environ if key.startswith(PREFIX) and os.environ[key].strip())
         return [Entry(key.removeprefix(PREFIX).replace("__", "."), os.environ[key], layer, key) for key in variables]
     origin = file_of(workspace, layer)
-    return [Entry(name, value, layer, origin) for name, value in _leaves(_document(workspace, layer))]
+    held = leaves(_document(workspace, layer))
+    return [Entry(name, table[key], layer, origin) for name, table, key in held if table[key] is not None]
 
 
 def file_of(workspace: Workspace, layer: Layer) -> str:
@@ -63,18 +79,3 @@ def _document(workspace: Workspace, layer: Layer) -> Json:
     if layer == "user":
         return userfile.read()
     return load_local(workspace) if layer == "local" else dict(load_project(workspace))
-
-
-def _leaves(table: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict) and prefix.count(".") < DEEPEST_NAME - 1:
-            yield from _leaves(value, f"{prefix}{key}.")
-        elif value is not None:
-            yield prefix + key, value
-
-
-def _bad_value(name: str, entry: Entry) -> KyroError:
-    problem = f"must be {SETTINGS[name].expected}, not {shorten(repr(entry.value), 60)}"
-    if entry.layer == "environment":
-        return invalid(f"{entry.origin} {problem}", f"correct or unset {entry.origin}")
-    return invalid(f"{name} in {entry.origin} {problem}", f"kyro config unset {name} --layer {entry.layer}")

@@ -1,6 +1,7 @@
 """The one way that state changes: lock, load, change, derive, validate, write, sync, rename."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from filelock import FileLock, Timeout
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.routing import store_derived
+from kyro.log import milliseconds_since, note
 from kyro.store import jsonfile, load, schemas
 from kyro.store.undo import Replacement
 from kyro.store.workspace import Workspace, read_if_any
@@ -99,7 +101,9 @@ def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]
     try:
         # The system releases this lock when its holder dies, so a killed writer makes nobody wait.
         lock = FileLock(workspace.prepare(workspace.personal / "writer.lock"))
+        started = time.monotonic()
         with lock.acquire(timeout=LOCK_WAIT_SECONDS, poll_interval=0.01):
+            note("locked", waitedMs=milliseconds_since(started))
             yield Transaction(workspace, dry_run=False)
     except Timeout:
         message = f"another Kyro process has held the writer lock for {LOCK_WAIT_SECONDS} seconds"
@@ -133,6 +137,7 @@ def _replace_all(workspace: Workspace, writes: dict[Path, bytes | None]) -> None
             else:
                 temporary.replace(path)
                 _sync_folder(path.parent)
+            note("removed" if writes[path] is None else "wrote", path=workspace.relative(path))
     finally:
         for temporary in staged.values():
             temporary.unlink(missing_ok=True)

@@ -2,10 +2,12 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
+from kyro.log import note
 
 MAX_BYTES = 2**20
 
@@ -46,3 +48,36 @@ def _text() -> str:
 
 def _damaged(problem: str) -> KyroError:
     return invalid(f"{path()} {problem}", "correct the file, or remove it")
+
+
+def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
+    """Apply the change, keeping comments and layout, and say whether the file differs for it."""
+    from filelock import FileLock
+
+    if dry_run:
+        return _edited(change) != _text()
+    # People link this file to a repository of dotfiles, and the link must survive.
+    target = path().resolve()
+    path().parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path().with_suffix(".lock")):
+        if (text := _edited(change)) == _text():
+            return False
+        staged = target.with_suffix(".staged")
+        staged.touch()
+        staged.chmod(target.stat().st_mode if target.exists() else 0o600)
+        with staged.open("wb") as stream:
+            stream.write(text.encode())
+            stream.flush()
+            os.fsync(stream.fileno())
+        staged.replace(target)
+    note("wrote", path=target)
+    return True
+
+
+def _edited(change: Callable[[Json], object]) -> str:
+    import tomlkit
+
+    read()  # Damage is explained there.
+    document = tomlkit.parse(_text())
+    change(document)
+    return document.as_string()

@@ -1,10 +1,10 @@
 """doctor and repair: find damage, and mend what can be mended without losing anything."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from kyro.domain import repair as mending
 from kyro.domain.analysis import REPAIR, structure_findings
+from kyro.domain.diagnosis import Diagnosis as Diagnosis
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Project, State
 from kyro.domain.policy import DEFAULT_LEVELS
@@ -17,22 +17,19 @@ from kyro.store import archive, trace
 from kyro.store.load import LEARNINGS_FILE, load_learnings, load_local, load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.change import changing
+from kyro.verbs.config_health import problems
+from kyro.verbs.installation_health import diagnose_installation
 from kyro.verbs.session import Answer, Session, guard, has_scope, require_scope
 from kyro.worktree import git
 from kyro.worktree.merging import has_driver
 
 
-class Diagnosis(NamedTuple):
-    status: str
-    name: str
-    detail: str
-    remedy: str | None = None
-
-
 def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, tokens: bool = False) -> Answer:
-    """Check the workspace's files. With --artifacts, also every closed sprint's digests."""
+    """Check the installation, settings, hosts and state. With --artifacts, also every closed sprint's digests."""
     workspace = session.workspace
-    found = diagnose_files(session, artifacts=artifacts, traces=traces or artifacts)
+    found = list(diagnose_installation(workspace.root))
+    found += diagnose_files(session, artifacts=artifacts, traces=traces or artifacts)
+    found += _config(workspace, said=found)
     found += _merge_driver(workspace)
     found += _hosts(workspace, tokens=tokens)
     data = {"checks": [diagnosis._asdict() for diagnosis in found]}
@@ -89,6 +86,12 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "FAIL", folder.parent.name, f"it has an archive, but {name} is missing", f"git restore -- {name}"
             )
+
+
+def _config(workspace: Workspace, said: list[Diagnosis]) -> list[Diagnosis]:
+    """A damaged local.json or project.json has its own line already."""
+    found = list(problems(workspace)) or [Diagnosis("PASS", "config", "every setting is known and valid")]
+    return [diagnosis for diagnosis in found if all(diagnosis.detail != other.detail for other in said)]
 
 
 def _repeated_ids(project: Project) -> list[str]:

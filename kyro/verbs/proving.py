@@ -10,12 +10,14 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Run
 from kyro.domain.steps import AMEND_COMMAND
 from kyro.gates import reports
+from kyro.log import mask, note
 from kyro.store.workspace import Workspace
-from kyro.verbs.session import Session
+from kyro.verbs.session import Session, now
 from kyro.worktree import process
 
 DEFAULT_TIMEOUT_SECONDS = 600
 LOGS_KEPT = 200
+LARGEST_LOG_MASKED = 2**20
 COMMAND_NOT_FOUND = 127
 
 
@@ -28,10 +30,11 @@ class Result(NamedTuple):
 
     @property
     def headline(self) -> str:
-        return f"`{self.command.run}` ({self.command.owner}) {self.failure or 'passed'}"
+        return f"`{mask(self.command.run)}` ({self.command.owner}) {self.failure or 'passed'}"
 
     def as_json(self) -> Json:
         facts = {**self.run, "owner": self.command.owner, "passed": self.failure is None, "log": self.log}
+        facts["command"] = mask(self.command.run)
         return facts | ({"failure": self.failure, "output": self.output} if self.failure else {})
 
 
@@ -41,8 +44,8 @@ def run_command(
     require_runnable([command.run])
     require_report_places(command.reports)
     workspace = session.workspace
-    session.show(f"running: {command.run}")
-    log = _new_log(workspace, session.act().at)
+    session.show(f"running: {mask(command.run)}")
+    log = _new_log(workspace, now())
     earlier_reports = reports.stamps(workspace.root, command.reports)
     outcome = process.run_logged(
         command.run, workspace.root, log, timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
@@ -53,7 +56,8 @@ def run_command(
     failure = outcome.failure
     if command.reports and not failure:
         failure = reports.read_into(run, workspace.root, command.reports, earlier_reports, changed)
-    output = process.tail(log) if failure and log.exists() else ""
+    note("ran", command=command.run, exit=outcome.exit_code, ms=outcome.duration_ms, log=workspace.relative(log))
+    output = _masked_tail(log) if failure and log.exists() else ""
     return Result(command, run, failure, workspace.relative(log), output)
 
 
@@ -82,6 +86,14 @@ def _if_not_found(command: Command) -> str:
     is_projects = command.owner.startswith("project check")
     correction = f"kyro check remove {command.owner.split()[-1]}" if is_projects else AMEND_COMMAND
     return f"its program was not found; install it, or replace the check: `{correction}`. "
+
+
+def _masked_tail(log: Path) -> str:
+    """A failure sends its reader to the log, so that is masked too. Doing so first keeps the cut out of a secret."""
+    if log.stat().st_size <= LARGEST_LOG_MASKED:
+        text = log.read_bytes().decode(errors="surrogateescape")
+        log.write_bytes(mask(text).encode(errors="surrogateescape"))
+    return str(mask(process.tail(log)))
 
 
 def _new_log(workspace: Workspace, now: str) -> Path:

@@ -9,6 +9,7 @@ from kyro.domain.errors import Code, KyroError
 from kyro.domain.model import Act, Json, State
 from kyro.domain.routing import route
 from kyro.domain.text import listing
+from kyro.log import note
 from kyro.store.load import load_local, load_policy, load_state
 from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
@@ -89,6 +90,12 @@ def require_scope(workspace: Workspace, name: str) -> str:
 
 
 def scope_name(session: Session) -> str:
+    scope = _chosen_scope(session)
+    note("scope", name=scope, named=bool(session.scope))
+    return scope
+
+
+def _chosen_scope(session: Session) -> str:
     workspace = session.workspace
     if session.scope:
         return require_scope(workspace, session.scope)

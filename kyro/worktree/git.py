@@ -2,16 +2,23 @@
 
 import os
 import subprocess
+import time
 from pathlib import Path
+
+from kyro.log import milliseconds_since, note
 
 
 def output(root: Path, *arguments: str) -> bytes | None:
     """What git printed, or None if it failed."""
     command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false", *arguments]
+    started = time.monotonic()
     try:
         finished = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
+        note("git is not installed")
         return None
+    complaint = finished.stderr.decode(errors="replace").strip() or None
+    note("git", args=" ".join(arguments), exit=finished.returncode, ms=milliseconds_since(started), stderr=complaint)
     return finished.stdout if finished.returncode == 0 else None
 
 

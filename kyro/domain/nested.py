@@ -1,0 +1,46 @@
+"""Dotted names in nested tables, which JSON and TOML both are."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kyro.domain.errors import invalid
+from kyro.domain.model import Json
+from kyro.domain.settings import folded
+
+DEEPEST_NAME = 3
+
+
+class Leaf(NamedTuple):
+    name: str
+    table: Json
+    key: str
+
+
+def leaves(table: Json, prefix: str = "") -> Iterator[Leaf]:
+    for key, value in table.items():
+        if isinstance(value, dict) and prefix.count(".") < DEEPEST_NAME - 1:
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield Leaf(prefix + key, table, key)
+
+
+def put(table: Json, name: str, value: object) -> None:
+    """A name that is there already keeps its place and its spelling."""
+    for leaf in leaves(table):
+        if folded(leaf.name) == folded(name):
+            leaf.table[leaf.key] = value
+            return
+    *sections, key = name.split(".")
+    for section in sections:
+        if table.get(section) is None:
+            table[section] = {}
+        table = table[section]
+        if not isinstance(table, dict):
+            raise invalid(f"{section} holds a value, so it cannot also hold {name}", "kyro config show")
+    table[key] = value
+
+
+def remove(table: Json, name: str) -> None:
+    for leaf in list(leaves(table)):
+        if folded(leaf.name) == folded(name):
+            del leaf.table[leaf.key]
