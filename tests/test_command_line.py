@@ -49,6 +49,14 @@ def test_help_leads_with_next_and_its_examples_are_real_commands(project):
         assert parse(shlex.split(example)[1:]).command
 
 
+def test_help_for_a_reader_who_left_is_no_crash():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([KYRO, "status", "--help"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_a_blank_scope_does_not_fall_back_on_the_active_one(project):
     project.plan()
     assert project.run("start", "T1", "--scope", "").code == 2

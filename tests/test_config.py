@@ -130,6 +130,28 @@ def test_the_user_file_keeps_comments_spelling_and_its_link(project, home):
     assert dotfile.read_bytes() == b"# Mine\r\n[run]\r\nmax_steps = 7 # few\r\n"
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["run.jobs = 4", "run = {jobs = 4}", "[run]\njobs = 4\n[log]\n[run.analyst]\nmodel = 'm'"],
+)
+def test_every_way_to_write_a_table_in_toml_can_be_edited(project, content):
+    write_user(content)
+    wanted = {"run.jobs": 2, "run.checker.model": "large", "run.maxCost": 2.5, "actor": "maker"}
+    for key, value in wanted.items():
+        project.ok("config", "set", key, value, "--layer", "user")
+    assert {key: shown(project, key)[0] for key in wanted} == wanted
+    for key in wanted:
+        project.ok("config", "unset", key, "--layer", "user")
+    assert {shown(project, key)[1] for key in wanted} == {"default"}
+
+
+def test_a_key_that_tomlkit_would_misplace_is_never_reported_as_saved(project):
+    write_user("run.jobs = 4\nrun.model = 'small'")
+    saved = project.run("config", "set", "run.checker.model", "large", "--layer", "user").code == 0
+    assert shown(project, "run.checker.model")[0] == ("large" if saved else None)
+    assert shown(project, "run.model")[0] == "small"
+
+
 def test_writers_of_the_user_file_lose_nothing(project):
     keys = ("run.jobs", "run.maxSteps", "run.maxCost", "run.workerTimeout")
     writers = [subprocess.Popen([KYRO, "config", "set", key, "7", "--layer", "user"], cwd=project.root) for key in keys]

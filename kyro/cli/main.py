@@ -17,6 +17,15 @@ DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
 
 def run(words: list[str]) -> int:
     output.tolerate_any_console()
+    try:
+        return _run(words)
+    except BrokenPipeError:
+        # The reader left, as `head` does. The work is done, and Python must not try the pipe again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return DONE
+
+
+def _run(words: list[str]) -> int:
     as_json = "--json" in words or _seems_to_ask_for_json(words)
     name = next((word for word in words if not word.startswith("-")), "")
     try:
@@ -38,9 +47,7 @@ def run(words: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # The reader left, as `head` does. The work is done, and Python must not try the pipe again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return DONE
+        raise
     except Exception as error:
         return _refuse(name, unexpected(error), as_json, BUG)
 

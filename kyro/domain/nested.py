@@ -30,13 +30,14 @@ def put(table: Json, name: str, value: object) -> None:
         if folded(leaf.name) == folded(name):
             leaf.table[leaf.key] = value
             return
-    *sections, key = name.split(".")
-    for section in sections:
-        if table.get(section) is None:
-            table[section] = {}
-        table = table[section]
-        if not isinstance(table, dict):
-            raise invalid(f"{section} holds a value, so it cannot also hold {name}", "kyro config show")
+    key, *below = name.split(".")
+    while below and table.get(key) is not None:
+        if not isinstance(table[key], dict):
+            raise invalid(f"{key} holds a value, so it cannot also hold {name}", "kyro config show")
+        table, key = table[key], below.pop(0)
+    # In one assignment, because tomlkit hands out copies of a table that is written in several pieces.
+    for inner in reversed(below):
+        value = {inner: value}
     table[key] = value
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
+from kyro.domain.nested import leaves
 from kyro.log import note
 
 MAX_BYTES = 2**20
@@ -75,9 +76,19 @@ def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
 
 
 def _edited(change: Callable[[Json], object]) -> str:
+    import tomllib
+
     import tomlkit
 
-    read()  # Damage is explained there.
-    document = tomlkit.parse(_text())
+    expected, document = read(), tomlkit.parse(_text())
+    change(expected)
     change(document)
-    return document.as_string()
+    text = document.as_string()
+    # tomlkit can misplace a key among dotted keys and split tables, and that must not pass for a saved value.
+    if _values(tomllib.loads(text)) != _values(expected):
+        raise invalid(f"this change cannot be made in the layout of {path()}", "make it in an editor")
+    return text
+
+
+def _values(document: Json) -> dict[str, str]:
+    return {name: repr(table[key]) for name, table, key in leaves(document)}
