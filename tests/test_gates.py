@@ -155,3 +155,30 @@ def test_a_preview_of_a_plan_lists_tasks_and_questions(project):
 def test_a_check_whose_program_is_missing_says_how_to_replace_it(project):
     project.plan(task("T1", checks=["exit 127"]))
     assert "kyro plan --update-active" in project.refused("CHECK_FAILED", *RECORD)["remedy"]
+
+
+@pytest.mark.parametrize("left", ["def test_a():\n    assert 1\n    assert 2\n", None])
+def test_deleting_a_test_that_an_earlier_task_committed_is_noticed(project, left):
+    project.plan(task("T1"), task("T2"))
+    file = project.write("tests/test_a.py", TESTS)
+    project.finish("T2")
+    project.commit()
+    assert "gateWarnings" not in project.ok(*RECORD)["evidence"]
+    file.write_text(left) if left else file.unlink()
+    assert f"tests/test_a.py loses {1 if left else 2} test" in project.ok(*RECORD)["evidence"]["gateWarnings"][0]
+
+
+def test_overrides_from_two_branches_merge(project):
+    project.ok("gate", "coverage", "--mode", "block")
+    project.plan(task("T1"), task("T2"))
+    project.commit()
+    for name, branch in (("T1", "one"), ("T2", "two")):
+        project.git("switch", "-q", "-c", branch, "main")
+        project.ok("record-evidence", name, "--summary", "Made.")
+        project.ok("review", name, "--verdict", "pass", "--override", f"coverage::{name} is prose.")
+        project.commit()
+    project.git("merge", "one")
+    assert {entry["reason"] for entry in project.state()["activeSprint"]["overrides"]} == {
+        "T1 is prose.",
+        "T2 is prose.",
+    }

@@ -8,6 +8,7 @@ from kyro.domain.policy import Policy
 from kyro.domain.tasks import all_tasks, is_disposed
 
 MODES = ("block", "warn", "off")
+STAGES = ("plan", "review", "close", "analyze")
 DEFAULT_THRESHOLD = 0.7
 SEVERITIES = ("CRITICAL", "HIGH", "MEDIUM", "LOW")
 FACTS = SEVERITIES[:2]
@@ -30,7 +31,10 @@ class Changes(Protocol):
 
 
 class Context(NamedTuple):
-    """What a gate may read. `task` is set at a review; `runs` are the checks behind the work."""
+    """What a gate may read. `task` is set at a review; `runs` are the checks behind the work.
+
+    `root` is the workspace's folder. `uncommitted` is like `changes`, but measured from the last commit.
+    """
 
     stage: str
     state: State
@@ -39,6 +43,8 @@ class Context(NamedTuple):
     changes: Changes | None = None
     task: Task | None = None
     runs: Sequence[Run] = ()
+    root: str = ""
+    uncommitted: Changes | None = None
 
     @property
     def tasks(self) -> list[Task]:
@@ -87,6 +93,22 @@ class Result(NamedTuple):
         score = round(self.met / self.total, 4) if self.total else None
         faults = [{key: value for key, value in item._asdict().items() if key != "weight"} for item in self.faults]
         return {**self._asdict(), "score": score, "faults": faults, "remedy": self.remedy}
+
+
+def remembered_gates(project: Project, plugin: str) -> Json:
+    """The plugin's gates as they were when it was enabled, so that a clone without it knows what it lacks."""
+    provided = {name: entry["provided"] for name, entry in project.get("gates", {}).items() if "provided" in entry}
+    return {name: facts for name, facts in provided.items() if facts["plugin"] == plugin}
+
+
+def remember_gates(project: Project, plugin: str, gates: Json) -> None:
+    """The project's own settings for a gate outlast its plugin."""
+    for name in remembered_gates(project, plugin).keys() - gates.keys():
+        del project["gates"][name]["provided"]
+        if not project["gates"][name]:
+            del project["gates"][name]
+    for name, facts in gates.items():
+        project.setdefault("gates", {}).setdefault(name, {})["provided"] = facts
 
 
 def evaluate(gate: Gate, context: Context, settings: Json) -> Result:

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from kyro.domain.gating import Context, Item
+from kyro.domain.gating import Changes, Context, Item
+from kyro.domain.tasks import all_tasks
 from kyro.domain.text import counted
 
 TEST_FILE = (
@@ -29,6 +30,9 @@ def inspect(context: Context) -> Iterator[Item]:
         return
     paths = [path for path in changes.paths if re.search(TEST_FILE, path)]
     counts = {path: (_count(changes.earlier_text(path)), _count(changes.text(path))) for path in paths}
+    for path, committed in _committed_by_other_tasks(context, changes):
+        was, now = _count(changes.earlier_text(path)), _count(changes.text(path))
+        counts[path] = (was | _count(committed), now)
     # What a new file gains may have moved there from a file that is gone.
     moved = sum((now for was, now in counts.values() if not was), Counter[str]())
     moved_skips = sum(was["skip"] for was, now in counts.values() if not now)
@@ -43,6 +47,19 @@ def inspect(context: Context) -> Iterator[Item]:
         if (skips := now["skip"] - (was["skip"] if was else moved_skips)) > 0:
             faults.append(f"gains {counted(skips, 'skip')}")
         yield Item(path, f"{path} {', '.join(faults)}" if faults else "", REMEDY, "HIGH")
+
+
+def _committed_by_other_tasks(context: Context, changes: Changes) -> Iterator[tuple[str, str]]:
+    """Test files that this work changed again, with their committed text: the sprint's start knows nothing of it."""
+    others = [task for task in all_tasks(context.state) if task["id"] != (context.task and context.task["id"])]
+    theirs = {path for task in others if task["evidence"] for path in task["evidence"].get("fingerprint", {})}
+    tests = {path for path in theirs if re.search(TEST_FILE, path)}
+    if not tests or context.uncommitted is None:
+        return
+    for path in sorted(tests.intersection(context.uncommitted.paths)):
+        # A file that is back as the sprint found it is no longer among the sprint's changes.
+        if path in changes.paths or changes.text(path) == changes.earlier_text(path):
+            yield path, context.uncommitted.earlier_text(path)
 
 
 def _count(text: str) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""Every gate that a project can configure."""
+"""The bundled gates."""
 
 from kyro.domain.errors import invalid
 from kyro.domain.gating import Gate
@@ -18,8 +18,8 @@ GATES = {
 }
 
 
-def find_gate(name: str) -> Gate:
-    gate = GATES.get(name.strip().lower().replace("-", "_"))
+def find_gate(name: str, gates: dict[str, Gate]) -> Gate:
+    gate = gates.get(name.strip().lower().replace("-", "_"))
     if gate is None:
-        raise invalid(f"there is no gate {name}; there are: {listing(GATES, 50)}", "kyro gate")
+        raise invalid(f"there is no gate {name}; there are: {listing(gates, 50)}", "kyro gate")
     return gate

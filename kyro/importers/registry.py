@@ -1,4 +1,4 @@
-"""The importers, and which of them a path is for."""
+"""The bundled importers, and which importer a path is for."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from kyro.importers.files import ambiguous
 IMPORTERS = (speckit.IMPORTER, openspec.IMPORTER, taskmaster.IMPORTER, backlog_md.IMPORTER, beads.IMPORTER)
 
 
-def importer_for(path: Path, importers: Sequence[Importer] = IMPORTERS) -> Importer:
+def importer_for(path: Path, importers: Sequence[Importer]) -> Importer:
     """Text that no tool claims is a plain document."""
     claiming = [importer for importer in importers if importer.detect(path)]
     if len(claiming) > 1 and path.is_dir():
@@ -25,5 +25,5 @@ def importer_for(path: Path, importers: Sequence[Importer] = IMPORTERS) -> Impor
         return document.IMPORTER
     if not path.exists():
         raise invalid(f"there is no file or folder {path.name}", "check the path")
-    formats = listing(importer.name for importer in importers)
+    formats = listing((importer.name for importer in importers), 50)
     raise invalid(f"{path.name} holds nothing to import", f"name a Markdown or text file, or a backlog of: {formats}")

@@ -1,7 +1,7 @@
 """What is remembered, and what is asked."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 KINDS = ("adr", "decision", "rule", "learning", "debt", "finding", "review", "sprint", "retro")
 
@@ -25,6 +25,13 @@ class Query(NamedTuple):
     kinds: Sequence[str] = ()
     scope: str | None = None
     current_only: bool = False
+
+
+class Memory(Protocol):
+    """What a plugin's back end searches."""
+
+    def records(self) -> list[Record]:
+        """Those that pass the query's filters."""
 
 
 class Hit(NamedTuple):

@@ -31,15 +31,17 @@ OPAQUE_VALUE = r"""[=:>]\s*["'`]?(?=[^\s"'`]{0,200}\d)(?=[^\s"'`]{0,200}[A-Za-z]
 
 
 class Hit:
-    def __init__(self, path: str, line: int, what: str, *, is_secret: bool) -> None:
+    """A secret stops the work, and anything else warns. Line 0 stands for the whole file."""
+
+    def __init__(self, path: str, line: int, what: str, *, is_secret: bool = False) -> None:
         self.path = path
         self.line = line
         # Never the line itself, which may hold the secret.
-        self.description = f"{'likely secret' if is_secret else 'debug leftover'} ({what})"
+        self.description = f"likely secret ({what})" if is_secret else what
         self.is_secret = is_secret
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.description}"
+        return f"{self.path}:{self.line}: {self.description}" if self.line else f"{self.path}: {self.description}"
 
 
 def scan(path: str, lines: list[tuple[int, str]]) -> list[Hit]:
@@ -52,7 +54,7 @@ def scan(path: str, lines: list[tuple[int, str]]) -> list[Hit]:
     for number, whole in lines:
         line = whole[:MAX_LINE]
         if (found := _leftover(line, leftovers)) and not _is_allowed(whole):
-            hits.append(Hit(path, number, found, is_secret=False))
+            hits.append(Hit(path, number, f"debug leftover ({found})"))
         if _may_hold_a_secret(line, tokens) and not _is_allowed(whole):
             from kyro.scanning.secrets import secret_kind
 

@@ -8,6 +8,7 @@ from kyro.domain.model import Json, State
 from kyro.domain.routing import route
 from kyro.domain.tasks import sprint_number
 from kyro.store import trace, undo
+from kyro.store.load import load_project
 from kyro.store.transaction import Transaction, transaction
 from kyro.verbs.session import Answer, Session, scope_name
 
@@ -23,6 +24,7 @@ class Change:
         self.is_final = False
         self._state: State | None = None
         self._events: list[Json] = []
+        self._news: str | None = None
 
     @property
     def state(self) -> State:
@@ -46,6 +48,7 @@ class Change:
         data = data or {}
         if changed and traced and not self.session.dry_run:
             self._write_trace(message, data, self.session.reason or reason)
+            self._news = message
         if not self.session.dry_run:
             self._remember(message)
         if self._state:
@@ -53,6 +56,21 @@ class Change:
             data = {"scope": self._state["scope"], **data, "nextAction": step.action, "nextTaskId": step.task_id}
         data = {"message": message, **data, "warnings": self.warnings}
         return Answer(data, "preview" if self.session.dry_run else "applied" if changed else "noop")
+
+    def announce(self) -> None:
+        """Tell the plugins' listeners. The answer holds `self.warnings`, so it gains what is added here."""
+        workspace = self.session.workspace
+        try:
+            if self._news is None or not load_project(workspace).get("plugins"):
+                return
+            from kyro.plugins.announcing import announce
+
+            scope = self._state["scope"] if self._state else self.trail
+            facts = {"root": str(workspace.root), "scope": scope, "actor": self.act.by, "at": self.act.at}
+            facts |= {"command": self.session.command, "message": self._news}
+            self.warnings += announce(workspace, facts, self.documents.replaced, self._events)
+        except KyroError as error:
+            self.warnings.append(f"the change is saved, but no plugin could be told: {error.message}")
 
     def _remember(self, message: str) -> None:
         workspace = self.session.workspace
@@ -89,11 +107,13 @@ class Change:
 
 @contextmanager
 def changing(session: Session, role: str = "agent", *, creating: bool = False) -> Iterator[Change]:
-    """Hold the writer lock. Nothing is written unless the verb calls `commit`."""
+    """Hold the writer lock. Nothing is written unless the verb calls `commit`. Listeners run once the lock is free."""
     if not creating and not session.workspace.exists:
         raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
     with transaction(session.workspace, dry_run=session.dry_run) as documents:
-        yield Change(session, documents, role)
+        change = Change(session, documents, role)
+        yield change
+    change.announce()
 
 
 def require_not_retired(state: State) -> None:

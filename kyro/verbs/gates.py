@@ -6,7 +6,8 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.gating import DEFAULT_THRESHOLD
 from kyro.domain.text import listing
 from kyro.gates import stack
-from kyro.gates.registry import GATES, find_gate
+from kyro.gates.registry import find_gate
+from kyro.plugins import in_force
 from kyro.verbs import gating
 from kyro.verbs.change import changing
 from kyro.verbs.session import Answer, Session, guard, read_state
@@ -14,7 +15,8 @@ from kyro.verbs.session import Answer, Session, guard, read_state
 
 def run(session: Session, name: str | None = None) -> Answer:
     """Run the gates on the sprint as it stands. No check runs: coverage is read from the evidence."""
-    gates = [find_gate(name)] if name else list(GATES.values())
+    known = in_force.gates(session.workspace)
+    gates = [find_gate(name, known)] if name else list(known.values())
     state = read_state(session)
     context = gating.context_for(session.workspace, "request", state)
     results = [gating.run_gate(gate, context) for gate in gates]
@@ -44,9 +46,10 @@ def configure(
 ) -> Answer:
     """Set a gate's mode or threshold, or the stack constraints that architecture_validation holds."""
     settings = {key: value for key, value in (("mode", mode), ("threshold", threshold)) if value is not None}
+    known = in_force.gates(session.workspace)
     if settings and not name:
-        raise invalid(f"name the gate to set; there are: {listing(GATES)}", "kyro gate coverage --mode block")
-    gate = find_gate(name or "architecture_validation")
+        raise invalid(f"name the gate to set; there are: {listing(known, 50)}", "kyro gate coverage --mode block")
+    gate = find_gate(name or "architecture_validation", known)
     constrains = bool(dependencies or paths or permitted)
     if constrains and gate.name != "architecture_validation":
         raise invalid(f"stack constraints belong to architecture_validation, not {gate.name}", "leave out the name")
@@ -55,7 +58,8 @@ def configure(
         project = change.documents.project()
         if settings:
             project.setdefault("gates", {}).setdefault(gate.name, {}).update(settings)
-        now = {"mode": gate.mode, "threshold": DEFAULT_THRESHOLD} | project.get("gates", {}).get(gate.name, {})
+        stored = project.get("gates", {}).get(gate.name, {})
+        now = {"mode": stored.get("mode", gate.mode), "threshold": stored.get("threshold", DEFAULT_THRESHOLD)}
         message = f"{gate.name}: mode {now['mode']}, threshold {now['threshold']:g}"
         if constrains:
             message += f"; forbidden: {listing(stack.constrain(project, dependencies, paths, permitted), 50)}"

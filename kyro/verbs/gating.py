@@ -1,6 +1,7 @@
 """Running the gates inside another verb: what warns, what blocks, and what an override records."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.gating import FACTS, Context, Gate, Result, evaluate
@@ -9,6 +10,7 @@ from kyro.domain.tasks import active_sprint, all_tasks
 from kyro.domain.text import listing, shorten, unique
 from kyro.domain.work import uncovered
 from kyro.gates.registry import GATES, find_gate
+from kyro.plugins import in_force
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import scans
@@ -30,7 +32,21 @@ def context_for(workspace: Workspace, stage: str, state: State) -> Context:
     changes = (
         ChangedFiles(workspace, state, lambda: sprint_changes(workspace, state)) if state["activeSprint"] else None
     )
-    return Context(stage, state, load_project(workspace), load_policy(workspace), changes, runs=list(runs.values()))
+    project, policy = load_project(workspace), load_policy(workspace)
+    context = Context(stage, state, project, policy, changes, runs=list(runs.values()), root=str(workspace.root))
+    return context._replace(uncommitted=changes and _since_last_commit(workspace, state))
+
+
+def _since_last_commit(workspace: Workspace, state: State) -> ChangedFiles:
+    """A sprint with no recorded start is measured from HEAD."""
+    unanchored = state | {"activeSprint": active_sprint(state).copy()}
+    active_sprint(unanchored).pop("git", None)
+    return ChangedFiles(workspace, unanchored, lambda: sprint_changes(workspace, unanchored))
+
+
+def _gates_at(context: Context) -> list[Gate]:
+    gates = in_force.gates(Workspace(Path(context.root)), context.project) if context.root else GATES
+    return [gate for gate in gates.values() if context.stage in gate.stages]
 
 
 def run_gate(gate: Gate, context: Context) -> Result:
@@ -51,7 +67,7 @@ def _blocking_faults(result: Result) -> list[str]:
 
 
 def run_stage(context: Context) -> list[Result]:
-    return [run_gate(gate, context) for gate in GATES.values() if context.stage in gate.stages]
+    return [run_gate(gate, context) for gate in _gates_at(context)]
 
 
 def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
@@ -70,8 +86,8 @@ def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
     context = context_for(workspace, "review", state)._replace(
         changes=changes, task=task, runs=evidence.get("runs", [])
     )
-    strict = [gate for gate in GATES.values() if _settings(gate, context).get("mode", gate.mode) == "block"]
-    return [run_gate(gate, context) for gate in strict if "review" in gate.stages]
+    strict = [gate for gate in _gates_at(context) if _settings(gate, context).get("mode", gate.mode) == "block"]
+    return [run_gate(gate, context) for gate in strict]
 
 
 def warnings(results: Sequence[Result]) -> list[str]:
@@ -99,7 +115,7 @@ def read_overrides(session: Session, given: Sequence[str]) -> dict[str, str]:
     reasons = {}
     for text in given:
         name, _, reason = text.partition("::")
-        gate = find_gate(name)
+        gate = find_gate(name, in_force.gates(session.workspace))
         if not reason.strip():
             raise invalid(f"the override of {gate.name} gives no reason", f'write --override "{gate.name}::why"')
         reasons[gate.name] = reason.strip()

@@ -10,13 +10,14 @@ from kyro.domain.model import Json, State, Task
 from kyro.domain.plan_problems import scope_name_problem
 from kyro.domain.tasks import all_tasks, is_imported_claim, sprint_tasks
 from kyro.domain.text import counted, listing, unique
-from kyro.importers.backlog import Backlog
+from kyro.importers.backlog import Backlog, Importer
 from kyro.importers.files import require_few_enough
 from kyro.importers.identity import slug
 from kyro.importers.intake import Intake
 from kyro.importers.into_spec import bring_spec
 from kyro.importers.into_sprint import bring_tasks
 from kyro.importers.registry import importer_for
+from kyro.plugins import in_force
 from kyro.store import archive
 from kyro.store.load import load_policy, load_state
 from kyro.store.workspace import Workspace
@@ -31,15 +32,27 @@ from kyro.verbs.sprint_files import observe_start, remember_start
 def import_backlog(session: Session, path: str) -> Answer:
     """Make a scope from Spec Kit, OpenSpec, Task Master, Backlog.md, Beads or a requirements document."""
     where = Path(os.path.normpath(session.cwd / path))
+    failures: list[str] = []
     try:
-        importer = importer_for(where)
+        importer = _importer(session.workspace, where, failures)
         backlog = importer.read(where)
     except OSError as error:
         raise invalid(f"cannot read {path}: {error.strerror}", "check the path and its permissions") from None
     require_few_enough(max(len(backlog.items), len(backlog.needs)))
     if not (backlog.items or backlog.needs or backlog.questions):
         raise invalid(f"{path} holds no tasks and no requirements ({importer.name})", "check the path")
-    return bring_in(session, importer.name, backlog)
+    answer = bring_in(session, importer.name, backlog)
+    answer.data["warnings"] += unique(failures)
+    return answer
+
+
+def _importer(workspace: Workspace, where: Path, failures: list[str]) -> Importer:
+    try:
+        return importer_for(where, in_force.importers(workspace, failures))
+    except KyroError as error:
+        # The importer that would have known this format may be one that could not be asked.
+        error.message = "\n  ".join([error.message, *unique(failures), *in_force.outages(workspace)])
+        raise
 
 
 def bring_in(session: Session, source_format: str, backlog: Backlog) -> Answer:

@@ -1,7 +1,6 @@
 """Searching the project's memory."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
@@ -10,22 +9,11 @@ from kyro.memory.index import Index, consult
 from kyro.memory.records import Hit, Query
 from kyro.memory.search import TEXT, Backend, search
 from kyro.memory.terms import excerpt
-from kyro.store.load import load_local
-from kyro.store.workspace import Workspace
+from kyro.plugins import in_force
+from kyro.store.settings import setting
 from kyro.verbs.session import Answer, Session, now, require_scope
 
 DEFAULT_LIMIT = 5
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-
-
-class MemorySettings(NamedTuple):
-    semantic: bool
-    model: str
-
-
-def memory_settings(workspace: Workspace) -> MemorySettings:
-    memory = load_local(workspace).get("memory", {})
-    return MemorySettings(memory.get("semantic", False), memory.get("model", DEFAULT_MODEL))
 
 
 def recall(
@@ -45,26 +33,27 @@ def recall(
         raise invalid("--semantic and --text-only contradict each other", "give one of them")
     scope = require_scope(workspace, session.scope) if session.scope else None
     asked = Query(query if isinstance(query, str) else " ".join(query), limit, unique(kinds), scope, current)
-    backends = [TEXT] if text_only else _backends(session, semantic)
+    warnings = [] if text_only else in_force.outages(workspace)
+    backends = [TEXT] if text_only else _backends(session, semantic, warnings)
 
     def ask(index: Index) -> Json:
         hits = search(index, asked, backends)
-        return {"hits": [_described(hit, asked.text) for hit in hits], "warnings": index.problems()}
+        return {"hits": [_described(hit, asked.text) for hit in hits], "warnings": index.problems() + warnings}
 
     names = [backend.name for backend in backends]
     return Answer({"query": asked.text, "backends": names, **consult(workspace, now()[:10], ask)})
 
 
-def _backends(session: Session, semantic: bool) -> list[Backend]:
-    settings = memory_settings(session.workspace)
-    if not (semantic or settings.semantic):
-        return [TEXT]
+def _backends(session: Session, semantic: bool, warnings: list[str]) -> list[Backend]:
+    backends = in_force.backends(session.workspace, warnings)
+    if not (semantic or setting(session.workspace, "memory.semantic")):
+        return backends
     from kyro.extras import require_extra
 
     require_extra("semantic", "fastembed", "platformdirs")
     from kyro.memory.semantic import semantic_backend
 
-    return [TEXT, semantic_backend(settings.model, session.show)]
+    return [*backends, semantic_backend(setting(session.workspace, "memory.model"), session.show)]
 
 
 def _described(hit: Hit, query: str) -> Json:

@@ -1,10 +1,13 @@
 """Scanning what a piece of work added to the user's files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kyro.domain.errors import KyroError, problems_error
+from kyro.plugins import in_force
 from kyro.scanning.scan import Hit, scan
+from kyro.scanning.scanner import Scanner
+from kyro.store.workspace import Workspace
 from kyro.worktree import git
 from kyro.worktree.fingerprint import counts
 
@@ -15,7 +18,7 @@ def scan_files(root: Path, paths: Iterable[str], base: str | None) -> list[Hit]:
     """Hits on lines that the file did not have at the commit `base`."""
     files = (path for path in sorted(set(paths)) if (root / path).is_file() and not (root / path).is_symlink())
     small = (path for path in files if (root / path).stat().st_size <= MAX_BYTES)
-    return [hit for path in small for hit in _new_hits(root, path, (root / path).read_bytes(), base)]
+    return _scan_all(root, ((path, (root / path).read_bytes()) for path in small), base)
 
 
 def scan_words(name: str, texts: list[str]) -> list[Hit]:
@@ -28,22 +31,28 @@ def staged_files(root: Path) -> list[str]:
 
 
 def scan_staged(root: Path, paths: Iterable[str]) -> list[Hit]:
-    base = git.commit_id(root)
     contents = ((path, git.output(root, "cat-file", "blob", f":./{path}") or b"") for path in paths)
-    return [
-        hit for path, content in contents if len(content) <= MAX_BYTES for hit in _new_hits(root, path, content, base)
-    ]
+    hits = _scan_all(
+        root, ((path, content) for path, content in contents if len(content) <= MAX_BYTES), git.commit_id(root)
+    )
+    return [Hit("the scan", 0, outage) for outage in in_force.outages(Workspace(root))] + hits
+
+
+def _scan_all(root: Path, files: Iterable[tuple[str, bytes]], base: str | None) -> list[Hit]:
+    scanners = in_force.scanners(Workspace(root))
+    return [hit for path, content in files for hit in _new_hits(root, path, content, base, scanners)]
 
 
 def _lines(content: bytes) -> list[str]:
     return [line.decode(errors="replace") for line in content.splitlines()]
 
 
-def _new_hits(root: Path, path: str, content: bytes, base: str | None) -> list[Hit]:
+def _new_hits(root: Path, path: str, content: bytes, base: str | None, scanners: Sequence[Scanner]) -> list[Hit]:
     lines = [] if b"\0" in content else _lines(content)
-    hits = scan(path, list(enumerate(lines, 1)))
+    numbered = list(enumerate(lines, 1))
+    hits = [hit for scanner in scanners for hit in scanner.scan(path, numbered)]
     old = set(_lines(git.output(root, "cat-file", "blob", f"{base}:./{path}") or b"")) if hits and base else set()
-    return [hit for hit in hits if lines[hit.line - 1] not in old]
+    return [hit for hit in hits if not hit.line or lines[hit.line - 1] not in old]
 
 
 def secrets_error(hits: list[Hit]) -> KyroError | None:

@@ -1,0 +1,1 @@
+"""Plugins. Their authors import `kyro.plugins.api`; verbs ask `kyro.plugins.in_force`."""

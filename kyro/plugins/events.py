@@ -1,0 +1,122 @@
+"""The closed catalogue of events. They are read off the state before and after a change, so no verb can forget one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from kyro.domain.model import Json, State, Task
+from kyro.domain.tasks import proof, sprint_tasks, standing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """`root` is the workspace's folder. `scope` is None for a change to the project as a whole."""
+
+    root: str
+    scope: str | None
+    actor: str
+    at: str
+
+
+@dataclass(frozen=True)
+class ChangeCommitted(Event):
+    command: str
+    message: str
+
+
+@dataclass(frozen=True)
+class SprintPlanned(Event):
+    sprint: int
+    title: str
+
+
+@dataclass(frozen=True)
+class EvidenceRecorded(Event):
+    task_id: str
+    summary: str
+    proof: str
+
+
+@dataclass(frozen=True)
+class TaskReviewed(Event):
+    task_id: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class TaskBlocked(Event):
+    task_id: str
+
+
+@dataclass(frozen=True)
+class GateOverridden(Event):
+    gate: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class SprintClosed(Event):
+    sprint: int
+    outcome: str
+
+
+@dataclass(frozen=True)
+class DebtAdded(Event):
+    debt_id: str
+    title: str
+    priority: str
+
+
+@dataclass(frozen=True)
+class DebtResolved(Event):
+    debt_id: str
+
+
+@dataclass(frozen=True)
+class AdrAdded(Event):
+    adr_id: str
+    title: str
+
+
+EVENTS = tuple(Event.__subclasses__())
+
+
+class Listener(NamedTuple):
+    name: str
+    events: Sequence[type[Event]]
+    notify: Callable[[Any], object]
+
+
+def events_between(before: State | None, after: State, common: Json) -> Iterator[Event]:
+    """`before` is None for a new scope. `common` holds the fields of `Event`."""
+    earlier, sprint = before["activeSprint"] if before else None, after["activeSprint"]
+    if sprint and not earlier:
+        yield SprintPlanned(sprint["n"], sprint["title"], **common)
+    if sprint:
+        known = {task["id"]: task for task in sprint_tasks(earlier)} if earlier else {}
+        for task in sprint_tasks(sprint):
+            yield from _task_events(known.get(task["id"]), task, common)
+    for entry in after["ledger"][len(before["ledger"]) if before else 0 :]:
+        yield SprintClosed(entry["n"], entry["outcome"], **common)
+    yield from _record_events(before, after, common)
+
+
+def _task_events(before: Task | None, task: Task, common: Json) -> Iterator[Event]:
+    evidence, verdict = task["evidence"], task["verdict"]
+    if evidence and (kind := proof(task)) and evidence != (before and before["evidence"]):
+        yield EvidenceRecorded(task["id"], evidence["summary"], kind, **common)
+    if verdict and verdict != (before and before["verdict"]):
+        yield TaskReviewed(task["id"], verdict["result"], **common)
+    if standing(task) == "blocked" and (before is None or standing(before) != "blocked"):
+        yield TaskBlocked(task["id"], **common)
+
+
+def _record_events(before: State | None, after: State, common: Json) -> Iterator[Event]:
+    statuses = {item["id"]: item["status"] for item in before["debt"]} if before else {}
+    for item in after["debt"]:
+        if item["id"] not in statuses:
+            yield DebtAdded(item["id"], item["title"], item["priority"], **common)
+        elif item["status"] == "resolved" and statuses[item["id"]] != "resolved":
+            yield DebtResolved(item["id"], **common)
+    for adr in after["adrs"][len(before["adrs"]) if before else 0 :]:
+        yield AdrAdded(adr["id"], adr["title"], **common)

@@ -1,0 +1,65 @@
+"""What Kyro bundles, followed by what the project's plugins add.
+
+Where no plugin is enabled, nothing here imports pluggy or reads the installed packages' metadata.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from kyro.domain.model import Project
+from kyro.plugins import bundled
+from kyro.store.load import load_project
+from kyro.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kyro.plugins.api import Backend, Gate, Importer, Runner, Scanner
+    from kyro.plugins.loading import Plugin
+
+
+def enabled(workspace: Workspace, project: Project | None = None) -> list["Plugin"]:
+    names = (project or load_project(workspace)).get("plugins")
+    if not names:
+        return []
+    from kyro.plugins.loading import load_all
+
+    return load_all(workspace, names)
+
+
+def outages(workspace: Workspace) -> list[str]:
+    """A warning for each enabled plugin that is out of service."""
+    return [plugin.outage for plugin in enabled(workspace) if plugin.problem]
+
+
+def gates(workspace: Workspace, project: Project | None = None) -> dict[str, "Gate"]:
+    project = project or load_project(workspace)
+    found = {gate.name: gate for gate in bundled.kyro_gates()}
+    for plugin in enabled(workspace, project):
+        from kyro.plugins import guarded
+
+        for gate in guarded.gates(plugin, project):
+            found.setdefault(gate.name, gate)
+    return found
+
+
+def scanners(workspace: Workspace) -> list["Scanner"]:
+    return [*bundled.kyro_scanners(), *_added(workspace, "scanners")]
+
+
+def importers(workspace: Workspace, warnings: list[str]) -> list["Importer"]:
+    return [*bundled.kyro_importers(), *_added(workspace, "importers", warnings)]
+
+
+def backends(workspace: Workspace, warnings: list[str]) -> list["Backend"]:
+    return [*bundled.kyro_backends(), *_added(workspace, "backends", warnings)]
+
+
+def runners(workspace: Workspace) -> dict[str, "Runner"]:
+    return {runner.name: runner for runner in (*bundled.kyro_runners(), *_added(workspace, "runners"))}
+
+
+def _added(workspace: Workspace, kind: str, *warnings: list[str]) -> list[Any]:
+    plugins = enabled(workspace)
+    if not plugins:
+        return []
+    from kyro.plugins.guarded import GUARDS
+
+    return [GUARDS[kind](plugin, part, *warnings) for plugin in plugins for part in plugin.parts.get(kind, [])]
