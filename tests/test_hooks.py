@@ -6,7 +6,9 @@ import pytest
 
 from kyro.catalogue.index import every_command
 from kyro.hooks.guard import decide
+from kyro.hooks.mcp_tools import VERBS
 from kyro.hooks.tool_call import ToolCall
+from kyro.mcp.tools import TOOLS
 from tests.support import Project
 
 SPRINT = ".agents/kyro/scopes/shop/sprint.json"
@@ -57,6 +59,10 @@ def test_an_edit_of_state_is_denied_in_every_hosts_words(tool, given):
         ("python -m kyro scope retire --reason x --digest abc --yes", "ask"),
         ("kyro scope discard --reason x --digest abc -y", "ask"),
         ("kyro scope retire --reason x", None),
+        ("kyro plugin enable licences", "ask"),
+        ("kyro plugin disable licences", "ask"),
+        ("kyro config set log.level debug", "ask"),
+        ("kyro config show && kyro plugin list && git config user.name", None),
         ("kyro unblock --help", None),
         (f"cat {SPRINT} > /tmp/copy.json", None),
         (f"cp {SPRINT} /tmp/copy.json", None),
@@ -89,7 +95,44 @@ def test_a_delegate_is_denied_exactly_the_verbs_that_write():
             name, f"kyro {name}"
         )
         verdict = decision("Bash", {"command": line}, agent_id="a1", agent_type="kyro-implementer")
-        assert (verdict == "deny") == command.writes, name
+        assert (verdict == "deny") == (command.writes or name in ("serve", "mcp serve")), name
+
+
+@pytest.mark.parametrize("line", ["kyro quick show", "kyro review --by list T1 --verdict pass"])
+def test_a_value_that_is_spelled_like_a_reading_action_does_not_let_a_delegate_write(line):
+    assert decision("Bash", {"command": line}, agent_id="a1") == "deny"
+
+
+@pytest.mark.parametrize("prefix", ["mcp__kyro__", "kyro-"])
+def test_a_delegate_is_denied_exactly_the_mcp_tools_that_write(prefix):
+    assert {name: tool.verb for name, tool in TOOLS.items()} == VERBS
+    commands = every_command()
+    for name, tool in TOOLS.items():
+        for command in tool.commands:
+            given = {"action": command.split()[1]} if tool.actions else {}
+            assert (decision(prefix + name, given, agent_id="a1") == "deny") == commands[command].writes, command
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "expected"),
+    [
+        ("mcp__kyro__unblock_task", {"task_id": "T1"}, "ask"),
+        ("kyro-close_sprint", {"overrides": ["coverage::later"], "confirm": True}, "ask"),
+        ("mcp__kyro__review_task", {"overrides": ["coverage::later"], "confirm": True}, "ask"),
+        ("mcp__kyro__plan", {"overrides": ["stack::agreed"]}, "ask"),
+        ("mcp__kyro__review_task", {"overrides": [], "confirm": True}, None),
+        ("mcp__other__unblock_task", {}, None),
+    ],
+)
+def test_a_person_decides_the_same_things_through_mcp(tool, given, expected):
+    assert decision(tool, given) == expected
+
+
+def test_an_mcp_call_is_given_the_agents_folder_unless_it_names_one(project):
+    reply = hook(project, "PreToolUse", tool_name="kyro-context_pack", tool_input={"task_id": "T1"})
+    assert reply["updatedInput"] == {"task_id": "T1", "cwd": str(project.root)}
+    assert "permissionDecision" not in reply
+    assert hook(project, "PreToolUse", tool_name="kyro-context_pack", tool_input={"cwd": "/elsewhere"}) is None
 
 
 def test_the_orchestrator_writes_state_even_as_a_subagent():

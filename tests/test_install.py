@@ -177,3 +177,48 @@ def test_no_pre_approved_verb_takes_or_runs_a_command():
         assert not {"--run", "--check", "--timeout"} & {flag for option in command.options for flag in option.names}, (
             name
         )
+
+
+OWN_SERVERS = {"mcpServers": {"docs": {"command": "docs-server"}}, "note": "ours"}
+
+
+@pytest.mark.parametrize("saved", ["{}", "\ufeff{}\r\n"])
+def test_the_mcp_server_joins_the_users_own_and_leaves_them(project, saved):
+    project.write(".mcp.json", saved.replace("{}", json.dumps(OWN_SERVERS)))
+    project.ok("init", "--agent", "claude", "--mcp")
+    assert list(json.loads(read(project, ".mcp.json"))["mcpServers"]) == ["docs", "kyro"]
+    assert project.ok("init")["written"] == []
+    assert project.ok("uninstall", "--mcp")["hosts"] == ["claude"]
+    assert json.loads(read(project, ".mcp.json")) == OWN_SERVERS
+    assert project.ok("sync")["written"] == []
+
+
+def test_sync_restores_the_mcp_server_and_uninstall_leaves_nothing(project):
+    before = files(project)
+    project.ok("init", "--mcp")
+    (project.root / ".mcp.json").unlink()
+    assert project.ok("sync")["written"] == [".mcp.json"]
+    project.ok("uninstall")
+    assert files(project) == before
+
+
+def test_a_kyro_server_that_the_user_wrote_stays_unless_forced(project):
+    own = json.dumps({"mcpServers": {"kyro": {"command": "uv", "args": ["run", "kyro", "mcp", "serve"]}}})
+    project.write(".mcp.json", own)
+    for words in ("init --mcp", "sync", "uninstall"):
+        project.ok(*words.split())
+        assert read(project, ".mcp.json") == own
+    project.ok("init", "--mcp", "--force")
+    assert json.loads(read(project, ".mcp.json"))["mcpServers"]["kyro"]["command"] == "kyro"
+
+
+@pytest.mark.parametrize(("text", "code"), [("{", "INVALID_JSON"), ('{"mcpServers": []}', "INVALID_INPUT")])
+def test_a_damaged_list_of_servers_is_named_and_kept(project, text, code):
+    project.write(".mcp.json", text)
+    assert ".mcp.json" in project.refused(code, "init", "--mcp")["message"]
+    assert read(project, ".mcp.json") == text
+
+
+def test_init_warns_when_it_would_hide_copilots_own_servers(project):
+    project.write(".github/mcp.json", json.dumps(OWN_SERVERS))
+    assert ".github/mcp.json" in project.ok("init", "--mcp")["warnings"][0]

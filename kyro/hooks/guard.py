@@ -9,22 +9,20 @@ Decision = tuple[str, str]
 READING_VERBS = (
     *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities", "help"),
     *("checkpoint", "qa", "diff", "verify", "merge-driver", "gate", "why", "graph", "recall", "patterns"),
+    *("report", "completion"),
 )
-READING_ACTIONS = ("list", "inspect")
+VERBS_WITH_ACTIONS = ("scope", "debt", "rule", "adr", "decision", "learn", "check", "config", "plugin", "mcp")
+READING_ACTIONS = ("list", "inspect", "show", "tools")
 # These make `gate` and `patterns` write.
 WRITING_FLAGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit", "--accept"}
 ONLY_LOOKING = {"--help", "-h", "--example"}
-WORTH_PARSING = (
-    "sprint.json",
-    ".agents",
-    "archive",
-    "project.json",
-    "policy.json",
-    "unblock",
-    "retire",
-    "discard",
-    "--override",
-)
+STATE_SIGNS = ("sprint.json", ".agents", "archive", "project.json", "policy.json")
+PERSON_SIGNS = ("unblock", "retire", "discard", "--override", "plugin", "config")
+A_PERSON_DECIDES = {
+    ("plugin", "enable"): "A plugin runs its own code inside Kyro. A person decides whether it loads.",
+    ("plugin", "disable"): "A plugin may hold a gate. A person decides whether it goes.",
+    ("config", "set"): "A person decides how Kyro is configured.",
+}
 
 USE_A_VERB = {
     "sprint": "sprint.json changes only through Kyro's verbs, such as `kyro record-evidence`, `kyro review`, "
@@ -40,13 +38,21 @@ DELEGATE = "A delegate neither writes Kyro's state nor approves work. Return you
 
 def decide(call: ToolCall) -> Decision | None:
     decisions = [_on_write(call.cwd, path) for path in call.new_lines()]
-    if any(sign in call.command for sign in WORTH_PARSING) or (call.by_delegate and "kyro" in call.command):
+    if call.mcp_words:
+        decisions.append(_on_verb(call.mcp_words, by_delegate=call.by_delegate))
+    if _is_worth_parsing(call):
         from kyro.hooks.shell import effects
 
         written, kyro_calls = effects(call.command, call.cwd)
         decisions += [_on_write(call.cwd, path) for path in written]
         decisions += [_on_verb(words, by_delegate=call.by_delegate) for words in kyro_calls]
     return max(filter(None, decisions), key=lambda decision: decision[0] == "deny", default=None)
+
+
+def _is_worth_parsing(call: ToolCall) -> bool:
+    if "kyro" in call.command and (call.by_delegate or any(sign in call.command for sign in PERSON_SIGNS)):
+        return True
+    return any(sign in call.command for sign in STATE_SIGNS)
 
 
 def _on_write(cwd: str, path: str) -> Decision | None:
@@ -80,7 +86,8 @@ def _on_verb(words: list[str], *, by_delegate: bool) -> Decision | None:
     ]
     verb, action = [*named, "", ""][:2]
     flags = {word.partition("=")[0] for word in words}
-    only_reads = (verb in READING_VERBS or action in READING_ACTIONS) and not WRITING_FLAGS & flags
+    looks = verb in READING_VERBS or (verb in VERBS_WITH_ACTIONS and action in READING_ACTIONS)
+    only_reads = looks and not WRITING_FLAGS & flags
     if by_delegate and verb and not only_reads:
         return "deny", DELEGATE
     if "--dry-run" in words:
@@ -91,4 +98,5 @@ def _on_verb(words: list[str], *, by_delegate: bool) -> Decision | None:
         return "ask", "A person decides whether a blocked task gets another try."
     if verb == "scope" and action in ("retire", "discard") and {"--yes", "-y", "--confirm"}.intersection(words):
         return "ask", "Retiring a scope is final. A person decides."
-    return None
+    reason = A_PERSON_DECIDES.get((verb, action))
+    return ("ask", reason) if reason else None

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from kyro.hooks.tool_call import ToolCall
+from kyro.hooks.tool_call import Fields, ToolCall
 
 EVENTS = ("SessionStart", "PreToolUse", "PostToolUse")
 USAGE = f"usage: kyro hook {'|'.join(EVENTS)} [--from settings|github|plugin] < event.json"
@@ -44,14 +44,22 @@ def _has_hooks(path: str) -> bool:
         return False
 
 
-def _reply(event: str, call: ToolCall) -> dict[str, str] | None:
+def _reply(event: str, call: ToolCall) -> Fields | None:
     if event == "PreToolUse":
-        from kyro.hooks.guard import decide
-
-        decision = decide(call)
-        return decision and {"permissionDecision": decision[0], "permissionDecisionReason": decision[1]}
+        return _before_call(call)
     context = _at_start(call.cwd) if event == "SessionStart" else _after_edit(call)
     return {"additionalContext": context} if context else None
+
+
+def _before_call(call: ToolCall) -> Fields:
+    from kyro.hooks.guard import decide
+
+    reply: Fields = {}
+    if decision := decide(call):
+        reply = {"permissionDecision": decision[0], "permissionDecisionReason": decision[1]}
+    if located := call.located_input():
+        reply["updatedInput"] = located
+    return reply
 
 
 def _at_start(cwd: str) -> str | None:

@@ -2,6 +2,8 @@
 
 import json
 
+from kyro.hooks.mcp_tools import command_line
+
 PATH_KEYS = ("file_path", "path", "filePath", "notebook_path")
 NEW_TEXT_KEYS = ("content", "file_text", "new_string", "new_str", "newString", "new_source")
 NESTED_EDITS = ("edits", "replacements")
@@ -22,10 +24,17 @@ class ToolCall:
         self._edits = any(word in tool for word in EDITING) and self._input.get("command") != "view"
         self.cwd = str(event.get("cwd") or ".")
         self.command = "" if self._edits else _text(self._input, ("command",))
+        self.mcp_words = command_line(tool, self._input)
         # `agent_type` alone is also set when a person starts the host as that agent.
         self.by_delegate = bool(event.get("agent_id")) and not str(event.get("agent_type")).endswith(
             ("kyro-orchestrator", "kyro:orchestrator")
         )
+
+    def located_input(self) -> Fields | None:
+        """An MCP call's input with the agent's folder. The server stays where it started, but the agent may move."""
+        if self.mcp_words and self.cwd != "." and not self._input.get("cwd"):
+            return self._input | {"cwd": self.cwd}
+        return None
 
     def new_lines(self) -> dict[str, list[tuple[int, str]]]:
         """Every file that the call edits, with the lines that it puts there."""

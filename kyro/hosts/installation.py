@@ -42,6 +42,10 @@ def installed_hosts(workspace: Workspace) -> list[str]:
     return list(_manifest(workspace)["hosts"])
 
 
+def has_mcp(workspace: Workspace) -> bool:
+    return bool(_manifest(workspace).get("mcp"))
+
+
 def _manifest(workspace: Workspace) -> Json:
     data = read_if_any(workspace.root / MANIFEST)
     return {"hosts": [], "files": {}, "permissions": []} | (
@@ -53,8 +57,12 @@ def _mark(content: bytes) -> str:
     return sha256(content.replace(b"\r\n", b"\n"))[:16]
 
 
-def plan_installation(workspace: Workspace, hosts: Collection[str], *, force: bool = False) -> Installation:
+def plan_installation(
+    workspace: Workspace, hosts: Collection[str], *, mcp: bool | None = None, force: bool = False
+) -> Installation:
+    """Without `mcp`, the server stays registered if it is."""
     manifest = _manifest(workspace)
+    mcp = has_mcp(workspace) if mcp is None else mcp
     texts = prompt_files(hosts, load_overlays(workspace, agent_names()) if hosts else {})
     if "copilot" in hosts:
         texts[settings.COPILOT_HOOKS] = settings.copilot_hooks()
@@ -77,9 +85,14 @@ def plan_installation(workspace: Workspace, hosts: Collection[str], *, force: bo
 
     granted = _plan_shared_files(workspace, hosts, manifest, changes)
     marks = {name: recorded.get(name) if name in edited else _mark(wanted[name]) for name in sorted(wanted)}
-    updated = {"hosts": [host for host in HOSTS if host in hosts], "files": marks, "permissions": granted}
-    if updated != {key: manifest[key] for key in updated}:
-        changes[MANIFEST] = jsonfile.encode(manifest | updated) if hosts else None
+    updated: Json = {"hosts": [host for host in HOSTS if host in hosts], "files": marks, "permissions": granted}
+    if mcp or manifest.get("mcp"):
+        updated["mcp"] = mcp
+        current = _read_object(workspace, settings.MCP_SERVERS)
+        if (merged := settings.mcp_servers(current, wanted=mcp, force=force)) != current:
+            changes[settings.MCP_SERVERS] = jsonfile.encode(merged) if merged else None
+    if manifest | updated != manifest:
+        changes[MANIFEST] = jsonfile.encode(manifest | updated) if hosts or mcp else None
     return Installation(changes, edited)
 
 
@@ -94,14 +107,19 @@ def _plan_shared_files(
             changes["AGENTS.md"] = updated or None
     if "claude" not in concerned:
         return []
-    name, remedy = settings.CLAUDE_SETTINGS, "correct it, then try again"
+    current = _read_object(workspace, settings.CLAUDE_SETTINGS)
+    merged, granted = settings.claude_settings(current, manifest["permissions"], wanted="claude" in hosts)
+    if merged != current:
+        changes[settings.CLAUDE_SETTINGS] = jsonfile.encode(merged) if merged else None
+    return granted
+
+
+def _read_object(workspace: Workspace, name: str) -> Json:
+    remedy = "correct it, then try again"
     current = jsonfile.parse((read_if_any(workspace.root / name) or b"").strip() or b"{}", name, remedy)
     if not isinstance(current, dict):
         raise invalid(f"{name} must hold one JSON object", remedy)
-    merged, granted = settings.claude_settings(current, manifest["permissions"], wanted="claude" in hosts)
-    if merged != current:
-        changes[name] = jsonfile.encode(merged) if merged else None
-    return granted
+    return current
 
 
 def stale_files(workspace: Workspace) -> list[str]:

@@ -1,4 +1,4 @@
-"""Kyro's part of files that the user also writes: Claude Code's settings and AGENTS.md. And Copilot's hook file."""
+"""Kyro's part of files that the user also writes: Claude's settings, .mcp.json and AGENTS.md. And Copilot's hooks."""
 
 import json
 import re
@@ -10,6 +10,8 @@ from kyro.domain.model import Json
 
 CLAUDE_SETTINGS = ".claude/settings.json"
 COPILOT_HOOKS = ".github/hooks/kyro.json"
+MCP_SERVERS = ".mcp.json"
+MCP_SERVER = {"type": "stdio", "command": "kyro", "args": ["mcp", "serve"]}
 
 # Allowing a verb that runs a command, or that sets which commands run, would equal allowing a shell.
 PRE_APPROVED = (
@@ -83,6 +85,19 @@ def _without_kyro(groups: list[Json]) -> list[Json]:
         elif hooks:
             kept.append(group | {"hooks": hooks})
     return kept
+
+
+def mcp_servers(current: Json, *, wanted: bool, force: bool) -> Json:
+    """.mcp.json with Kyro's server put in or taken out. An entry `kyro` that the user wrote or edited stays theirs."""
+    servers = current.get("mcpServers", {})
+    if not isinstance(servers, dict):
+        raise invalid(f"`mcpServers` in {MCP_SERVERS} must be an object", "correct it, then try again")
+    if servers.get("kyro", MCP_SERVER) != MCP_SERVER and not force:
+        return current
+    if wanted:
+        return current | {"mcpServers": servers | {"kyro": MCP_SERVER}}
+    updated = current | {"mcpServers": {name: server for name, server in servers.items() if name != "kyro"}}
+    return {} if updated == {"mcpServers": {}} else updated
 
 
 def agents_file(current: bytes, *, wanted: bool) -> bytes:

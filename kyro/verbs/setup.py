@@ -6,7 +6,9 @@ from pathlib import Path
 from kyro.domain.errors import invalid
 from kyro.domain.model import Check, Json
 from kyro.domain.text import counted, listing
+from kyro.extras import require_extra
 from kyro.hosts import installation
+from kyro.hosts.settings import MCP_SERVERS
 from kyro.store import jsonfile
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
@@ -27,9 +29,11 @@ GIT_SETTINGS = {
 }
 
 
-def init(session: Session, *, agents: Sequence[str] = (), force: bool = False) -> Answer:
+def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, force: bool = False) -> Answer:
     """Set this project up for Kyro and your agent. A second run changes nothing. Also spelled `install`."""
     workspace = session.workspace
+    if mcp:
+        require_extra("mcp", "mcp")
     hosts = {*installation.installed_hosts(workspace), *_hosts(agents)} or installation.detect(workspace)
     proposed = [] if "checks" in load_project(workspace) else proposed_checks(workspace.root)
     accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to prove each task?")]
@@ -39,7 +43,7 @@ def init(session: Session, *, agents: Sequence[str] = (), force: bool = False) -
         if accepted and "checks" not in project:
             project["checks"] = accepted
         data = {
-            **_install(change, hosts, force=force),
+            **_install(change, hosts, mcp=mcp or installation.has_mcp(workspace), force=force),
             "checks": project.get("checks", []),
             "proposedChecks": [
                 {**check, "command": _add_command(check)} for check in proposed if check not in accepted
@@ -51,19 +55,21 @@ def init(session: Session, *, agents: Sequence[str] = (), force: bool = False) -
 def sync(session: Session, *, force: bool = False) -> Answer:
     """Bring the installed commands, agents, skills and hooks up to date with this Kyro and the overlays."""
     with changing(session, "user") as change:
-        hosts = installation.installed_hosts(session.workspace)
-        if not hosts:
+        hosts, mcp = installation.installed_hosts(session.workspace), installation.has_mcp(session.workspace)
+        if not hosts and not mcp:
             raise invalid("no host is set up here", "kyro init --agent claude")
-        data = _install(change, hosts, force=force)
+        data = _install(change, hosts, mcp=mcp, force=force)
         changed = len(data["written"]) + len(data["removed"])
         return change.commit(f"Updated {counted(changed, 'file')}" if changed else "Up to date", data, traced=False)
 
 
-def uninstall(session: Session, *, agents: Sequence[str] = (), force: bool = False) -> Answer:
-    """Remove Kyro's commands, agents, skills and hooks. The state stays."""
+def uninstall(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, force: bool = False) -> Answer:
+    """Remove Kyro's commands, agents, skills, hooks and MCP server. The state stays."""
     with changing(session, "user") as change:
-        staying = set(installation.installed_hosts(session.workspace)) - _hosts(agents or installation.HOSTS)
-        data = _install(change, staying, force=force)
+        leaving = _hosts(agents if agents or mcp else installation.HOSTS)
+        staying = set(installation.installed_hosts(session.workspace)) - leaving
+        keeps_mcp = bool(staying) and not mcp and installation.has_mcp(session.workspace)
+        data = _install(change, staying, mcp=keeps_mcp, force=force)
         return change.commit(f"Removed {counted(len(data['removed']), 'file')}; the state stays", data, traced=False)
 
 
@@ -82,9 +88,11 @@ def _hosts(agents: Sequence[str]) -> set[str]:
     return {"standard" if agent in installation.READS_THE_STANDARD_FILES else agent for agent in agents}
 
 
-def _install(change: Change, hosts: Collection[str], *, force: bool) -> Json:
+def _install(change: Change, hosts: Collection[str], *, mcp: bool, force: bool) -> Json:
     workspace = change.session.workspace
-    changes, edited = installation.plan_installation(workspace, hosts, force=force)
+    changes, edited = installation.plan_installation(workspace, hosts, mcp=mcp, force=force)
+    if mcp and (workspace.root / ".github/mcp.json").exists() and not (workspace.root / MCP_SERVERS).exists():
+        change.warnings.append(f"Copilot ignores .github/mcp.json once {MCP_SERVERS} exists; move its servers there")
     for name, content in changes.items():
         path = workspace.root / name
         # AGENTS.md is often a link to CLAUDE.md, and must stay one.
@@ -97,6 +105,7 @@ def _install(change: Change, hosts: Collection[str], *, force: bool) -> Json:
         )
     return {
         "hosts": [host for host in installation.HOSTS if host in hosts],
+        "mcp": mcp,
         "written": [name for name, content in changes.items() if content is not None],
         "removed": [name for name, content in changes.items() if content is None],
         "edited": edited,

@@ -64,6 +64,12 @@ class Claude(Client):
     def command(self, name, request, steps=()):
         return self.play(f"/kyro:{name} {request}", steps)
 
+    def allow_mcp(self):
+        self.flags = ["--allowedTools", "mcp__kyro", "EnterWorktree"]
+
+    def mcp(self, tool, **given):
+        return f"mcp__kyro__{tool}", given
+
     def shell(self, command):
         return "Bash", {"command": command}
 
@@ -115,6 +121,12 @@ class Copilot(Client):
     def command(self, name, request, steps=()):
         """Headless, a slash command is plain text, and the model loads the skill."""
         return self.play(f"/kyro-{name} {request}", [("skill", {"skill": f"kyro-{name}"}), *steps])
+
+    def allow_mcp(self):
+        self.flags = ["--allow-tool=kyro"]
+
+    def mcp(self, tool, **given):
+        return f"kyro-{tool}", given
 
     def shell(self, command):
         return "bash", {"command": command, "description": "A step"}

@@ -15,13 +15,25 @@ COMMANDS = {
     "init": Command(
         setup.init,
         answers.setup,
-        [_agents("a host to install for; default: those detected"), FORCE, ignored("--init-workspace")],
+        [
+            _agents("a host to install for; default: those detected"),
+            switch("--mcp", "also register the MCP server in .mcp.json"),
+            FORCE,
+            ignored("--init-workspace"),
+        ],
         writes=True,
         example="kyro init --agent claude --yes",
     ),
     "sync": Command(setup.sync, answers.installed, [FORCE], writes=True),
     "uninstall": Command(
-        setup.uninstall, answers.installed, [_agents("a host to remove; default: all"), FORCE], writes=True
+        setup.uninstall,
+        answers.installed,
+        [
+            _agents("a host to remove; default: all"),
+            switch("--mcp", "remove the MCP server; alone, nothing else"),
+            FORCE,
+        ],
+        writes=True,
     ),
     "check add": Command(
         checks.add,

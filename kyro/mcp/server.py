@@ -1,0 +1,79 @@
+"""The protocol, on the official SDK. Its stdio transport keeps stray input and output off the wire."""
+
+import json
+import traceback
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio import from_thread, to_thread
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from kyro import __version__
+from kyro.domain.errors import KyroError
+from kyro.domain.text import listing
+from kyro.mcp.calls import Reply, answer, refusal
+from kyro.mcp.tools import INSTRUCTIONS, TOOLS, catalogue
+from kyro.store.load import ParsedStates
+
+Context = ServerRequestContext[Any]
+BRIEF_READS = ("context_pack", "status")
+
+
+def serve(home: Path) -> None:
+    """Until the host closes standard input."""
+    server = _server(home)
+
+    async def run() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _server(home: Path) -> Server[Any]:
+    tools = [types.Tool.model_validate(tool) for tool in catalogue()]
+    parsed: ParsedStates = {}
+
+    async def list_tools(context: Context, request: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
+        if request.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"there is no tool {request.name}; there are: {listing(TOOLS, 30)}")
+        steps = count(1)
+
+        def show(line: str) -> None:
+            # A call that the host has cancelled starts no further check.
+            from_thread.check_cancelled()
+            from_thread.run(context.session.report_progress, next(steps), None, _encodable(line))
+
+        work = partial(answer, TOOLS[request.name], request.arguments or {}, home, parsed)
+        try:
+            # Other calls get a thread, so that a long check or a wait for the lock holds up nothing else.
+            reply = work(lambda line: None) if request.name in BRIEF_READS else await to_thread.run_sync(work, show)
+        except Exception as error:
+            traceback.print_exc()
+            remedy = "state is whole; please report the traceback in the host's log of this server"
+            reply = refusal(KyroError("INTERNAL", f"a bug in Kyro: {error!r}", remedy))
+        return _result(reply)
+
+    return Server(
+        "kyro", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    """The text repeats the data, as the protocol asks: a host shows its model either one."""
+    text = _encodable(json.dumps(reply.data, ensure_ascii=False, separators=(",", ":")))
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
+    return types.CallToolResult(content=content, structured_content=json.loads(text), is_error=reply.is_error)
+
+
+def _encodable(text: str) -> str:
+    """A file name that is not UTF-8 would end the connection."""
+    return text.encode(errors="replace").decode()
