@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.running import Crew
 from tests.support import repository
 
 HOMES = ("HOME", "APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
@@ -39,3 +40,8 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def project(tmp_path):
     return repository(tmp_path / "project")
+
+
+@pytest.fixture
+def crew(project, tmp_path):
+    return Crew(project, tmp_path / "crew")

@@ -11,7 +11,7 @@ from kyro.domain.errors import KyroError
 from kyro.plugins import in_force
 from kyro.runners.runner import Job, Printed
 from kyro.store.workspace import Workspace
-from tests.support import ROOT, task
+from tests.support import ROOT, scope_plan, sprint_plan, task
 from tests.test_startup import imported
 
 RECORD = ("record-evidence", "T1", "--summary", "Made.")
@@ -263,3 +263,10 @@ def test_a_runner_joins_the_bundled_ones(project, enable):
     assert runners["mine"].command_line(job) == ["agent", "checker"]
     with pytest.raises(KyroError, match="to be Reply"):
         runners["mine"].read(job, Printed(0, "", ""))
+
+
+def test_a_gate_blocks_a_plan_and_undo_is_no_way_round_the_policy(project, enable):
+    enable("def kyro_gates(): return [Gate('mine', ('plan',), 'block', lambda context: [Item('it', 'too big')])]")
+    project.refused("GATE_FAILED", "plan", "--from", "-", stdin=json.dumps(scope_plan() | sprint_plan()))
+    project.policy(operations={"change_checks": {"level": "blocked"}})
+    project.refused("POLICY_BLOCKED", "undo", "--yes")

@@ -37,7 +37,7 @@ def perform(
     *,
     surface: str,
     show: Callable[[str], None],
-    ask: Callable[[str], bool] | None = None,
+    prompt: Callable[[str], str] | None = None,
 ) -> Answer:
     """For arguments that have been checked."""
     own = {key: given for key, given in arguments.items() if key not in ONLY_FOR_A_COMMAND_LINE}
@@ -53,7 +53,7 @@ def perform(
             reason=own.pop("trace_reason", None),
             dry_run=own.pop("dry_run", False),
             yes=own.pop("yes", False),
-            ask=ask,
+            prompt=prompt,
             show=show,
         )
         with _logged(session, verbose=arguments.get("verbose", False)):

@@ -25,6 +25,10 @@ GROUPS = {
         "close-sprint": "closing",
         "scope": "scopes",
     },
+    "Unattended": {
+        "run": "running",
+        "cost": "running",
+    },
     "Records": {
         "debt": "debt",
         "rule": "records",
@@ -49,11 +53,19 @@ GROUPS = {
         "resolve": "merging",
         "merge-driver": "merging",
     },
+    "Other ways in": {
+        "serve": "web",
+        "report": "web",
+        "mcp": "mcp",
+    },
     "Set-up and health": {
         "init": "setup",
         "sync": "setup",
         "uninstall": "setup",
         "check": "setup",
+        "config": "config",
+        "plugin": "plugins",
+        "completion": "completion",
         "checkpoint": "checkpoints",
         "analyze": "health",
         "doctor": "health",
@@ -64,12 +76,21 @@ GROUPS = {
     },
 }
 MODULES = {verb: module for group in GROUPS.values() for verb, module in group.items()}
+# A verb that starts a surface, or serves the command line itself, is described beside that surface.
+SURFACES = {
+    "serve": "kyro.web.commands",
+    "report": "kyro.web.commands",
+    "mcp": "kyro.mcp.commands",
+    "completion": "kyro.cli.completion",
+}
 ALIASES = {"next": "context-pack", "install": "init"}
 
 
 def family(verb: str) -> dict[str, Command]:
     """The verb's commands by full name: `review` alone, or `debt add`, `debt list` and the rest."""
-    commands: dict[str, Command] = import_module(f"kyro.catalogue.commands.{MODULES[verb]}").COMMANDS
+    commands: dict[str, Command] = import_module(
+        SURFACES.get(verb, f"kyro.catalogue.commands.{MODULES[verb]}")
+    ).COMMANDS
     return {name: command for name, command in commands.items() if name.split()[0] == verb}
 
 

@@ -66,9 +66,9 @@ def _seems_to_ask_for_json(words: list[str]) -> bool:
 
 
 def _answer(call: Call) -> Answer:
-    ask = output.ask if sys.stdin and sys.stdin.isatty() else None
+    prompt = output.prompt if sys.stdin and sys.stdin.isatty() else None
     return perform(
-        call.name, call.command, Path.cwd(), call.arguments, surface="cli", show=output.show_progress, ask=ask
+        call.name, call.command, Path.cwd(), call.arguments, surface="cli", show=output.show_progress, prompt=prompt
     )
 
 

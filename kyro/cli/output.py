@@ -24,9 +24,9 @@ def show_progress(line: str) -> None:
     say(line, sys.stderr)
 
 
-def ask(question: str) -> bool:
-    print(printable(question), "[y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+def prompt(question: str) -> str:
+    print(printable(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
 
 
 def say_error(error: KyroError) -> None:

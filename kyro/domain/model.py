@@ -309,3 +309,4 @@ class Project(TypedDict, total=False):
     checks: list[Check]
     gates: dict[str, Json]
     stack: Json
+    plugins: list[str]

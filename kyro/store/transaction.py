@@ -32,6 +32,7 @@ class Transaction:
         self._states: dict[str, State] = {}
         self._as_loaded: dict[str, bytes] = {}
         self.replaced: list[Replacement] = []
+        self.written: list[Path] = []
 
     def project(self) -> Project:
         if self._project is None:
@@ -74,6 +75,7 @@ class Transaction:
         writes |= {path: data for path, _, data in self.replaced}
         if not self.dry_run:
             _replace_all(self.workspace, writes)
+            self.written = list(writes)
             for path, _, data in self.replaced:
                 with suppress(OSError):  # Without its stamp, a file is only validated again.
                     self.workspace.prepare(load.stamp_file(self.workspace, path)).write_bytes(load.stamp(data))
@@ -98,16 +100,23 @@ def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]
     if dry_run:
         yield Transaction(workspace, dry_run=True)
         return
+    message = f"another Kyro process has held the writer lock for {LOCK_WAIT_SECONDS} seconds"
+    busy = KyroError("CHECKPOINT_CONFLICT", message, "wait for it or stop it, then try again")
+    with held_lock(workspace.prepare(workspace.personal / "writer.lock"), LOCK_WAIT_SECONDS, busy):
+        yield Transaction(workspace, dry_run=False)
+
+
+@contextmanager
+def held_lock(file: Path, wait: float, busy: KyroError) -> Iterator[None]:
+    """The system releases the lock when its holder dies, so a killed writer makes nobody wait."""
+    started = time.monotonic()
     try:
-        # The system releases this lock when its holder dies, so a killed writer makes nobody wait.
-        lock = FileLock(workspace.prepare(workspace.personal / "writer.lock"))
-        started = time.monotonic()
-        with lock.acquire(timeout=LOCK_WAIT_SECONDS, poll_interval=0.01):
-            note("locked", waitedMs=milliseconds_since(started))
-            yield Transaction(workspace, dry_run=False)
+        acquired = FileLock(file).acquire(timeout=wait, poll_interval=0.01)
     except Timeout:
-        message = f"another Kyro process has held the writer lock for {LOCK_WAIT_SECONDS} seconds"
-        raise KyroError("CHECKPOINT_CONFLICT", message, "wait for it or stop it, then try again") from None
+        raise busy from None
+    with acquired:
+        note("locked", waitedMs=milliseconds_since(started))
+        yield
 
 
 def _validated(schema: str, document: object) -> bytes:

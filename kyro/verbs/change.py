@@ -1,5 +1,6 @@
 """A transaction as a verb uses it: one scope, one line that says what happened, and the trace."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -7,10 +8,13 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
 from kyro.domain.routing import route
 from kyro.domain.tasks import sprint_number
-from kyro.store import trace, undo
+from kyro.store import custody, trace, undo
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction, transaction
 from kyro.verbs.session import Answer, Session, scope_name
+
+# What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
+BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
 
 
 class Change:
@@ -45,6 +49,8 @@ class Change:
     ) -> Answer:
         """`traced` is off for changes that are personal, since the trace is shared."""
         changed = self.documents.commit(self.act.date)
+        if custody.is_held(self.session.workspace):
+            custody.take(self.session.workspace, self.documents.written)
         data = data or {}
         if changed and traced and not self.session.dry_run:
             self._write_trace(message, data, self.session.reason or reason)
@@ -110,10 +116,33 @@ def changing(session: Session, role: str = "agent", *, creating: bool = False) -
     """Hold the writer lock. Nothing is written unless the verb calls `commit`. Listeners run once the lock is free."""
     if not creating and not session.workspace.exists:
         raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
+    if not session.dry_run:
+        require_not_a_worker()
     with transaction(session.workspace, dry_run=session.dry_run) as documents:
+        discarded = _make_way_for_a_run(session)
         change = Change(session, documents, role)
+        change.warnings += discarded
         yield change
     change.announce()
+
+
+def require_not_a_worker() -> None:
+    if role := os.environ.get("KYRO_ROLE"):
+        message = f"this is a worker of `kyro run` (KYRO_ROLE={role}), and a worker writes no state"
+        raise KyroError("WRITE_NOT_PERMITTED", message, "print your answer; the run records it")
+
+
+def _make_way_for_a_run(session: Session) -> list[str]:
+    """A worker's edit of state is discarded first, or this change would carry it into the record."""
+    workspace = session.workspace
+    if session.dry_run or not custody.is_held(workspace):
+        return []
+    if session.surface != "run":
+        if not custody.is_running(workspace):
+            return []
+        if not session.command.startswith(BESIDE_A_RUN):
+            raise custody.busy()
+    return custody.restore(workspace)
 
 
 def require_not_retired(state: State) -> None:

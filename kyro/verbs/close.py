@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from kyro.domain import checkpoint, closing
 from kyro.domain.checks import Command, closing_commands
+from kyro.domain.cost import totals
 from kyro.domain.model import Fingerprint, Json, State
 from kyro.domain.routing import planned_sprints, store_derived
 from kyro.domain.tasks import active_sprint, all_tasks, has_passed
 from kyro.domain.text import counted
 from kyro.domain.work import uncovered
-from kyro.store import jsonfile
+from kyro.store import jsonfile, trace
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import gating
@@ -95,7 +96,8 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
     sprint = active_sprint(before)
     after = closing.after_close(before, retro, act.date, facts.get("git"))
     snapshot = jsonfile.encode(sprint)
-    story = narrative(before, retro, act.date, facts).encode()
+    spent = totals(trace.read(workspace, before["scope"])[0], sprint["n"])
+    story = narrative(before, retro, act.date, facts, spent).encode()
     record = checkpoint.build(before, after, retro, act.at, facts, {"legacySnapshot": snapshot, "narrative": story})
     files = {
         "checkpoint": (".checkpoint.json", jsonfile.encode(record)),

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import LedgerEntry, State
 from kyro.domain.places import STATE_FOLDER
 from kyro.store import archive
 from kyro.store.load import parse_state
 from kyro.store.workspace import Workspace
-from kyro.verbs.doctor import Diagnosis
 from kyro.worktree import git
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from kyro.domain import repair as mending
 from kyro.domain.analysis import REPAIR, structure_findings
-from kyro.domain.diagnosis import Diagnosis as Diagnosis
+from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Project, State
 from kyro.domain.policy import DEFAULT_LEVELS
@@ -16,6 +16,7 @@ from kyro.hosts.prompts import agent_names
 from kyro.store import archive, trace
 from kyro.store.load import LEARNINGS_FILE, load_learnings, load_local, load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
+from kyro.verbs import plugins
 from kyro.verbs.change import changing
 from kyro.verbs.config_health import problems
 from kyro.verbs.installation_health import diagnose_installation
@@ -32,6 +33,7 @@ def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, t
     found += _config(workspace, said=found)
     found += _merge_driver(workspace)
     found += _hosts(workspace, tokens=tokens)
+    found += plugins.diagnoses(workspace)
     data = {"checks": [diagnosis._asdict() for diagnosis in found]}
     failed = [diagnosis for diagnosis in found if diagnosis.status == "FAIL"]
     if not failed:

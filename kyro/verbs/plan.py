@@ -108,7 +108,8 @@ def stage_plan(
     if _has_sprint(given):
         sprint = planning.begin_sprint(change.state, given)
         _require_proof_if_asked(change)
-        context = Context("plan", change.state, change.documents.project(), load_policy(change.session.workspace))
+        workspace, project = change.session.workspace, change.documents.project()
+        context = Context("plan", change.state, project, load_policy(workspace), root=str(workspace.root))
         gating.enforce(change, "plan", gating.run_stage(context), overrides or {})
         remember_start(change.documents, change.state, observed.start)
         said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.gating import remember_gates, remembered_gates
 from kyro.domain.model import Json, Project
@@ -113,8 +114,7 @@ def _spelling(name: str, known: list[str]) -> str:
     return name if name in known else next((other for other in known if comparable(other) == comparable(name)), name)
 
 
-def diagnoses(workspace: Workspace) -> Iterator[tuple[str, str, str, str | None]]:
-    """The fields of a `Diagnosis` for each enabled plugin."""
+def diagnoses(workspace: Workspace) -> Iterator[Diagnosis]:
     try:
         project = load_project(workspace)
     except KyroError:
@@ -122,11 +122,13 @@ def diagnoses(workspace: Workspace) -> Iterator[tuple[str, str, str, str | None]
     for plugin in in_force.enabled(workspace, project):
         name, record = f"plugin {plugin.name}", health.health_of(workspace, plugin.name)
         if plugin.problem:
-            yield "FAIL", name, plugin.problem.message, plugin.problem.remedy
+            yield Diagnosis("FAIL", name, plugin.problem.message, plugin.problem.remedy)
         elif record.in_a_row:
             detail = f"{counted(record.in_a_row, 'failure')} in a row: {record.last_failure}"
-            yield "WARN", name, detail, f"{health.FAILURES_TO_SUSPEND} suspend it"
+            yield Diagnosis("WARN", name, detail, f"{health.FAILURES_TO_SUSPEND} suspend it")
         elif plugin.gates != remembered_gates(project, plugin.name):
-            yield "WARN", name, "its gates are not those in project.json", f"kyro plugin enable {plugin.name}"
+            yield Diagnosis(
+                "WARN", name, "its gates are not those in project.json", f"kyro plugin enable {plugin.name}"
+            )
         else:
-            yield "PASS", name, parts_text(_names(plugin.parts)), None
+            yield Diagnosis("PASS", name, parts_text(_names(plugin.parts)))

@@ -32,14 +32,18 @@ class Session(NamedTuple):
     reason: str | None = None
     dry_run: bool = False
     yes: bool = False
-    ask: Callable[[str], bool] | None = None
+    # Puts a question to the person at the terminal, if there is one, and returns what they type.
+    prompt: Callable[[str], str] | None = None
     show: Callable[[str], None] = lambda line: None
 
     def act(self, role: str = "agent") -> Act:
         return Act(self.actor or setting(self.workspace, "actor") or role, now())
 
     def agrees(self, question: str) -> bool:
-        return self.yes or (self.ask is not None and self.ask(question))
+        return self.yes or self.says_yes(question)
+
+    def says_yes(self, question: str) -> bool:
+        return self.prompt is not None and self.prompt(f"{question} [y/N]").lower() in ("y", "yes")
 
 
 def now() -> str:

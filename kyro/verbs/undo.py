@@ -44,8 +44,9 @@ def _require_no_way_round(session: Session, scope: str | None, images: dict[Path
     """Undoing must not do what the verb for it would refuse."""
     workspace = session.workspace
     project = images.get(workspace.home / "project.json")
-    if project and json.loads(project).get("checks", []) != load_project(workspace).get("checks", []):
-        guard(session._replace(yes=True), "change_checks", "change the checks")
+    for key in ("checks", "gates", "stack", "plugins"):
+        if project and json.loads(project).get(key) != load_project(workspace).get(key):
+            guard(session._replace(yes=True), "change_checks", f"change the {key}")
     if scope and (image := images.get(workspace.sprint_file(scope))):
         free = {task["id"] for task in all_tasks(parse_state(image, "the undo image")) if not needs_a_person(task)}
         for task in all_tasks(load_state(workspace, scope)):

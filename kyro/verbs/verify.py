@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kyro.domain.checks import Command, closing_commands, command_problem, project_commands
+from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Sprint, State, Task
 from kyro.domain.tasks import awaits_review, has_passed, sprint_tasks
@@ -12,7 +13,7 @@ from kyro.store import archive
 from kyro.store.load import load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.closed_history import ClosedHistory
-from kyro.verbs.doctor import Diagnosis, chosen_scopes, diagnose_files
+from kyro.verbs.doctor import chosen_scopes, diagnose_files
 from kyro.verbs.proving import run_command
 from kyro.verbs.session import Answer, Session
 from kyro.views.verification import task_name

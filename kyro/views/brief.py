@@ -22,6 +22,11 @@ def brief_text(brief: Json) -> str:
     return "\n".join(fixed + _fit(_task_sections(brief) + _scope_sections(brief), room) + memory + closing)
 
 
+def task_text(brief: Json) -> str:
+    """For a worker, which has one step to take and records nothing: no route, and no next command."""
+    return "\n".join(brief_text(brief).split("\n")[1 : -len(_closing(brief))])
+
+
 def room_for_memory(brief: Json) -> int:
     """Rules and decisions get their share unless the definition is so long that the situation would not fit."""
     spare = (MAX_BYTES - _size(_definition(brief) + _closing(brief))) // 3

@@ -3,13 +3,15 @@
 from kyro.domain import debt, tasks
 from kyro.domain.closing import Retro
 from kyro.domain.model import Json, State
+from kyro.domain.seals import has_current_qa
 from kyro.domain.text import counted
+from kyro.views.cost import cost_line
 from kyro.views.gates import measured
 from kyro.views.records import evolution_line
 from kyro.views.templating import render
 
 
-def narrative(state: State, retro: Retro, today: str, facts: Json) -> str:
+def narrative(state: State, retro: Retro, today: str, facts: Json, spent: Json) -> str:
     sprint = tasks.active_sprint(state)
     groups = [(f"{phase['id']}: {phase['title']}", phase["objective"], phase["tasks"]) for phase in sprint["phases"]]
     if sprint["emergentTasks"]:
@@ -24,6 +26,8 @@ def narrative(state: State, retro: Retro, today: str, facts: Json) -> str:
         retro=retro,
         today=today,
         facts=facts,
+        spent=spent,
+        cost_line=cost_line,
         groups=groups,
         total=counted(len(everything), "task"),
         passed=len(passed),
@@ -32,6 +36,7 @@ def narrative(state: State, retro: Retro, today: str, facts: Json) -> str:
         proof=tasks.proof,
         verdicts=tasks.verdicts,
         measured=measured,
+        has_current_qa=has_current_qa,
         decisions=[adr for adr in state["adrs"] if adr["date"] >= last_close],
         rules=[rule for rule in state["conventions"] if rule.get("addedSprint") == sprint["n"]],
         answers=[answer for answer in state["clarifications"] if answer.get("sprint") == sprint["n"]],

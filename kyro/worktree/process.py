@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,32 +24,49 @@ class Outcome(NamedTuple):
         return self.stopped_because or (f"exited with {self.exit_code}" if self.exit_code else None)
 
 
-def run_logged(command: str, folder: Path, log: Path, seconds: float) -> Outcome:
-    started = time.monotonic()
-    with log.open("wb") as output:
+class Streams(NamedTuple):
+    """By default a command reads nothing, and its errors go into its log."""
+
+    given: Path | None = None
+    errors: Path | None = None
+    environment: Mapping[str, str] | None = None
+    max_bytes: int = MAX_LOG_BYTES
+
+
+_running: set[int] = set()
+
+
+def run_logged(
+    command: str | list[str], folder: Path, log: Path, seconds: float, streams: Streams | None = None
+) -> Outcome:
+    streams, started = streams or Streams(), time.monotonic()
+    with ExitStack() as files:
+        outputs = [files.enter_context(path.open("wb")) for path in (log, streams.errors) if path]
         process = subprocess.Popen(
             command,
-            shell=True,
+            shell=isinstance(command, str),
             cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
+            env=streams.environment,
+            stdin=files.enter_context(streams.given.open("rb")) if streams.given else subprocess.DEVNULL,
+            stdout=outputs[0],
+            stderr=outputs[-1],
             start_new_session=True,
         )
         with _ending_its_group(process):
-            stopped_because = _watch(process, output.fileno(), started + seconds, seconds)
+            stopped_because = _watch(process, [output.fileno() for output in outputs], seconds, streams.max_bytes)
     return Outcome(process.returncode, round((time.monotonic() - started) * 1000), stopped_because)
 
 
-def _watch(process: subprocess.Popen[bytes], log: int, deadline: float, seconds: float) -> str | None:
+def _watch(process: subprocess.Popen[bytes], logs: list[int], seconds: float, max_bytes: int) -> str | None:
+    deadline = time.monotonic() + seconds
     while True:
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.05)
             return None
         if time.monotonic() > deadline:
             return f"timed out after {seconds:g} s"
-        if os.fstat(log).st_size > MAX_LOG_BYTES:
-            return f"was stopped after printing {MAX_LOG_BYTES >> 30} GB"
+        if sum(os.fstat(log).st_size for log in logs) > max_bytes:
+            return f"was stopped after printing {max_bytes >> 20} MB"
 
 
 @contextmanager
@@ -59,14 +76,22 @@ def _ending_its_group(process: subprocess.Popen[bytes]) -> Iterator[None]:
     if sys.platform != "win32":
         script = f"read _; kill -s KILL -- -{process.pid} 2>/dev/null"
         guard = subprocess.Popen(script, shell=True, stdin=subprocess.PIPE, start_new_session=True)
+    _running.add(process.pid)
     try:
         yield
     finally:
+        _running.discard(process.pid)
         if process.poll() is None:
             _kill_tree(process.pid)
         if guard:
             guard.communicate()
         process.wait()
+
+
+def stop_all() -> None:
+    """Ctrl-C reaches only the main thread, which must stop the commands of the others."""
+    for pid in list(_running):
+        _kill_tree(pid)
 
 
 def _kill_tree(pid: int) -> None:
@@ -80,7 +105,11 @@ def _kill_tree(pid: int) -> None:
                 member.kill()
 
 
-def tail(log: Path) -> str:
+def ending(log: Path, most_bytes: int) -> str:
     with log.open("rb") as stream:
-        stream.seek(max(log.stat().st_size - TAIL_BYTES, 0))
-        return "\n".join(stream.read(TAIL_BYTES).decode(errors="replace").strip().splitlines()[-TAIL_LINES:])
+        stream.seek(max(log.stat().st_size - most_bytes, 0))
+        return stream.read(most_bytes).decode(errors="replace")
+
+
+def tail(log: Path) -> str:
+    return "\n".join(ending(log, TAIL_BYTES).strip().splitlines()[-TAIL_LINES:])

@@ -1,0 +1,1 @@
+"""`kyro run`: follow the route, with a fresh worker for each step."""

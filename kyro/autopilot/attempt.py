@@ -1,0 +1,186 @@
+"""One round of work on a task. Evidence, verdict and commit happen only in the tree where the run started."""
+
+import re
+from pathlib import Path
+
+from kyro.autopilot import benches, briefs
+from kyro.autopilot.benches import Bench
+from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.workers import Step, WorkerFailed, ask
+from kyro.domain import rounds, work
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Evidence, Json
+from kyro.domain.review import stale_files
+from kyro.domain.rounds import Kind, Round, Story
+from kyro.domain.tasks import awaits_review, find_task, has_passed
+from kyro.domain.text import listing
+from kyro.store.workspace import Workspace, read_if_any
+from kyro.verbs.brief import build_brief
+from kyro.verbs.evidence import record_evidence
+from kyro.verbs.review import review
+from kyro.verbs.session import Answer
+from kyro.verbs.sprint_files import base_commit, evidence_files
+from kyro.views.brief import task_text
+from kyro.worktree import checkout
+from kyro.worktree.fingerprint import fingerprint
+
+THE_IMPLEMENTERS_TO_MEND = ("CHECK_FAILED", "SECRET_FOUND", "EVIDENCE_STALE")
+CONFLICT_MARKER = rb"(?m)^(<{7}|>{7}) "
+
+
+class Failed(Exception):
+    def __init__(self, kind: Kind, failure: str, diff: str | None = None) -> None:
+        super().__init__(failure)
+        self.round: Round = {"kind": kind, "failure": failure, "diff": diff}
+
+
+class GaveUp(Exception):
+    pass
+
+
+class Attempt:
+    def __init__(self, pilot: Pilot, bench: Bench, sprint: int, story: Story, conflicted: list[str]) -> None:
+        self.pilot, self.bench, self.sprint, self.story = pilot, bench, sprint, story
+        self.task_id = bench.task_id
+        self.conflicted = conflicted
+        # The implementer's word on work that has not been faulted. While it stands, no implementer is started.
+        self.summary: str | None = None
+        self._diff: str | None = None
+
+    def run(self) -> None:
+        """Returns once the task has passed and is committed."""
+        try:
+            summary = self.summary = self.summary or self._implement()
+            if self.bench.top:
+                self._integrate(summary)
+            else:
+                self._settle(self.bench, summary, None)
+        except Failed as failed:
+            if failed.round["kind"] != "checker":
+                self.summary = None
+            raise
+
+    def ask_for_a_ruling(self) -> Json:
+        question = (
+            "The implementer and the checker keep disagreeing about this task. Read the work and their rounds, and "
+            "rule on what the criteria require. Both get your ruling for one last round. You cannot waive a criterion."
+        )
+        parts = {"Your step": question, **self._situation(None), "The change": self._shown_diff(self.bench)}
+        return ask(self.pilot, Step("architect", "worker-ruling", parts, self.bench.root, self.sprint, self.task_id))
+
+    def _implement(self) -> str:
+        pilot, bench = self.pilot, self.bench
+        if bench.top:
+            self.conflicted += benches.catch_up(pilot, bench)
+        copies = benches.copy_state(pilot, bench) if bench.top else {}
+        parts = self._situation(None)
+        if unsettled := self._unsettled():
+            parts["Conflicts"] = f"Other work was committed meanwhile. Settle the conflict markers in: {unsettled}"
+        try:
+            answer = ask(pilot, Step("implementer", "worker-implementer", parts, bench.root, self.sprint, self.task_id))
+        except WorkerFailed as failure:
+            raise Failed("implementer", str(failure)) from None
+        if edited := [path.name for path, content in copies.items() if read_if_any(path) != content]:
+            pilot.warn(f"the implementer of {self.task_id} edited its copy of {listing(edited)}, so that was discarded")
+        if answer["status"] == "blocked":
+            raise GaveUp(answer["summary"])
+        self._diff = benches.work_on(pilot, bench).tree
+        if unsettled := self._unsettled():
+            raise Failed("conflict", f"conflict markers remain in {unsettled}", self._diff)
+        if rejection := rounds.already_rejected(self.story, self._diff):
+            raise Failed("review", rejection["failure"], self._diff)
+        return str(answer["summary"])
+
+    def _unsettled(self) -> str | None:
+        root = self.bench.root
+        marked = [path for path in self.conflicted if re.search(CONFLICT_MARKER, read_if_any(root / path) or b"")]
+        return listing(dict.fromkeys(marked), 50) if marked else None
+
+    def _integrate(self, summary: str) -> None:
+        """The slow steps happen in the worktree, beside other tasks'. Then its work has the main tree to itself."""
+        pilot, bench = self.pilot, self.bench
+        benches.copy_state(pilot, bench)
+        rehearsal = self._prove(bench.root, summary).data
+        opinion = None if rehearsal["verdict"] else self._check(bench, rehearsal["evidence"])
+        done, main = benches.work_on(pilot, bench), bench._replace(root=pilot.root, top=None)
+        with pilot.main_tree, benches.occupied(pilot, main):
+            try:
+                if done.files and (conflicted := checkout.apply(main.root, done.commit)):
+                    raise Failed("conflict", f"it conflicts with work committed meanwhile, in {listing(conflicted)}")
+                # A merge that was clean may still give files that the checker never saw.
+                is_as_seen = fingerprint(main.root, done.files) == fingerprint(bench.root, done.files)
+                self._settle(main, summary, opinion if is_as_seen else None)
+            finally:
+                if not has_passed(pilot.task(self.task_id)):
+                    checkout.restore(main.root, done.files)
+
+    def _settle(self, main: Bench, summary: str, opinion: Json | None) -> None:
+        pilot = self.pilot
+        task = pilot.task(self.task_id)
+        is_proved = awaits_review(task) and task["evidence"] and not self.bench.top
+        if not is_proved or stale_files(task, evidence_files(pilot.workspace, [task])):
+            pilot.noted(self._prove(main.root, summary), self.task_id)
+        if not has_passed(pilot.task(self.task_id)):
+            self._record_verdict(opinion or self._check(main, None))
+        benches.commit_task(pilot, main, pilot.task(self.task_id))
+
+    def _prove(self, root: Path, summary: str) -> Answer:
+        """Outside the main tree, this is a dry run."""
+        pilot = self.pilot
+        pilot.require_not_interrupted()
+        session = pilot.acting("record-evidence", "implementer")._replace(
+            workspace=Workspace(root),
+            cwd=root,
+            dry_run=root != pilot.root,
+            show=lambda line: pilot.say(f"{self.task_id}: {line}"),
+        )
+        try:
+            with pilot.running_checks(root):
+                return record_evidence(session, self.task_id, summary)
+        except KyroError as error:
+            if error.code not in THE_IMPLEMENTERS_TO_MEND:
+                raise
+            raise Failed("check", error.message, self._diff) from None
+
+    def _check(self, bench: Bench, unrecorded: Evidence | None) -> Json:
+        task = self.pilot.task(self.task_id)
+        parts = {**self._situation(unrecorded), "The change": self._shown_diff(bench)}
+        step = Step("checker", "worker-checker", parts, bench.root, self.sprint, self.task_id)
+        try:
+            return ask(self.pilot, step._replace(problems=lambda answer: rounds.unknown_criteria(task, answer)))
+        except WorkerFailed as failure:
+            raise Failed("checker", str(failure)) from None
+
+    def _record_verdict(self, opinion: Json) -> None:
+        pilot, session = self.pilot, self.pilot.acting("review", "checker")
+        verdict, findings = rounds.verdict_of(pilot.task(self.task_id), opinion)
+        met = [str(number) for number in opinion["met"]]
+        try:
+            answer = review(session, self.task_id, verdict, checked=met, findings=findings)
+        except KyroError as error:
+            if error.code != "GATE_FAILED":
+                raise
+            verdict, findings = "fail", [*findings, f"critical:{error.message}"]
+            answer = review(session, self.task_id, verdict, checked=met, findings=findings)
+        pilot.noted(answer, self.task_id)
+        if verdict == "fail":
+            raise Failed("review", f"the review failed: {'; '.join(filter(rounds.is_critical, findings))}", self._diff)
+
+    def _situation(self, unrecorded: Evidence | None) -> dict[str, str]:
+        state = self.pilot.state()
+        if unrecorded:
+            work.record(find_task(state, self.task_id), unrecorded, "done")
+        told = [f"Round {number}: {failed['failure']}" for number, failed in enumerate(self.story["rounds"], 1)]
+        return {
+            "The task": task_text(build_brief(self.pilot.workspace, state, self.task_id)),
+            "Rounds that failed; the work so far is in the tree": "\n\n".join(told),
+            "The architect's ruling, which binds you": self.story.get("ruling") or "",
+        }
+
+    def _shown_diff(self, bench: Bench) -> str:
+        """Work that a person committed before the run is measured from the sprint's start."""
+        done = benches.work_on(self.pilot, bench)
+        if done.files or self._diff:
+            return briefs.shown_diff(checkout.diff(bench.root, "HEAD", done.commit)) or "No file changed."
+        base = base_commit(self.pilot.workspace, self.pilot.state()) or "HEAD"
+        return briefs.shown_diff(checkout.diff(bench.root, base, "HEAD"))

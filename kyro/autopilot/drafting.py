@@ -1,0 +1,139 @@
+"""From a requirements document to a planned sprint. A draft waits in a file until a person approves it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from kyro.autopilot.approvals import require_approval
+from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.workers import Step, ask
+from kyro.domain.digests import digest
+from kyro.domain.errors import KyroError, refuse_problems
+from kyro.domain.model import Json
+from kyro.domain.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
+from kyro.importers.document import read_document
+from kyro.importers.files import read_text
+from kyro.store import custody, jsonfile, schemas
+from kyro.verbs import decisions
+from kyro.verbs.brief import build_brief
+from kyro.verbs.inputs import read_input
+from kyro.verbs.plan import plan
+from kyro.views.brief import task_text
+from kyro.views.run import analysis_text, plan_text
+
+ANALYSE = (
+    "Turn the document below into a scope. Put what only a person can settle in spec.openQuestions, since each "
+    "question stops the work. Give the roadmap as few sprints as the work allows."
+)
+PLAN = (
+    "Plan the next sprint. Order the phases: setup, foundation, stories by priority, polish; leave out empty ones. "
+    "Each task is one reviewable change that a fresh agent can make from its own text. Give it files_to_touch, and "
+    "checks: shell commands, run from the project's root, that fail until it is done. Tests belong to the task that "
+    "they prove. risk is low only when the checks say everything, since such a task gets no review."
+)
+DECIDE = (
+    "Give the decisions in this plan that are costly to undo, and one for each high-risk task. None is a valid answer."
+)
+
+
+def analyse(pilot: Pilot, document: Path) -> None:
+    """Start the scope, once its analysis is approved."""
+    text = read_text(document)
+    # A changed document gets a new draft, and the old one keeps any edits that a person made.
+    file = _draft_file(pilot, f"analysis-{digest(text)[:8]}")
+    if not file.exists():
+        stated = "\n".join(f"{need.id} {need.statement}".strip() for need in read_document(document).needs)
+        parts = {"Your step": ANALYSE, document.name: text, "Requirements that it states; keep their ids": stated}
+        _save(pilot, file, _ask_for_plan(pilot, "analyst", parts, SCOPE_KEYS, 1))
+    given = _load(pilot, file)
+    plan(pilot.acting("plan")._replace(dry_run=True), given)
+    require_approval(pilot, "analysis", "Approve this analysis?", analysis_text(given), _how_to_edit(pilot, file))
+    pilot.noted(plan(pilot.acting("plan", "analyst"), given))
+    file.unlink()
+
+
+def plan_sprint(pilot: Pilot) -> None:
+    state = pilot.state()
+    number = next_sprint_number(state)
+    file, decisions_file = _draft_file(pilot, f"plan-{number}"), _draft_file(pilot, f"decisions-{number}")
+    scope = {"The scope": task_text(build_brief(pilot.workspace, state))}
+    if not file.exists():
+        decisions_file.unlink(missing_ok=True)
+        _save(pilot, file, _ask_for_plan(pilot, "product-manager", {"Your step": PLAN, **scope}, SPRINT_KEYS, number))
+    given = _load(pilot, file)
+    preview = plan(pilot.acting("plan")._replace(dry_run=True), given).data
+    unknown_tasks = _unknown_tasks(preview["taskIds"])
+    if not decisions_file.exists():
+        parts = {"Your step": DECIDE, **scope, "The plan": jsonfile.encode(given).decode()}
+        step = Step("architect", "worker-architect", parts, pilot.root, number, problems=unknown_tasks)
+        _save(pilot, decisions_file, ask(pilot, step))
+    decided = _load(pilot, decisions_file)
+    problems = schemas.problems("worker-architect", decided) or unknown_tasks(decided)
+    refuse_problems(problems, f"{pilot.workspace.relative(decisions_file)} is malformed", "correct it, or delete it")
+    details = plan_text(given, preview, decided["decisions"])
+    require_approval(pilot, "plan", "Approve this plan?", details, _how_to_edit(pilot, file))
+    pilot.noted(plan(pilot.acting("plan", "product-manager"), given))
+    record_decisions(pilot, number)
+
+
+def record_decisions(pilot: Pilot, sprint: int) -> None:
+    """They link to tasks, so they follow the plan. A run that was killed in between finds them here."""
+    file = _draft_file(pilot, f"decisions-{sprint}")
+    if not file.exists():
+        return
+    state = pilot.state()
+    known = {adr["title"] for adr in state["adrs"]}
+    is_that_plan = state["activeSprint"] and state["activeSprint"]["slug"] == _planned_slug(pilot, sprint)
+    for adr in _load(pilot, file)["decisions"] if is_that_plan else []:
+        if adr["title"] not in known:
+            fields = (adr[key] for key in ("title", "context", "decision", "consequences", "alternatives"))
+            decisions.add(pilot.acting("adr add", "architect"), *fields, tasks=adr.get("tasks", []))
+    file.unlink()
+    _draft_file(pilot, f"plan-{sprint}").unlink(missing_ok=True)
+
+
+def _planned_slug(pilot: Pilot, sprint: int) -> str | None:
+    file = _draft_file(pilot, f"plan-{sprint}")
+    return _load(pilot, file).get("sprint", {}).get("slug") if file.exists() else None
+
+
+def _ask_for_plan(pilot: Pilot, role: str, parts: dict[str, str], keys: tuple[str, ...], sprint: int) -> Json:
+    """An answer that `kyro plan` would refuse, by its rules or by a gate, is malformed."""
+
+    def own_part(answer: Json) -> Json:
+        return {key: answer[key] for key in keys if key in answer}
+
+    def problems(answer: Json) -> list[str]:
+        try:
+            plan(pilot.acting("plan")._replace(dry_run=True), own_part(answer))
+        except KyroError as error:
+            return [error.message]
+        return []
+
+    example = own_part(schemas.schema("plan")["examples"][0])
+    return own_part(ask(pilot, Step(role, "plan", parts, pilot.root, sprint, problems=problems, example=example)))
+
+
+def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:
+    def problems(answer: Json) -> list[str]:
+        named = (name for adr in answer["decisions"] for name in adr.get("tasks", []))
+        return [f"the plan has no task {name}" for name in named if name not in task_ids]
+
+    return problems
+
+
+def _draft_file(pilot: Pilot, name: str) -> Path:
+    return custody.run_folder(pilot.workspace) / "drafts" / pilot.scope / f"{name}.json"
+
+
+def _save(pilot: Pilot, file: Path, draft: Json) -> None:
+    staged = pilot.workspace.prepare(file.with_suffix(".new"))
+    staged.write_bytes(jsonfile.encode(draft))
+    staged.replace(file)
+
+
+def _load(pilot: Pilot, file: Path) -> Json:
+    return read_input(pilot.session._replace(cwd=pilot.root), pilot.workspace.relative(file), "kyro plan --example")
+
+
+def _how_to_edit(pilot: Pilot, file: Path) -> str:
+    return f"; first edit {pilot.workspace.relative(file)} if you like, or delete it for a new draft"

@@ -1,0 +1,53 @@
+"""The end of a sprint: the audit, if one is wanted, and the close."""
+
+from kyro.autopilot import benches, briefs
+from kyro.autopilot.approvals import require_approval
+from kyro.autopilot.pilot import Halt, Pilot
+from kyro.autopilot.workers import Step, ask
+from kyro.domain import rounds
+from kyro.domain.model import State
+from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
+from kyro.domain.text import counted, listing
+from kyro.store.load import load_policy
+from kyro.verbs.close import close_sprint
+from kyro.verbs.qa import qa, record_qa
+from kyro.verbs.sprint_files import base_commit
+from kyro.views.dossier import dossier
+from kyro.worktree import checkout
+
+
+def wants_audit(pilot: Pilot, state: State) -> bool:
+    if pilot.options.qa or load_policy(pilot.workspace).needs_qa(active_sprint(state)):
+        return True
+    question = "Every task is settled. Audit the sprint before it closes?"
+    return "close" not in pilot.options.approved and pilot.session.says_yes(question)
+
+
+def audit(pilot: Pilot, state: State) -> None:
+    """A fail becomes tasks, as it does for any auditor."""
+    with pilot.running_checks(pilot.root):
+        proofs = qa(pilot.acting("qa"))
+    changes = checkout.diff(pilot.root, base_commit(pilot.workspace, state) or "HEAD", "HEAD")
+    parts = {"The dossier": dossier(proofs.data), "Lenses": briefs.lenses(), "The change": briefs.shown_diff(changes)}
+    answer = ask(pilot, Step("test-engineer", "worker-test-engineer", parts, pilot.root, active_sprint(state)["n"]))
+    findings = rounds.findings_of(answer) + ([f"critical:{proofs.failure.message}"] if proofs.failure else [])
+    passed = not any(map(rounds.is_critical, findings))
+    recorded = record_qa(pilot.acting("record-qa", "test-engineer"), "pass" if passed else "fail", findings=findings)
+    pilot.say(pilot.noted(recorded)["message"])
+    pilot.failed_audits = 0 if passed else pilot.failed_audits + 1
+    if pilot.failed_audits >= rounds.MAX_ROUNDS:
+        raise Halt("blocked", f"{counted(pilot.failed_audits, 'audit')} failed", "kyro next")
+
+
+def close(pilot: Pilot, state: State) -> None:
+    sprint = active_sprint(state)
+    delivered = list(filter(has_passed, all_tasks(state)))
+    details = "\n".join(f"{task['id']} {task['title']} ({proof(task)})" for task in delivered)
+    audit_first = "" if sprint.get("qa") else "; add --qa to audit it first"
+    require_approval(pilot, "close", f"Close sprint {sprint['n']} ({sprint['slug']})?", details, audit_first)
+    summary = f"Delivered {listing((task['title'] for task in delivered), 12)}."
+    with pilot.running_checks(pilot.root):
+        closed = pilot.noted(close_sprint(pilot.acting("close-sprint")._replace(yes=True), summary=summary))
+    pilot.closed.append({key: closed[key] for key in ("sprintN", "outcome", "narrative")})
+    subject = f"Close sprint {sprint['n']} of {pilot.scope}"
+    benches.commit_with_state(pilot, [], f"{subject}\n\nIts checks passed again on the final tree.")

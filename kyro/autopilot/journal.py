@@ -1,0 +1,50 @@
+"""What a run must remember if it is killed. It is personal, and holds nothing that the route depends on."""
+
+import json
+import threading
+from contextlib import suppress
+from typing import NamedTuple
+
+from kyro.domain.model import Json
+from kyro.domain.rounds import Story
+from kyro.store.custody import run_folder
+from kyro.store.workspace import Workspace
+
+
+class Parked(NamedTuple):
+    branch: str
+    commit: str
+
+
+class Journal:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._file = run_folder(workspace) / "journal.json"
+        self._lock = threading.Lock()
+        stored: Json = {}
+        # Without it a run loses only its count of rounds, and treats leftovers as the user's.
+        with suppress(OSError, ValueError):
+            stored = json.loads(self._file.read_bytes())
+        self.last_alive = self._file.stat().st_mtime if stored else 0.0
+        self.head: str | None = stored.get("head")
+        # The requirements document whose scope is being drafted, and that scope.
+        self.origin: Json | None = stored.get("origin")
+        # Where uncommitted work is: for each tree's path, its scope, its task, and the worktree's top if it is one.
+        self.trees: dict[str, Json] = stored.get("trees", {})
+        self.stories: dict[str, Story] = stored.get("stories", {})
+        self.parked = {task: Parked(*place) for task, place in stored.get("parked", {}).items()}
+        # Untracked files that checks write. They are nobody's work.
+        self.byproducts: set[str] = set(stored.get("byproducts", []))
+
+    def save(self) -> None:
+        with self._lock:
+            stored = {"head": self.head, "origin": self.origin, "byproducts": sorted(self.byproducts)}
+            stored |= {"trees": self.trees, "stories": self.stories, "parked": self.parked}
+            staged = self._workspace.prepare(self._file.with_suffix(".new"))
+            staged.write_text(json.dumps(stored))
+            staged.replace(self._file)
+
+    def beat(self) -> None:
+        """A file that is newer than the last beat was changed by the user, not by a worker."""
+        with suppress(FileNotFoundError), self._lock:
+            self._file.touch()

@@ -1,0 +1,120 @@
+"""What the parts of one run share: its options, its memory, its tally, and the reason that it is stopping."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from kyro.autopilot.journal import Journal
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, State, Task
+from kyro.domain.tasks import find_task
+from kyro.runners.runner import Runner
+from kyro.store import custody
+from kyro.store.load import load_state
+from kyro.store.transaction import transaction
+from kyro.verbs.session import Answer, Session
+from kyro.worktree import checkout
+from kyro.worktree.fingerprint import fingerprint
+
+Reason = Literal["done", "gate", "blocked", "limit", "host", "error", "interrupted"]
+
+
+class Halt(Exception):
+    """The run ends here. At a gate, `details` is what the person is asked to judge."""
+
+    def __init__(self, reason: Reason, message: str, remedy: str, gate: str | None = None, details: str = "") -> None:
+        super().__init__(message)
+        self.reason, self.message, self.remedy, self.gate, self.details = reason, message, remedy, gate, details
+
+
+class Casting(NamedTuple):
+    runner: Runner
+    model: str | None
+    command: str | None
+
+
+class Options(NamedTuple):
+    cast: Callable[[str], Casting]
+    approved: frozenset[str]
+    qa: bool
+    jobs: int
+    setup: str | None
+    worker_seconds: int
+    max_steps: int
+    max_cost: float | None
+
+
+class Pilot:
+    def __init__(self, session: Session, scope: str, options: Options, journal: Journal) -> None:
+        self.session = session._replace(scope=scope, surface="run")
+        self.workspace, self.root, self.scope = session.workspace, session.workspace.root, scope
+        self.options, self.journal = options, journal
+        self.halt: Halt | None = None
+        # Held by whoever has uncommitted work in the tree where the run started.
+        self.main_tree = threading.Lock()
+        self.tally_lock = threading.Lock()
+        self.steps = 0
+        self.worker_runs: list[Json] = []
+        self.at_work: dict[str, float] = {}
+        self.passed: list[Json] = []
+        self.blocked: list[Json] = []
+        self.closed: list[Json] = []
+        self.failed_audits = 0
+        self.warnings: list[str] = []
+
+    def say(self, line: str) -> None:
+        self.session.show(line)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def stop(self, halt: Halt) -> None:
+        """The first reason stands, since the later ones follow from it."""
+        self.halt = self.halt or halt
+
+    def require_not_stopping(self) -> None:
+        if self.halt:
+            raise self.halt
+
+    def require_not_interrupted(self) -> None:
+        """A process that Ctrl-C stopped has not failed."""
+        if self.halt and self.halt.reason == "interrupted":
+            raise self.halt
+
+    def state(self) -> State:
+        """As verbs left it, whatever a worker has just done to the file."""
+        with transaction(self.workspace, dry_run=False):
+            for warning in custody.restore(self.workspace):
+                self.warn(warning)
+            return load_state(self.workspace, self.scope)
+
+    def task(self, task_id: str) -> Task:
+        return find_task(self.state(), task_id)
+
+    def acting(self, command: str, role: str | None = None) -> Session:
+        """The session for an ordinary verb, in the name of a role's worker."""
+        actor = f"{role} ({self.options.cast(role).runner.name})" if role else "kyro run"
+        return self.session._replace(command=command, actor=actor, prompt=None)
+
+    def noted(self, answer: Answer, task_id: str | None = None) -> Json:
+        for warning in answer.data["warnings"]:
+            self.warn(f"{task_id}: {warning}" if task_id else warning)
+        return answer.data
+
+    @contextmanager
+    def running_checks(self, root: Path) -> Iterator[None]:
+        """Untracked files that are written meanwhile are kept out of commits."""
+        before = fingerprint(root, checkout.untracked(root))
+        try:
+            yield
+        except KyroError:
+            self.require_not_interrupted()
+            raise
+        finally:
+            after = fingerprint(root, checkout.untracked(root))
+            if written := {path for path, content in after.items() if before.get(path) != content}:
+                self.journal.byproducts = self.journal.byproducts | written
+                self.journal.save()

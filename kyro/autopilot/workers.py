@@ -1,0 +1,145 @@
+"""Starting one worker, holding it to its contract, and putting what it cost on record."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.autopilot import briefs
+from kyro.autopilot.oversight import overseen
+from kyro.autopilot.pilot import Halt, Pilot
+from kyro.domain import cost
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json
+from kyro.domain.text import listing, shorten
+from kyro.log import mask
+from kyro.runners.answers import last_object
+from kyro.runners.runner import Job, Printed, Reply
+from kyro.store import schemas, trace
+from kyro.verbs.session import now
+from kyro.worktree import checkout, process
+
+MAX_OUTPUT_BYTES = 32 * 2**20
+READ_BYTES = 4 * 2**20
+AGAIN = "then run the same command again"
+
+
+class WorkerFailed(Exception):
+    pass
+
+
+class Step(NamedTuple):
+    """`parts` is the brief, by heading. `problems` finds what a schema cannot, in an answer that has its shape."""
+
+    role: str
+    schema: str
+    parts: dict[str, str]
+    root: Path
+    sprint: int
+    task_id: str | None = None
+    problems: Callable[[Json], list[str]] = lambda answer: []
+    example: Json | None = None
+
+
+def ask(pilot: Pilot, step: Step) -> Json:
+    """The worker's answer. A malformed one gets one retry."""
+    example = step.example or schemas.schema(step.schema)["examples"][0]
+    parts = step.parts
+    for _ in range(2):
+        reply = _work(pilot, step, briefs.compose(pilot.workspace, step.role, parts, example))
+        answer = last_object(reply.text)
+        problems = _problems(step, answer)
+        if reply.denied and (problems or (answer or {}).get("status") == "blocked"):
+            message = f"the host denied the {step.role} a permission: {shorten(listing(reply.denied), 400)}"
+            raise Halt("host", message, f"allow it in the host's settings, {AGAIN}")
+        if answer is not None and not problems:
+            return answer
+        refused = "\n".join([*problems, "", "It was:", reply.text[-20_000:]])
+        parts = step.parts | {"Your last answer was refused; any edits that you made are kept": refused}
+    raise WorkerFailed(f"the {step.role} gave a malformed answer twice: {shorten('; '.join(problems), 600)}")
+
+
+def _problems(step: Step, answer: Json | None) -> list[str]:
+    if answer is None:
+        return ["it does not end with a JSON object"]
+    answer.pop("usage", None)
+    return schemas.tidy_input(step.schema, answer)[0] or step.problems(answer)
+
+
+def _work(pilot: Pilot, step: Step, brief: str) -> Reply:
+    casting = pilot.options.cast(step.role)
+    _take_a_step(pilot)
+    with tempfile.TemporaryDirectory(prefix="kyro-worker-") as folder, _at_work(pilot, step):
+        scratch = Path(folder)
+        job = Job(step.role, step.role == "implementer", casting.model, casting.command, scratch)
+        with overseen(pilot, step.root, step.role, may_edit=job.may_edit) as edited:
+            outcome, printed = _run(pilot, step, casting.runner.command_line(job), brief, scratch)
+            reply = casting.runner.read(job, printed)
+            _record(pilot, step, reply, outcome.duration_ms)
+    pilot.require_not_interrupted()
+    last_words = shorten(mask(printed.stderr[-600:] or reply.text[-600:]), 600)
+    if reply.trouble and not outcome.stopped_because:
+        message = f"the {casting.runner.name} runner met {reply.trouble}, which is not the task's fault: {last_words}"
+        raise Halt("host", message, f"settle that, {AGAIN}")
+    if outcome.stopped_because:
+        raise WorkerFailed(f"the {step.role} {outcome.stopped_because}")
+    if outcome.failure:
+        raise WorkerFailed(f"the {step.role} {outcome.failure}\n{last_words}".strip())
+    if edited:
+        raise WorkerFailed(f"the {step.role} edited {listing(edited)}, so its edits and its answer were discarded")
+    return reply
+
+
+def _take_a_step(pilot: Pilot) -> None:
+    pilot.require_not_stopping()
+    options = pilot.options
+    with pilot.tally_lock:
+        spent = cost.total(pilot.worker_runs)["costUsd"] or 0
+        if pilot.steps >= options.max_steps:
+            raise Halt("limit", f"the limit of {options.max_steps} steps is reached", "run the same command again")
+        if options.max_cost is not None and spent >= options.max_cost:
+            message = f"the limit of ${options.max_cost:g} is reached: ${spent:g} is spent"
+            raise Halt("limit", message, "run the same command again")
+        pilot.steps += 1
+
+
+@contextmanager
+def _at_work(pilot: Pilot, step: Step) -> Iterator[None]:
+    label = f"{step.task_id}: {step.role}" if step.task_id else step.role
+    pilot.say(f"{label} started")
+    pilot.at_work[label] = time.monotonic()
+    try:
+        yield
+    finally:
+        del pilot.at_work[label]
+
+
+def _run(
+    pilot: Pilot, step: Step, command: list[str] | str, brief: str, scratch: Path
+) -> tuple[process.Outcome, Printed]:
+    given, out, err = (scratch / name for name in ("brief", "stdout", "stderr"))
+    given.write_bytes(brief.encode(errors="replace"))
+    variables = {"KYRO_ROLE": step.role, "KYRO_TASK": step.task_id or "", "GIT_COMMITTER_NAME": checkout.WORKER_NAME}
+    streams = process.Streams(given, err, os.environ | variables, MAX_OUTPUT_BYTES)
+    try:
+        outcome = process.run_logged(command, step.root, out, pilot.options.worker_seconds, streams)
+    except (FileNotFoundError, PermissionError) as error:
+        message = f"the {step.role} cannot be started: {error.filename}: {error.strerror}"
+        raise Halt("host", message, f"install it and put it on PATH, {AGAIN}") from None
+    return outcome, Printed(outcome.exit_code, process.ending(out, READ_BYTES), process.ending(err, READ_BYTES))
+
+
+def _record(pilot: Pilot, step: Step, reply: Reply, duration_ms: int) -> None:
+    casting = pilot.options.cast(step.role)
+    event: Json = {"type": cost.EVENT, "actor": pilot.acting("run", step.role).actor, "role": step.role}
+    event |= {"sprint": step.sprint, "taskId": step.task_id, "runner": casting.runner.name, "model": casting.model}
+    event |= {"inputTokens": reply.input_tokens, "outputTokens": reply.output_tokens, "costUsd": reply.cost_usd}
+    event |= {"durationMs": duration_ms}
+    pilot.worker_runs.append(event)
+    if reply.cost_usd is None and pilot.options.max_cost is not None:
+        pilot.warn(f"the {casting.runner.name} runner reported no price, so the limit on cost does not count it")
+    with suppress(OSError, KyroError):
+        trace.append(pilot.workspace, pilot.scope, now(), [{k: v for k, v in event.items() if v is not None}])

@@ -1,0 +1,1 @@
+"""Starting an agent without a person at the keyboard, and reading what it printed."""

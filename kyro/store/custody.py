@@ -1,0 +1,100 @@
+"""While `kyro run` is at work, a copy of the state as verbs last left it. Any other edit is a worker's, and goes."""
+
+import shutil
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from kyro.domain.errors import KyroError
+from kyro.store.transaction import Transaction, held_lock
+from kyro.store.workspace import Workspace, read_if_any
+
+# Written last and removed first, since some of the copies would read as "the other files never existed".
+WHOLE = "whole"
+
+Copies = dict[Path, bytes]
+
+
+def run_folder(workspace: Workspace) -> Path:
+    return workspace.personal / "run"
+
+
+def _folder(workspace: Workspace) -> Path:
+    return run_folder(workspace) / "custody"
+
+
+def guarded_files(workspace: Workspace) -> list[Path]:
+    return [
+        workspace.home / "project.json",
+        workspace.home / "policy.json",
+        *workspace.home.glob("scopes/*/sprint.json"),
+    ]
+
+
+def is_held(workspace: Workspace) -> bool:
+    return (_folder(workspace) / WHOLE).exists()
+
+
+def busy() -> KyroError:
+    return KyroError("CHECKPOINT_CONFLICT", "`kyro run` is at work here", "wait for it, or stop it with Ctrl-C")
+
+
+@contextmanager
+def only_run(workspace: Workspace, wait: float) -> Iterator[None]:
+    """One run a working tree, whatever its scope, since each commits there."""
+    with held_lock(workspace.prepare(run_folder(workspace) / "run.lock"), wait, busy()):
+        yield
+
+
+def is_running(workspace: Workspace) -> bool:
+    try:
+        with only_run(workspace, 0):
+            return False
+    except KyroError:
+        return True
+
+
+def keep(workspace: Workspace, copies: Copies) -> None:
+    for path, content in copies.items():
+        name = quote(path.relative_to(workspace.home).as_posix(), safe="")
+        staged = workspace.prepare(run_folder(workspace) / "staged")
+        # Compressed, so that a search and replace over the whole tree does not reach the copy too.
+        staged.write_bytes(zlib.compress(content, 1))
+        staged.replace(workspace.prepare(_folder(workspace) / f"{name}.z"))
+    workspace.prepare(_folder(workspace) / WHOLE).touch()
+
+
+def take(workspace: Workspace, among: Iterable[Path] | None = None) -> None:
+    paths = set(guarded_files(workspace))
+    paths = paths if among is None else paths.intersection(among)
+    keep(workspace, {path: path.read_bytes() for path in paths if path.is_file()})
+
+
+def copies(workspace: Workspace) -> Copies:
+    return {workspace.home / unquote(z.stem): zlib.decompress(z.read_bytes()) for z in _folder(workspace).glob("*.z")}
+
+
+def restore(workspace: Workspace) -> list[str]:
+    """Call this under the writer lock. Returns a warning for each edit that it discards."""
+    held, putting_back, warnings = copies(workspace), Transaction(workspace, dry_run=False), []
+    for path in sorted({*held, *guarded_files(workspace)}):
+        if (found := read_if_any(path)) != held.get(path):
+            putting_back.put_file(path, held.get(path))
+            kept = f"; what it held is in {set_aside(workspace, path.name, found)}" if found is not None else ""
+            warnings.append(f"{workspace.relative(path)} was changed without a verb, so that was discarded{kept}")
+    putting_back.commit(today="")
+    return warnings
+
+
+def set_aside(workspace: Workspace, name: str, content: bytes) -> str:
+    path = workspace.prepare(run_folder(workspace) / "discarded" / f"{time.time_ns()}-{name}")
+    path.write_bytes(content)
+    return workspace.relative(path)
+
+
+def release(workspace: Workspace) -> None:
+    (_folder(workspace) / WHOLE).unlink(missing_ok=True)
+    shutil.rmtree(_folder(workspace), ignore_errors=True)

@@ -1,0 +1,66 @@
+"""`kyro run` as text: what awaits approval, who is at work, and how the run ended."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from kyro.domain.model import Json
+from kyro.views.cost import cost_line
+from kyro.views.printable import printable
+from kyro.views.records import section
+
+
+def analysis_text(draft: Json) -> str:
+    spec = draft.get("spec", {})
+    needs = [f"{r['id']} ({r.get('priority', 'no priority')}) {r['statement']}" for r in spec.get("requirements", [])]
+    return "\n".join(
+        [
+            f"{draft['title']}: {draft['objective']}",
+            *section("Requirements", needs),
+            *section("Success criteria", draft["successCriteria"]),
+            *section("Not goals", spec.get("nonGoals", [])),
+            *section("Questions for you, once this is approved", spec.get("openQuestions", [])),
+            *section("Sprints", [sprint["title"] for sprint in draft["roadmap"]["sprints"]]),
+        ]
+    )
+
+
+def plan_text(draft: Json, preview: Json, decisions: list[Json]) -> str:
+    lines = [f"{draft['sprint']['title']}: {draft['sprint']['objective']}"]
+    for task in preview["tasks"]:
+        lines.append(f"  {task['id']} {task['title']} ({task['risk']} risk)")
+        lines += [f"    will run: {command}" for command in task["checks"]]
+    lines += section("Decisions", [f"{adr['title']}: {adr['decision']}" for adr in decisions])
+    return "\n".join(lines + [f"warning: {warning}" for warning in preview["warnings"]])
+
+
+@contextmanager
+def live_workers(started: Mapping[str, float]) -> Iterator[None]:
+    """Below the lines of progress, a terminal shows each worker with its time so far."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    def rows() -> Text:
+        now = time.monotonic()
+        return Text(
+            "\n".join(printable(f"  {who}, {now - since:.0f} s") for who, since in dict(started).items()), "cyan"
+        )
+
+    with Live(console=Console(stderr=True), get_renderable=rows, transient=True):
+        yield
+
+
+def run_text(data: Json) -> str:
+    passed = [f"{t['taskId']} {t['title']} ({t['proof']}) {t['commit'][:12]}" for t in data["passed"]]
+    lines = section("Passed", passed)
+    for task in data["blocked"]:
+        where = [f"Its changes are on the branch {task['branch']}."] if task["branch"] else []
+        lines += [f"{task['taskId']} is blocked: {task['reason']}", *(f"  {line}" for line in task["story"] + where)]
+    lines += [f"Closed sprint {s['sprintN']} as {s['outcome']}: {s['narrative']}" for s in data["closed"]]
+    lines += section("Unfinished work, which the next run takes up", data["unfinishedBranches"])
+    lines += [f"Cost: {cost_line(data['cost'])}"] if data["cost"]["runs"] else []
+    lines += [f"warning: {warning}" for warning in data["warnings"]]
+    if data["stopped"] in (None, "done", "gate"):
+        lines += [data["details"], f"{data['scope']}: {data['message']}.", data["remedy"] and f"Next: {data['remedy']}"]
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,154 @@
+"""What `kyro run` does to a git working tree. Nothing else in Kyro stages or commits, and nothing pushes."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain.errors import KyroError
+from kyro.worktree import git
+from kyro.worktree.fingerprint import counts
+
+WORKER_NAME = "kyro worker"
+
+
+class Snapshot(NamedTuple):
+    """Uncommitted work, as a commit on top of HEAD that no branch holds yet. Equal work has an equal `tree`."""
+
+    commit: str
+    tree: str
+    files: list[str]
+
+
+def _git(root: Path, *arguments: str, given: bytes = b"", variables: Mapping[str, str] = {}) -> str:
+    # In a session of its own, so that Ctrl-C does not stop git half-way.
+    done = subprocess.run(
+        ["git", "--literal-pathspecs", *arguments],
+        cwd=root,
+        input=given,
+        capture_output=True,
+        env=os.environ | variables,
+        start_new_session=True,
+    )
+    if done.returncode:
+        said = (done.stdout + done.stderr).decode(errors="replace").strip()[-2000:]
+        raise KyroError("GIT_FAILED", f"git {arguments[0]} failed:\n{said}", "mend that, then run this again")
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _listed(files: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in files)
+
+
+def _stage(root: Path, files: Sequence[str], variables: Mapping[str, str] = {}) -> None:
+    options = ("--add", "--remove", "--replace", "-z", "--stdin")
+    _git(root, "update-index", *options, given=_listed(files), variables=variables)
+
+
+def head(root: Path) -> str:
+    return _git(root, "rev-parse", "HEAD")
+
+
+def require_identity(root: Path) -> None:
+    if git.line(root, "var", "GIT_COMMITTER_IDENT") is None:
+        raise KyroError("GIT_FAILED", "git does not know who commits here", "git config user.email you@example.com")
+
+
+def uncommitted(root: Path) -> list[str]:
+    """The user's files that differ from HEAD. A repository inside this one is not its work."""
+    return [path for path in git.changed_since(root, "HEAD") if counts(path) and not path.endswith("/")]
+
+
+def untracked(root: Path) -> set[str]:
+    return set(git.names(root, "ls-files", "-z", "--others", "--exclude-standard"))
+
+
+def snapshot(root: Path, files: Sequence[str], message: str) -> Snapshot:
+    with tempfile.TemporaryDirectory() as folder:
+        own_index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        _git(root, "read-tree", "HEAD", variables=own_index)
+        _stage(root, files, own_index)
+        tree = _git(root, "write-tree", variables=own_index)
+    commit = _git(root, "commit-tree", "--no-gpg-sign", "-p", "HEAD", tree, given=message.encode(errors="replace"))
+    return Snapshot(commit, tree, list(files))
+
+
+def restore(root: Path, files: Sequence[str]) -> None:
+    """Make these files what HEAD has, which for a new one is nothing."""
+    if files:
+        _stage(root, files)
+        options = ("--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+        staged = git.names(root, "diff", "-z", "--cached", "--name-only", "--no-renames", "--relative")
+        if differing := set(staged).intersection(files):
+            _git(root, "restore", *options, given=_listed(differing))
+
+
+def apply(root: Path, commit: str) -> list[str]:
+    """Merge a snapshot's changes into the tree, and return the files that are left with conflict markers."""
+    conflicted = []
+    try:
+        _git(root, "cherry-pick", "--no-commit", "--no-rerere-autoupdate", commit)
+    except KyroError:
+        conflicted = git.names(root, "diff", "-z", "--name-only", "--diff-filter=U", "--relative")
+        if not conflicted:
+            raise
+        _stage(root, conflicted)
+    # This forgets the message that git has prepared, which would turn up in the user's next commit.
+    _git(root, "cherry-pick", "--quit")
+    return conflicted
+
+
+def commit(root: Path, files: Sequence[str], message: str) -> str:
+    """Only these files, whatever else is staged. The repository's hooks run."""
+    _stage(root, files)
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder, "message")
+        text.write_bytes(message.replace("\0", "").encode(errors="replace"))
+        options = ("--quiet", "--only", "--allow-empty", "--pathspec-from-file=-", "--pathspec-file-nul")
+        _git(root, "commit", *options, "--cleanup=whitespace", "--file", str(text), given=_listed(files))
+    return head(root)
+
+
+def take_back_commits(root: Path, base: str) -> bool:
+    """Turn a worker's own commits back into uncommitted work. False if anyone else has moved HEAD."""
+    if head(root) == base:
+        return True
+    committers = set(_git(root, "log", "--format=%cn", f"{base}..HEAD").splitlines())
+    if committers != {WORKER_NAME} or git.line(root, "merge-base", base, "HEAD") != base:
+        return False
+    _git(root, "reset", "--quiet", base)
+    return True
+
+
+def new_branch(root: Path, name: str, commit: str) -> str:
+    """Never over an existing branch: the name gets a number if it must."""
+    taken = set(_git(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines())
+    free = next(n for n in (name, *(f"{name}-{number}" for number in range(2, len(taken) + 3))) if n not in taken)
+    _git(root, "branch", free, commit)
+    return free
+
+
+def drop_branch(root: Path, name: str, commit: str) -> None:
+    """Only if it still is where Kyro left it."""
+    git.output(root, "update-ref", "-d", f"refs/heads/{name}", commit)
+
+
+def add_worktree(root: Path, top: Path) -> Path:
+    """A detached copy of HEAD at `top`. Returns the folder in it that matches `root`."""
+    _git(root, "worktree", "add", "--quiet", "--detach", str(top), "HEAD")
+    return top / _git(root, "rev-parse", "--show-prefix")
+
+
+def move_to(root: Path, commit: str) -> None:
+    _git(root, "checkout", "--quiet", "--force", "--detach", commit)
+
+
+def remove_worktree(root: Path, top: Path) -> None:
+    git.output(root, "worktree", "remove", "--force", "--force", str(top))
+
+
+def diff(root: Path, old: str, new: str) -> str:
+    shown = git.output(root, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", old, new)
+    return (shown or b"").decode(errors="replace")
