@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -8,6 +9,8 @@ from mcp import MCPError
 
 from kyro.catalogue.index import every_command
 from kyro.mcp.tools import TOOLS
+from kyro.mcp.warm import KEPT_VERBS, sources
+from kyro.store.workspace import discover
 from tests.mcp_client import connected
 from tests.support import KYRO, Project, repository, task
 
@@ -60,6 +63,27 @@ def test_a_read_sees_an_outside_write_of_the_same_size_and_time(server, project)
     assert server.ok("context_pack", cwd=cwd)["taskTitle"] == "Go T1"
     path.write_bytes(b"{")
     server.refused("INVALID_JSON", "context_pack", cwd=cwd)
+
+
+WATCHED_CALL = """
+import sys
+from pathlib import Path
+from kyro.catalogue.calling import call
+sys.addaudithook(lambda event, details: event == "open" and print(details[0]))
+for verb in sys.argv[1:]:
+    call(verb, Path.cwd(), {}, surface="mcp")
+"""
+
+
+def test_a_kept_answer_depends_on_no_file_that_goes_unwatched(project):
+    project.plan()
+    project.policy()
+    project.ok("learn", "add", "Open early.")
+    project.finish("T1")
+    opened = subprocess.check_output([sys.executable, "-c", WATCHED_CALL, *KEPT_VERBS], cwd=project.root, text=True)
+    own = {name for name in opened.splitlines() if name.startswith(str(project.root)) and ".cache" not in name}
+    assert str(project.sprint_file()) in own
+    assert own <= set(map(str, sources(discover(project.root))))
 
 
 def test_without_confirm_a_review_only_previews_and_leaves_no_mark_on_later_reads(server, project):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from kyro.domain.errors import KyroError, invalid, refuse_problems
 from kyro.domain.model import Json
 from kyro.domain.text import listing
 from kyro.mcp.tools import Tool, options, takes_words
-from kyro.store.load import ParsedStates, reusing
+from kyro.mcp.warm import WarmReads
 from kyro.verbs.session import Answer
 
 REMEDY = "correct the arguments; the tool's inputSchema lists them"
@@ -24,15 +24,15 @@ class Reply(NamedTuple):
     is_error: bool
 
 
-def answer(tool: Tool, given: Json, home: Path, parsed: ParsedStates, show: Callable[[str], None]) -> Reply:
+def answer(tool: Tool, given: Json, home: Path, warm: WarmReads, show: Callable[[str], None]) -> Reply:
     """`home` is where the server was started."""
     given = {name: value for name, value in given.items() if value is not None}
     try:
         folder = _folder(home, given.pop("cwd", "."))
         command = _command(tool, given.pop("action", None)) if tool.actions else tool.verb
         arguments = _arguments(tool, command, given)
-        with reusing(parsed) if tool.effect == "reads" else nullcontext():
-            return _reply(call(command, folder, arguments, surface="mcp", show=show))
+        work_out = partial(call, command, folder, arguments, surface="mcp", show=show)
+        return _reply(warm.answer(command, folder, arguments, work_out))
     except UsageError as error:
         return refusal(invalid(_in_own_names(tool, error.message), REMEDY))
     except KyroError as error:

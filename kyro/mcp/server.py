@@ -2,7 +2,6 @@
 
 import json
 import traceback
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -18,10 +17,9 @@ from kyro.domain.errors import KyroError
 from kyro.domain.text import listing
 from kyro.mcp.calls import Reply, answer, refusal
 from kyro.mcp.tools import INSTRUCTIONS, TOOLS, catalogue
-from kyro.store.load import ParsedStates
+from kyro.mcp.warm import WarmReads
 
 Context = ServerRequestContext[Any]
-BRIEF_READS = ("context_pack", "status")
 
 
 def serve(home: Path) -> None:
@@ -37,7 +35,7 @@ def serve(home: Path) -> None:
 
 def _server(home: Path) -> Server[Any]:
     tools = [types.Tool.model_validate(tool) for tool in catalogue()]
-    parsed: ParsedStates = {}
+    warm = WarmReads()
 
     async def list_tools(context: Context, request: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
@@ -52,10 +50,9 @@ def _server(home: Path) -> Server[Any]:
             from_thread.check_cancelled()
             from_thread.run(context.session.report_progress, next(steps), None, _encodable(line))
 
-        work = partial(answer, TOOLS[request.name], request.arguments or {}, home, parsed)
         try:
-            # Other calls get a thread, so that a long check or a wait for the lock holds up nothing else.
-            reply = work(lambda line: None) if request.name in BRIEF_READS else await to_thread.run_sync(work, show)
+            # In a thread, so that a long check holds up no other call.
+            reply = await to_thread.run_sync(answer, TOOLS[request.name], request.arguments or {}, home, warm, show)
         except Exception as error:
             traceback.print_exc()
             remedy = "state is whole; please report the traceback in the host's log of this server"

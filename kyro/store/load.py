@@ -6,9 +6,6 @@ With `recheck`, a file is validated even if it has a stamp: anyone can write one
 import json
 import os
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import cast
 
@@ -21,23 +18,6 @@ from kyro.store.workspace import Workspace
 
 LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
-MAX_PARSED_STATES = 64
-
-ParsedStates = dict[Path, tuple[bytes, State]]
-_reusable: ContextVar[ParsedStates | None] = ContextVar("reusable", default=None)
-
-
-@contextmanager
-def reusing(parsed: ParsedStates) -> Iterator[None]:
-    """For a server's reads: a sprint.json whose bytes are unchanged is not parsed again.
-
-    The states are shared between calls, so nothing that changes one may run inside this.
-    """
-    token = _reusable.set(parsed)
-    try:
-        yield
-    finally:
-        _reusable.reset(token)
 
 
 def stamp(data: bytes) -> bytes:
@@ -82,17 +62,10 @@ def load_state(workspace: Workspace, scope: str, *, recheck: bool = False) -> St
     path = workspace.sprint_file(scope)
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)
-    parsed = None if recheck else _reusable.get()
-    if parsed and (known := parsed.get(path)) and known[0] == data:
-        return known[1]
     state: State = json.loads(data) if not recheck and _is_stamped(workspace, path, data) else parse_state(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
-    if parsed is not None:
-        if len(parsed) >= MAX_PARSED_STATES:
-            parsed.clear()
-        parsed[path] = data, state
     return state
 
 
