@@ -1,0 +1,81 @@
+"""serve and report. `kyro --help` loads this module, so all that is heavy is imported inside the verbs."""
+
+import argparse
+import json
+from pathlib import Path
+
+from kyro.catalogue.calling import envelope
+from kyro.catalogue.command import Command, switch, value
+from kyro.domain.errors import invalid
+from kyro.extras import require_extra
+from kyro.verbs.session import Answer, Session, require_scope, scope_name
+
+USUAL_PORT = 5976
+
+
+def serve(session: Session, *, port: int | None = None, no_open: bool = False, as_json: bool = False) -> Answer:
+    """Show the live board in a browser, and serve the REST API."""
+    require_extra("web", "starlette", "uvicorn")
+    from kyro.web import server
+
+    scope = session.scope and require_scope(session.workspace, session.scope)
+    with server.listen([USUAL_PORT, 0] if port is None else [port]) as listener:
+        access = server.grant_access(listener)
+        answer = Answer({"url": access.url, "port": access.port, "token": access.token})
+        # The caller needs the address now, and this verb goes on until it is interrupted.
+        print(json.dumps(envelope("serve", answer)) if as_json else access.url, flush=True)
+        session.show("The board is live. Press Ctrl-C to stop it.")
+        if not no_open:
+            server.open_browser(access.url)
+        server.run(listener, access, session.workspace, scope)
+    return answer
+
+
+def report(session: Session, html: str = "") -> Answer:
+    """Write the board's views as one HTML file that needs no server."""
+    from kyro.web.rendering import whole_report
+
+    workspace, scope = session.workspace, scope_name(session)
+    if html and Path(html).suffix.lower() not in (".html", ".htm"):
+        raise invalid(f"{html} is not the name of an HTML file", "kyro report --html report.html")
+    page = whole_report(workspace, scope)
+    # A new file in the working tree would be counted among the next task's changes.
+    path = session.cwd / html if html else workspace.prepare(workspace.cache / "report.html")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(page)
+    return Answer({"scope": scope, "path": str(path)})
+
+
+def port_number(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+COMMANDS = {
+    "serve": Command(
+        serve,
+        lambda data: "",
+        [
+            value("--port", f"0 picks a free one (default: {USUAL_PORT}, if free)", metavar="N", type=port_number),
+            switch("--no-open", "do not open the browser"),
+            switch("--json", "print one JSON object, with the address and the token", "as_json"),
+        ],
+        example="kyro serve --port 0 --no-open",
+    ),
+    "report": Command(
+        report,
+        lambda data: f"Wrote {data['path']}",
+        [
+            value(
+                "--html",
+                "the file (default: .agents/kyro/.cache/report.html)",
+                metavar="FILE",
+                nargs="?",
+                const="",
+                type=str,
+            )
+        ],
+        example="kyro report --html sprint.html",
+    ),
+}

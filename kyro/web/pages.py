@@ -1,0 +1,146 @@
+"""The board's views: which verbs each one asks, and what its template is given."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from kyro.catalogue.calling import call, perform
+from kyro.catalogue.command import Command
+from kyro.domain.errors import KyroError
+from kyro.domain.events import event_tasks
+from kyro.domain.model import Json
+from kyro.domain.text import comparable
+from kyro.store.workspace import Workspace
+from kyro.verbs import board
+from kyro.verbs.session import Answer
+from kyro.web import drawing
+
+MOST_EVENTS = 300
+MOST_HITS = 30
+
+
+class Place(NamedTuple):
+    """`item` is a task's key, a sprint's number or the words to search for."""
+
+    scope: str | None
+    view: str = "sprint"
+    item: str = ""
+
+    @property
+    def fragment(self) -> str:
+        return urlencode({key: part for key, part in self._asdict().items() if part})
+
+
+class Reader:
+    """One scope's answers, for the length of one rendering."""
+
+    def __init__(self, workspace: Workspace, scope: str | None) -> None:
+        self.workspace = workspace
+        self.scope = scope
+
+    def ask(self, name: str, **arguments: object) -> Json:
+        return call(name, self.workspace.root, {"scope": self.scope, **arguments}, surface="web").data
+
+    def ask_board(self, verb: Callable[..., Answer]) -> Json:
+        command, root = Command(verb, str), self.workspace.root
+        return perform("serve", command, root, {"scope": self.scope}, surface="web", show=lambda line: None).data
+
+    @cached_property
+    def status(self) -> Json:
+        return self.ask("status", mode="full")
+
+    @cached_property
+    def work(self) -> Json:
+        return self.ask_board(board.current_work)
+
+    @cached_property
+    def closed(self) -> list[Json]:
+        return list(self.ask_board(board.closed_sprints)["sprints"])
+
+    @cached_property
+    def tasks(self) -> dict[str, Json]:
+        """Of every sprint, latest first."""
+        sprints = filter(None, [self.work["sprint"], *self.closed])
+        return {task["key"]: task for sprint in sprints for task in sprint["tasks"]}
+
+
+def sprint(reader: Reader, item: str) -> Json:
+    return reader.work
+
+
+def task(reader: Reader, item: str) -> Json:
+    if item not in reader.tasks:
+        raise KyroError("TASK_NOT_FOUND", f"there is no task {item}", "kyro status full")
+    found, active = reader.tasks[item], reader.work["sprint"]
+    return {"task": found, "tasks": reader.tasks, "is_open": bool(active) and found["sprint"] == active["n"]}
+
+
+def graph(reader: Reader, item: str) -> Json:
+    if not reader.status["activeSprint"] and not reader.status["ledger"]:
+        return {"graph": None}
+    data = reader.ask("graph", number=item or None)
+    return {"graph": data, "layout": drawing.graph_layout(data)}
+
+
+def roadmap(reader: Reader, item: str) -> Json:
+    begun = {sprint["n"]: sprint for sprint in filter(None, [reader.work["sprint"], *reader.closed])}
+    return {"begun": begun, "chart": drawing.burn_up_chart(reader.ask_board(board.burn_up)["points"])}
+
+
+def debt(reader: Reader, item: str) -> Json:
+    return reader.ask_board(board.debt_by_age)
+
+
+def decisions(reader: Reader, item: str) -> Json:
+    return reader.ask("adr list") | reader.ask("decision list") | reader.ask("rule list")
+
+
+def matrix(reader: Reader, item: str) -> Json:
+    data = reader.ask("analyze", matrix=True)
+    scenarios = {scenario["id"]: scenario for scenario in data["matrix"]["scenarios"]}
+    return data | {"scenarios": scenarios, "tasks": {task["key"]: task for task in data["matrix"]["tasks"]}}
+
+
+def closed(reader: Reader, item: str) -> Json:
+    return {"sprints": reader.closed}
+
+
+def trace(reader: Reader, item: str) -> Json:
+    data = reader.ask("trace", tail=MOST_EVENTS)
+    events = [event | {"tasks": event_tasks(event)} for event in reversed(data["events"])]
+    return data | {"events": events, "most": MOST_EVENTS}
+
+
+def search(reader: Reader, item: str) -> Json:
+    words = comparable(item).split()
+    if not words:
+        return {"query": "", "found": [], "hits": []}
+    texts = {key: comparable(f"{key} {task['title']} {task['description']}") for key, task in reader.tasks.items()}
+    found = [reader.tasks[key] for key, text in texts.items() if all(word in text for word in words)]
+    hits = reader.ask("recall", query=[item], limit=MOST_HITS, text_only=True)["hits"]
+    return {"query": item, "found": found, "hits": hits}
+
+
+def everything(reader: Reader, item: str) -> Json:
+    """A report has no server to search, so it lists all there is and the browser narrows the list."""
+    return decisions(reader, item) | debt(reader, item) | {"found": reader.tasks.values(), "sprints": reader.closed}
+
+
+class View(NamedTuple):
+    title: str
+    gather: Callable[[Reader, str], Json]
+
+
+MENU = {
+    "sprint": View("Sprint", sprint),
+    "graph": View("Graph", graph),
+    "roadmap": View("Roadmap", roadmap),
+    "debt": View("Debt", debt),
+    "decisions": View("Decisions", decisions),
+    "matrix": View("Traceability", matrix),
+    "closed": View("Closed sprints", closed),
+    "trace": View("Trace", trace),
+    "search": View("Search", search),
+}
+VIEWS = MENU | {"task": View("Task", task)}

@@ -1,0 +1,100 @@
+"""HTML from the templates beside this module: one live page, or all of them as a report."""
+
+import base64
+import hashlib
+from functools import cache, partial
+from pathlib import Path
+
+from jinja2 import ChainableUndefined, Environment, PackageLoader, pass_context
+from jinja2.runtime import Context
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.events import sprint_key
+from kyro.domain.model import Json
+from kyro.domain.text import counted, listing, shorten
+from kyro.store.workspace import Workspace
+from kyro.verbs.board import require_self_contained
+from kyro.verbs.session import now
+from kyro.views.printable import printable
+from kyro.web import pages
+from kyro.web.pages import MENU, VIEWS, Place, Reader, View
+
+STATIC = Path(__file__).with_name("static")
+
+
+def shell() -> bytes:
+    """The page that is served without a token. It holds no state."""
+    return _encoded(_render("shell", {}))
+
+
+def live_page(workspace: Workspace, place: Place) -> bytes:
+    """A refusal is shown in the view's place, so the menu still leads on from it."""
+    frame: Json = {"live": True, "place": place, "scopes": [], "status": {}}
+    try:
+        require_self_contained(workspace)
+        overview = Reader(workspace, None).ask("scope list")
+        frame["scopes"] = overview["scopes"]
+        scope = place.scope or Reader(workspace, None).ask("status")["scope"]
+        reader = Reader(workspace, scope)
+        frame["place"] = place = place._replace(scope=scope)
+        frame["status"] = reader.status
+        if place.view not in VIEWS:
+            raise invalid(f"there is no view {place.view}", f"there are: {listing(MENU, 20)}")
+        body = _view(reader, frame, place, VIEWS[place.view]) if scope else _render("welcome", frame)
+    except KyroError as error:
+        body = _render("refusal", frame | {"error": error})
+    return _encoded(_render("frame", frame | {"sections": [(place, body)]}))
+
+
+def whole_report(workspace: Workspace, scope: str) -> bytes:
+    require_self_contained(workspace)
+    reader, at = Reader(workspace, scope), partial(Place, scope)
+    frame: Json = {"live": False, "place": at(), "scopes": [], "status": reader.status, "written": now()}
+    views = VIEWS | {"search": View("Search", pages.everything)}
+    places = [at(view) for view in MENU] + [at("task", key) for key in reader.tasks]
+    places += [at("graph", str(sprint["n"])) for sprint in reader.closed]
+    sections = [(place, _view(reader, frame, place, views[place.view])) for place in places]
+    style = (STATIC / "board.css").read_text(encoding="utf-8") + (STATIC / "views.css").read_text(encoding="utf-8")
+    script = (STATIC / "page.js").read_text(encoding="utf-8")
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
+    own = {"sections": sections, "style": style, "script": script, "policy": f"{policy}; form-action 'none'"}
+    return _encoded(_render("report", frame | own))
+
+
+def _view(reader: Reader, frame: Json, place: Place, view: View) -> str:
+    try:
+        return _render(place.view, view.gather(reader, place.item) | frame | {"place": place})
+    except KyroError as error:
+        return _render("refusal", frame | {"error": error})
+
+
+def _render(template: str, values: Json) -> str:
+    return _environment().get_template(f"{template}.html").render(values)
+
+
+@cache
+def _environment() -> Environment:
+    # Stored records may lack any optional key, which then shows as nothing.
+    environment = Environment(
+        loader=PackageLoader("kyro.web"),
+        autoescape=True,
+        undefined=ChainableUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(link=_link, key=sprint_key, counted=counted, menu=MENU, views=VIEWS)
+    environment.filters.update(shorten=shorten, listing=listing)
+    return environment
+
+
+@pass_context
+def _link(context: Context, view: str, item: object = "") -> str:
+    return f"#{Place(context['place'].scope, view, str(item)).fragment}"
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _encoded(html: str) -> bytes:
+    return printable(html).encode(errors="replace")

@@ -1,0 +1,99 @@
+// What the live board and the report share: theme, keys, filters and local times.
+"use strict";
+
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const shownView = () => document.querySelector(".view:target") ?? document.querySelector(".view");
+
+// A browser may refuse storage, most often to a page opened from a file.
+const remembered = {
+  get(key) {
+    try {
+      return localStorage.getItem(key);
+    } catch {
+      return null;
+    }
+  },
+  set(key, value) {
+    try {
+      localStorage.setItem(key, value);
+    } catch {}
+  },
+};
+
+function switchTheme() {
+  const root = document.documentElement;
+  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = isDark ? "light" : "dark";
+  remembered.set("theme", root.dataset.theme);
+}
+
+function applyFilter(field) {
+  const words = field.value.toLowerCase().split(/\s+/);
+  for (const row of all("[data-row]", field.closest(".view"))) {
+    const text = row.textContent.toLowerCase();
+    row.hidden = !words.every((word) => text.includes(word));
+  }
+}
+
+function moveFocus(step) {
+  const rows = all("[data-row]", shownView()).filter((row) => row.checkVisibility());
+  const row = rows[rows.findIndex((row) => row.contains(document.activeElement)) + step] ?? rows.at(step > 0 ? 0 : -1);
+  (row?.querySelector("summary") ?? row)?.focus();
+}
+
+const goTo = (link) => link?.click();
+const focusSearch = () => shownView().querySelector("[type=search]")?.focus();
+
+const localTime = new Intl.DateTimeFormat(undefined, {
+  month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
+});
+
+function finishView() {
+  const view = shownView();
+  if (!view) return;
+  document.title = `${view.querySelector("h1").textContent} · Kyro`;
+  const current = view.dataset.view === "task" ? "sprint" : view.dataset.view;
+  for (const link of all("nav a")) link.ariaCurrent = link.dataset.view === current ? "page" : null;
+  for (const time of all("time", view)) {
+    const moment = new Date(time.dateTime);
+    if (time.dateTime.includes("T") && !isNaN(moment)) time.textContent = localTime.format(moment);
+  }
+  all("[data-filter]", view).filter((field) => field.value).forEach(applyFilter);
+}
+
+function arrive() {
+  finishView();
+  document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  scrollTo(0, 0);
+  if (shownView().dataset.view === "search") focusSearch();
+}
+
+const KEYS = {
+  j: () => moveFocus(1),
+  k: () => moveFocus(-1),
+  t: switchTheme,
+  f: focusSearch,
+  "/": () => (shownView().dataset.view === "search" ? focusSearch() : goTo(document.querySelector("nav [data-view=search]"))),
+  "?": () => document.getElementById("keys").togglePopover(),
+};
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || !shownView()) return;
+  if (event.target.matches("input, textarea, select")) {
+    if (event.key === "Escape") event.target.blur();
+  } else if (/^[1-9]$/.test(event.key)) {
+    goTo(all("nav a")[event.key - 1]);
+  } else if (event.key in KEYS) {
+    event.preventDefault();
+    KEYS[event.key]();
+  }
+});
+addEventListener("click", (event) => event.target.id === "theme" && switchTheme());
+addEventListener("input", (event) => event.target.matches("[data-filter]") && applyFilter(event.target));
+addEventListener("submit", (event) => event.preventDefault());
+
+if (remembered.get("theme")) document.documentElement.dataset.theme = remembered.get("theme");
+if (document.body.classList.contains("report")) {
+  addEventListener("hashchange", arrive);
+  addEventListener("load", arrive);
+}
