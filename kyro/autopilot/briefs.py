@@ -12,7 +12,8 @@ from kyro.store.workspace import Workspace
 MAX_DIFF_CHARACTERS = 60_000
 UNATTENDED = (
     "You are working unattended, and nobody can answer a question. Kyro records your result; run no kyro verb that "
-    "writes. End with one JSON object, and nothing after it. It replaces any other format given above:"
+    "writes. Kyro also runs the checks, so if you have no shell or a command is denied, do without it. "
+    "End with one JSON object, and nothing after it. It replaces any other format given above:"
 )
 
 

@@ -80,7 +80,8 @@ def _work(pilot: Pilot, step: Step, brief: str) -> Reply:
             reply = casting.runner.read(job, printed)
             _record(pilot, step, reply, outcome.duration_ms)
     pilot.require_not_interrupted()
-    last_words = shorten(mask(printed.stderr[-600:] or reply.text[-600:]), 600)
+    # A host may give its reason in its reply, and only a warning on standard error.
+    last_words = shorten(mask(f"{printed.stderr[-600:]}\n{reply.text[-300:]}".strip()), 1000)
     if reply.trouble and not outcome.stopped_because:
         message = f"the {casting.runner.name} runner met {reply.trouble}, which is not the task's fault: {last_words}"
         raise Halt("host", message, f"settle that, {AGAIN}")

@@ -1,5 +1,5 @@
 """The runners that come with Kyro."""
 
-from kyro.runners import command
+from kyro.runners import claude, command, copilot
 
-RUNNERS = (command.RUNNER,)
+RUNNERS = (claude.RUNNER, copilot.RUNNER, command.RUNNER)

@@ -9,7 +9,9 @@ from typing import NamedTuple
 CHECK_COMMAND = "kyro checkpoint task-complete"
 SIGNS_OF_TROUBLE = {
     "a rate limit": r"rate.?limit|usage limit|too many requests|quota exceeded|overloaded",
-    "a missing login": r"not logged in|please (run )?/?log ?in|invalid (x-)?api.key|authentication.(fail|error|requir)",
+    "a missing login": r"not logged in|please (run )?/?log ?in|invalid (x-)?api.key|no authentication"
+    r"|authentication.(fail|error|requir)",
+    "a spent balance": r"credit balance",
 }
 
 
