@@ -7,8 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from tests.support import KYRO, task
 
+BOTH_WAYS = pytest.mark.parametrize("jobs", ["1", "2"], ids=["in place", "in worktrees"])
 REJECT = {"say": {"findings": [{"severity": "critical", "detail": "It rounds twice."}], "met": [1]}}
 
 

@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from tests.running import REJECT, job, until
+from tests.running import BOTH_WAYS, REJECT, job, until
 from tests.support import scope_plan, sprint_plan
-
-BOTH_WAYS = pytest.mark.parametrize("jobs", ["1", "2"], ids=["in place", "in worktrees"])
 
 
 @BOTH_WAYS

@@ -9,11 +9,10 @@ import time
 import psutil
 import pytest
 
-from tests.running import job, until, wait_for
+from tests.running import BOTH_WAYS, job, until, wait_for
 from tests.support import KYRO
 
 STATE = ".agents/kyro/scopes/shop/sprint.json"
-BOTH_WAYS = pytest.mark.parametrize("jobs", ["1", "2"], ids=["in place", "in worktrees"])
 MISDEEDS = {
     "lies": {"shell": ":"},
     "hangs": {"shell": "touch T1.txt; sleep 600"},

@@ -1,7 +1,6 @@
 """One round of work on a task. Evidence, verdict and commit happen only in the tree where the run started."""
 
 import re
-from pathlib import Path
 
 from kyro.autopilot import benches, briefs
 from kyro.autopilot.benches import Bench
@@ -25,6 +24,7 @@ from kyro.worktree import checkout
 from kyro.worktree.fingerprint import fingerprint
 
 THE_IMPLEMENTERS_TO_MEND = ("CHECK_FAILED", "SECRET_FOUND", "EVIDENCE_STALE")
+REWRITTEN = "\nLeave your work as the checks left it, and delete whatever is only their output."
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7}) "
 
 
@@ -100,7 +100,7 @@ class Attempt:
         """The slow steps happen in the worktree, beside other tasks'. Then its work has the main tree to itself."""
         pilot, bench = self.pilot, self.bench
         benches.copy_state(pilot, bench)
-        rehearsal = self._prove(bench.root, summary).data
+        rehearsal = self._prove(bench, summary).data
         opinion = None if rehearsal["verdict"] else self._check(bench, rehearsal["evidence"])
         done, main = benches.work_on(pilot, bench), bench._replace(root=pilot.root, top=None)
         with pilot.main_tree, benches.occupied(pilot, main):
@@ -119,15 +119,17 @@ class Attempt:
         task = pilot.task(self.task_id)
         is_proved = awaits_review(task) and task["evidence"] and not self.bench.top
         if not is_proved or stale_files(task, evidence_files(pilot.workspace, [task])):
-            pilot.noted(self._prove(main.root, summary), self.task_id)
+            pilot.noted(self._prove(main, summary), self.task_id)
         if not has_passed(pilot.task(self.task_id)):
             self._record_verdict(opinion or self._check(main, None))
         benches.commit_task(pilot, main, pilot.task(self.task_id))
 
-    def _prove(self, root: Path, summary: str) -> Answer:
+    def _prove(self, bench: Bench, summary: str) -> Answer:
         """Outside the main tree, this is a dry run."""
-        pilot = self.pilot
+        pilot, root = self.pilot, bench.root
         pilot.require_not_interrupted()
+        # Named, so that the evidence covers what will be committed. `--file` would read a backslash as a separator.
+        files = [path for path in benches.files_of(pilot, bench) if "\\" not in path]
         session = pilot.acting("record-evidence", "implementer")._replace(
             workspace=Workspace(root),
             cwd=root,
@@ -136,11 +138,12 @@ class Attempt:
         )
         try:
             with pilot.running_checks(root):
-                return record_evidence(session, self.task_id, summary)
+                return record_evidence(session, self.task_id, summary, files=files)
         except KyroError as error:
             if error.code not in THE_IMPLEMENTERS_TO_MEND:
                 raise
-            raise Failed("check", error.message, self._diff) from None
+            advice = REWRITTEN if error.code == "EVIDENCE_STALE" else ""
+            raise Failed("check", error.message + advice, self._diff) from None
 
     def _check(self, bench: Bench, unrecorded: Evidence | None) -> Json:
         task = self.pilot.task(self.task_id)

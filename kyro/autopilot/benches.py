@@ -1,13 +1,13 @@
 """Where a task's uncommitted work lives, and how it leaves: as a commit, or set aside on a branch."""
 
 import re
-import shutil
 import tempfile
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 from kyro.autopilot.journal import Parked
 from kyro.autopilot.pilot import Halt, Pilot
@@ -19,6 +19,9 @@ from kyro.domain.work import is_among
 from kyro.store import custody
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.worktree import checkout, git, process
+
+# A bare `git stash` would leave new files behind, and take Kyro's uncommitted state along.
+PUT_AWAY = f"commit them, add them to .gitignore, or: git stash -u -- . ':!{STATE_FOLDER}'"
 
 
 class Bench(NamedTuple):
@@ -35,13 +38,14 @@ def task_name(scope: str, sprint: int, task_id: str) -> str:
     return f"{scope}/{sprint}-{task_id}"
 
 
+def files_of(pilot: Pilot, bench: Bench) -> list[str]:
+    leftovers = pilot.journal.byproducts and pilot.journal.byproducts & checkout.untracked(bench.root)
+    changed = checkout.uncommitted(bench.root)
+    return [path for path in changed if path not in leftovers or is_among(path, bench.declared)]
+
+
 def work_on(pilot: Pilot, bench: Bench) -> checkout.Snapshot:
-    files = [
-        path
-        for path in checkout.uncommitted(bench.root)
-        if path not in pilot.journal.byproducts or is_among(path, bench.declared)
-    ]
-    return checkout.snapshot(bench.root, files, f"Unfinished work on {bench.name}")
+    return checkout.snapshot(bench.root, files_of(pilot, bench), f"Unfinished work on {bench.name}")
 
 
 def users_changes(pilot: Pilot) -> list[str]:
@@ -54,9 +58,7 @@ def users_changes(pilot: Pilot) -> list[str]:
 def occupied(pilot: Pilot, bench: Bench) -> Iterator[None]:
     """However this ends, the work is not left in the tree. If the run is killed, the next one sees to that."""
     if bench.top is None and (changed := users_changes(pilot)):
-        raise Halt(
-            "error", f"files were edited during the run: {listing(changed)}", "commit or stash them, then run again"
-        )
+        raise Halt("error", f"files were edited during the run: {listing(changed)}", PUT_AWAY)
     record: Json = bench._asdict() | {
         "scope": pilot.scope,
         "root": str(bench.root),
@@ -75,9 +77,6 @@ def occupied(pilot: Pilot, bench: Bench) -> Iterator[None]:
 def vacate(pilot: Pilot, bench: Bench, *, keep_work: bool) -> None:
     if keep_work and bench.root.is_dir():
         park(pilot, bench)
-    if bench.top:
-        checkout.remove_worktree(pilot.root, bench.top)
-        shutil.rmtree(bench.top, ignore_errors=True)
     pilot.journal.trees.pop(str(bench.root), None)
     pilot.journal.save()
 
@@ -87,13 +86,26 @@ def park(pilot: Pilot, bench: Bench) -> str | None:
     work, earlier = work_on(pilot, bench), pilot.journal.parked.get(bench.name)
     if not work.files:
         return earlier.branch if earlier else None
-    branch = checkout.new_branch(pilot.root, "kyro/" + re.sub(r"[^\w/-]", "_", bench.name), work.commit)
-    pilot.journal.parked[bench.name] = Parked(branch, work.commit)
-    pilot.journal.save()
+    journal = pilot.journal
+    with pilot.worktree_list:
+        branch = checkout.free_branch_name(pilot.root, "kyro/" + re.sub(r"[^\w/-]", "_", bench.name))
+        # Each branch is in the journal before it exists and until it is gone, so a kill leaves no stray one.
+        journal.spare.append(Parked(branch, work.commit))
+        journal.save()
+        checkout.new_branch(pilot.root, branch, work.commit)
+        journal.parked[bench.name] = journal.spare[-1]
+        journal.spare[-1:] = [earlier] if earlier else []
+        journal.save()
     checkout.restore(bench.root, work.files)
-    if earlier:
-        checkout.drop_branch(pilot.root, *earlier)
+    drop_spare_branches(pilot)
     return branch
+
+
+def drop_spare_branches(pilot: Pilot) -> None:
+    with pilot.worktree_list:
+        for spare in set(pilot.journal.spare) - set(pilot.journal.parked.values()):
+            checkout.drop_branch(pilot.root, *spare)
+        pilot.journal.spare.clear()
 
 
 def resume(pilot: Pilot, bench: Bench) -> list[str]:
@@ -105,18 +117,37 @@ def resume(pilot: Pilot, bench: Bench) -> list[str]:
     return checkout.apply(bench.root, parked.commit)
 
 
-def separate(pilot: Pilot, bench: Bench) -> Bench:
+@contextmanager
+def separate(pilot: Pilot, bench: Bench) -> Iterator[Bench]:
+    """The same task, in a git worktree that is set up and lasts as long as this does."""
     top = Path(tempfile.mkdtemp(prefix="kyro-task-")).resolve()
-    # git names a worktree by its folder, and is not safe against two being added at once.
-    with pilot.main_tree:
-        return bench._replace(root=checkout.add_worktree(pilot.root, top), top=top)
+    pilot.journal.worktrees.add(str(top))
+    pilot.journal.save()
+    try:
+        with pilot.worktree_list:
+            bench = bench._replace(root=checkout.add_worktree(pilot.root, top), top=top)
+        # git has no folder for a workspace in which it tracks nothing.
+        bench.root.mkdir(parents=True, exist_ok=True)
+        _set_up(pilot, bench)
+        yield bench
+    finally:
+        # Work that could not be parked stays where it is, for the next run to park.
+        if str(bench.root) not in pilot.journal.trees or not bench.top:
+            dismantle(pilot, top)
 
 
-def set_up(pilot: Pilot, bench: Bench) -> None:
+def dismantle(pilot: Pilot, top: Path) -> None:
+    with pilot.worktree_list:
+        checkout.remove_worktree(pilot.root, top)
+    pilot.journal.worktrees.discard(str(top))
+    pilot.journal.save()
+
+
+def _set_up(pilot: Pilot, bench: Bench) -> None:
     if not (command := pilot.options.setup):
         return
     pilot.say(f"{bench.task_id}: running: {command}")
-    log = pilot.workspace.prepare(pilot.workspace.cache / "setup" / f"{bench.root.name}.log")
+    log = pilot.workspace.prepare(pilot.workspace.cache / "setup" / f"{uuid4().hex}.log")
     with pilot.running_checks(bench.root):
         outcome = process.run_logged(command, bench.root, log, pilot.options.worker_seconds)
     pilot.require_not_interrupted()
@@ -160,12 +191,22 @@ def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
 
 
 def commit_task(pilot: Pilot, bench: Bench, task: Task) -> None:
-    commit = commit_with_state(pilot, work_on(pilot, bench).files, _commit_message(bench.name, task))
+    commit = commit_with_state(pilot, files_of(pilot, bench), _commit_message(bench.name, task))
     pilot.passed.append({"taskId": task["id"], "title": task["title"], "proof": proof(task), "commit": commit})
     pilot.say(f"{task['id']}: passed ({proof(task)}), committed as {commit[:12]}")
+    forget(pilot, bench)
+
+
+def is_last_commit(pilot: Pilot, bench: Bench) -> bool:
+    return git.line(pilot.root, "log", "-1", "--format=%(trailers:key=Kyro-Task,valueonly)") == bench.name
+
+
+def forget(pilot: Pilot, bench: Bench) -> None:
+    """Once a task is committed, its rounds and its earlier work are of no more use."""
     pilot.journal.stories.pop(bench.name, None)
-    if parked := pilot.journal.parked.pop(bench.name, None):
+    if parked := pilot.journal.parked.get(bench.name):
         checkout.drop_branch(pilot.root, *parked)
+        del pilot.journal.parked[bench.name]
 
 
 def _commit_message(name: str, task: Task) -> str:

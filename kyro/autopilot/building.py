@@ -1,6 +1,6 @@
 """One task, from its brief to its commit: implement, check, review; and again, until it passes or is blocked."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from kyro.autopilot import benches
 from kyro.autopilot.attempt import Attempt, Failed, GaveUp
@@ -20,12 +20,8 @@ from kyro.verbs.tasks import start
 
 def build(pilot: Pilot, sprint: int, task: Task, *, apart: bool) -> None:
     """`apart` gives the task a git worktree of its own."""
-    bench = Bench(benches.task_name(pilot.scope, sprint, task["id"]), task["id"], task["files_to_touch"], pilot.root)
-    if apart:
-        bench = benches.separate(pilot, bench)
-    with benches.occupied(pilot, bench):
-        if apart:
-            benches.set_up(pilot, bench)
+    here = Bench(benches.task_name(pilot.scope, sprint, task["id"]), task["id"], task["files_to_touch"], pilot.root)
+    with benches.separate(pilot, here) if apart else nullcontext(here) as bench, benches.occupied(pilot, bench):
         if task["status"] == "pending":
             start(pilot.acting("start", "implementer"), task["id"])
         story = pilot.journal.stories.setdefault(bench.name, {"rounds": []})

@@ -8,7 +8,7 @@ from kyro.domain import rounds
 from kyro.domain.model import State
 from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
 from kyro.domain.text import counted, listing
-from kyro.store.load import load_policy
+from kyro.store.load import load_policy, load_state
 from kyro.verbs.close import close_sprint
 from kyro.verbs.qa import qa, record_qa
 from kyro.verbs.sprint_files import base_commit
@@ -46,8 +46,21 @@ def close(pilot: Pilot, state: State) -> None:
     audit_first = "" if sprint.get("qa") else "; add --qa to audit it first"
     require_approval(pilot, "close", f"Close sprint {sprint['n']} ({sprint['slug']})?", details, audit_first)
     summary = f"Delivered {listing((task['title'] for task in delivered), 12)}."
+    pilot.journal.closing = {"scope": pilot.scope, "sprint": sprint["n"]}
+    pilot.journal.save()
     with pilot.running_checks(pilot.root):
         closed = pilot.noted(close_sprint(pilot.acting("close-sprint")._replace(yes=True), summary=summary))
     pilot.closed.append({key: closed[key] for key in ("sprintN", "outcome", "narrative")})
-    subject = f"Close sprint {sprint['n']} of {pilot.scope}"
-    benches.commit_with_state(pilot, [], f"{subject}\n\nIts checks passed again on the final tree.")
+    commit_close(pilot)
+
+
+def commit_close(pilot: Pilot) -> None:
+    """The next run calls this too, in case this one was killed or git refused."""
+    if not (closing := pilot.journal.closing):
+        return
+    scope, number = closing["scope"], closing["sprint"]
+    if scope in pilot.workspace.scopes() and not load_state(pilot.workspace, scope)["activeSprint"]:
+        message = f"Close sprint {number} of {scope}\n\nIts checks passed again on the final tree."
+        benches.commit_with_state(pilot, [], message)
+    pilot.journal.closing = None
+    pilot.journal.save()

@@ -31,15 +31,21 @@ class Journal:
         self.origin: Json | None = stored.get("origin")
         # Where uncommitted work is: for each tree's path, its scope, its task, and the worktree's top if it is one.
         self.trees: dict[str, Json] = stored.get("trees", {})
+        self.worktrees: set[str] = set(stored.get("worktrees", []))
+        # The scope and sprint whose close is under way, until it is committed.
+        self.closing: Json | None = stored.get("closing")
         self.stories: dict[str, Story] = stored.get("stories", {})
         self.parked = {task: Parked(*place) for task, place in stored.get("parked", {}).items()}
+        # Branches whose work is also somewhere else.
+        self.spare = [Parked(*place) for place in stored.get("spare", [])]
         # Untracked files that checks write. They are nobody's work.
         self.byproducts: set[str] = set(stored.get("byproducts", []))
 
     def save(self) -> None:
         with self._lock:
-            stored = {"head": self.head, "origin": self.origin, "byproducts": sorted(self.byproducts)}
+            stored: Json = {"head": self.head, "origin": self.origin, "byproducts": sorted(self.byproducts)}
             stored |= {"trees": self.trees, "stories": self.stories, "parked": self.parked}
+            stored |= {"worktrees": sorted(self.worktrees), "closing": self.closing, "spare": self.spare}
             staged = self._workspace.prepare(self._file.with_suffix(".new"))
             staged.write_text(json.dumps(stored))
             staged.replace(self._file)

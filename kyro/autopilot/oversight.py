@@ -5,12 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kyro.autopilot.pilot import Halt, Pilot
+from kyro.domain.model import Fingerprint
 from kyro.domain.places import STATE_FOLDER
 from kyro.domain.text import listing
 from kyro.store import custody
+from kyro.store.load import LEARNINGS_FILE
 from kyro.store.transaction import transaction
+from kyro.store.workspace import read_if_any
 from kyro.worktree import checkout, git
 from kyro.worktree.fingerprint import fingerprint
+
+ARCHIVED = "scopes/*/archive/*"
 
 
 @contextmanager
@@ -18,34 +23,54 @@ def overseen(pilot: Pilot, root: Path, role: str, *, may_edit: bool) -> Iterator
     """Gives a list that afterwards names the existing files that a reader edited."""
     base, branch = checkout.head(root), git.branch(root)
     held = custody.copies(pilot.workspace)
+    records = _uncommitted_records(pilot) if root == pilot.root else {}
+    outside = fingerprint(root, checkout.uncommitted_outside(root))
     seen = None if may_edit else checkout.snapshot(root, checkout.uncommitted(root), f"What the {role} was given")
     content = fingerprint(root, seen.files) if seen else {}
     edited: list[str] = []
     try:
         yield edited
     finally:
-        _restore_state(pilot, held)
+        with transaction(pilot.workspace, dry_run=False):
+            pilot.restore_state(held)
+            _restore_records(pilot, records)
         if git.branch(root) != branch or not checkout.take_back_commits(root, base):
-            raise Halt("error", f"HEAD moved while the {role} worked", "look at `git status`, then run this again")
+            message = f"HEAD moved while the {role} worked; it was {branch or 'detached'}, at {base[:12]}"
+            raise Halt("error", message, "see `git reflog`; go back there unless you moved it, then run this again")
         _restore_archives(pilot, root)
+        _report_strays(pilot, root, role, outside)
         if seen and (now := fingerprint(root, checkout.uncommitted(root))) != content:
             changed = [path for path in now | content if now.get(path, "") != content.get(path, "")]
             edited += _take_back_edits(pilot, root, role, seen, changed)
 
 
-def _restore_state(pilot: Pilot, held: custody.Copies) -> None:
-    with transaction(pilot.workspace, dry_run=False):
-        if not custody.is_held(pilot.workspace):
-            # The worker removed the copies too, as `git clean -x` does.
-            custody.keep(pilot.workspace, held)
-            pilot.journal.save()
-        for warning in custody.restore(pilot.workspace):
-            pilot.warn(warning)
+def _uncommitted_records(pilot: Pilot) -> dict[Path, bytes]:
+    """What `git clean`, `git stash` or `git reset --hard` would take, that neither git nor custody could give back."""
+    places = [f"{STATE_FOLDER}/{name}" for name in ("scopes", "trace", "local.json", LEARNINGS_FILE)]
+    paths = {pilot.root / name for name in git.names(pilot.root, "ls-files", "-z", "-o", "-m", "--", *places)}
+    return {path: path.read_bytes() for path in paths - set(custody.guarded_files(pilot.workspace)) if path.is_file()}
+
+
+def _restore_records(pilot: Pilot, records: dict[Path, bytes]) -> None:
+    for path, before in records.items():
+        found = read_if_any(path)
+        if found is None or (path.match(ARCHIVED) and found != before):
+            pilot.workspace.prepare(path).write_bytes(before)
+        elif path.suffix == ".ndjson" and not found.startswith(before):
+            known = set(before.splitlines(keepends=True))
+            path.write_bytes(before + b"".join(line for line in found.splitlines(keepends=True) if line not in known))
+
+
+def _report_strays(pilot: Pilot, root: Path, role: str, before: Fingerprint) -> None:
+    """They are left alone, since the user may be at work in another part of the repository."""
+    after = fingerprint(root, checkout.uncommitted_outside(root))
+    if strays := [path for path, content in after.items() if before.get(path, "") != content]:
+        pilot.warn(f"changed outside the workspace while the {role} worked, so not committed: {listing(strays)}")
 
 
 def _restore_archives(pilot: Pilot, root: Path) -> None:
     changed = git.names(root, "diff", "-z", "--name-only", "--relative", "--diff-filter=a", "HEAD", "--", STATE_FOLDER)
-    if archived := [path for path in changed if Path(path).match("scopes/*/archive/*")]:
+    if archived := [path for path in changed if Path(path).match(ARCHIVED)]:
         checkout.restore(root, archived)
         pilot.warn(f"closed history was edited, so that was discarded: {listing(archived)}")
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,7 +16,7 @@ from kyro.store.load import load_state
 from kyro.store.transaction import transaction
 from kyro.verbs.session import Answer, Session
 from kyro.worktree import checkout
-from kyro.worktree.fingerprint import fingerprint
+from kyro.worktree.fingerprint import counts
 
 Reason = Literal["done", "gate", "blocked", "limit", "host", "error", "interrupted"]
 
@@ -54,6 +54,10 @@ class Pilot:
         self.halt: Halt | None = None
         # Held by whoever has uncommitted work in the tree where the run started.
         self.main_tree = threading.Lock()
+        # git reads the list of worktrees to add one, or a branch, and fails on an entry that is half made.
+        self.worktree_list = threading.Lock()
+        # Releases the locks that had to be taken again.
+        self.locks = ExitStack()
         self.tally_lock = threading.Lock()
         self.steps = 0
         self.worker_runs: list[Json] = []
@@ -87,9 +91,22 @@ class Pilot:
     def state(self) -> State:
         """As verbs left it, whatever a worker has just done to the file."""
         with transaction(self.workspace, dry_run=False):
-            for warning in custody.restore(self.workspace):
-                self.warn(warning)
+            self.restore_state()
             return load_state(self.workspace, self.scope)
+
+    def restore_state(self, held: custody.Copies | None = None) -> None:
+        """Call this under the writer lock. `git clean -x` removes the run's own files, and `held` replaces them."""
+        workspace = self.workspace
+        if not custody.is_held(workspace):
+            if held:
+                custody.keep(workspace, held)
+            else:
+                custody.take(workspace)
+            if not custody.is_running(workspace):
+                self.locks.enter_context(custody.only_run(workspace, wait=0.5))
+            self.journal.save()
+        for warning in custody.restore(workspace):
+            self.warn(warning)
 
     def task(self, task_id: str) -> Task:
         return find_task(self.state(), task_id)
@@ -106,15 +123,14 @@ class Pilot:
 
     @contextmanager
     def running_checks(self, root: Path) -> Iterator[None]:
-        """Untracked files that are written meanwhile are kept out of commits."""
-        before = fingerprint(root, checkout.untracked(root))
+        """Untracked files that appear meanwhile are kept out of commits."""
+        before = checkout.untracked(root)
         try:
             yield
         except KyroError:
             self.require_not_interrupted()
             raise
         finally:
-            after = fingerprint(root, checkout.untracked(root))
-            if written := {path for path, content in after.items() if before.get(path) != content}:
-                self.journal.byproducts = self.journal.byproducts | written
+            if written := set(filter(counts, checkout.untracked(root) - before)):
+                self.journal.byproducts.update(written)
                 self.journal.save()

@@ -1,8 +1,9 @@
 """Before a run starts: clearing up after one that was killed, and refusing to work over the user's changes."""
 
+import time
 from pathlib import Path
 
-from kyro.autopilot import benches
+from kyro.autopilot import benches, ending
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
 from kyro.domain.errors import KyroError, invalid
@@ -16,6 +17,7 @@ from kyro.worktree import checkout, git
 
 # A worker dies with its run, and this long after the run's last beat at most.
 GRACE_SECONDS = 1.0
+GIT_WAIT_SECONDS = 60
 UNFINISHED_IN_GIT = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
@@ -23,30 +25,49 @@ def require_repository(root: Path) -> None:
     if not git.is_repository(root) or git.commit_id(root) is None:
         remedy = 'git init && git add -A && git commit -m "Start"'
         raise invalid("`kyro run` commits each task, so it needs a git repository with a commit", remedy)
-    folder = Path(git.line(root, "rev-parse", "--absolute-git-dir") or "")
+    folder = _git_folder(root)
     if any((folder / name).exists() for name in UNFINISHED_IN_GIT):
         raise invalid("git is in the middle of a merge, a rebase or a pick", "finish or abort it; see `git status`")
     checkout.require_identity(root)
 
 
+def _git_folder(root: Path) -> Path:
+    return Path(git.line(root, "rev-parse", "--absolute-git-dir") or "")
+
+
+def _wait_for_git(root: Path) -> None:
+    """A commit outlives the run that began it, for as long as its hooks take."""
+    lock, deadline = _git_folder(root) / "index.lock", time.monotonic() + GIT_WAIT_SECONDS
+    while lock.exists():
+        if time.monotonic() > deadline:
+            raise KyroError("GIT_FAILED", f"git holds {lock}", "wait for git, or delete that file if no git is running")
+        time.sleep(0.05)
+
+
 def take_custody(pilot: Pilot) -> None:
-    """A killed run's copies still hold, unless git has moved on, and may have brought other state."""
-    workspace, head = pilot.workspace, checkout.head(pilot.root)
+    """A killed run's copies still hold, unless a person has moved git on, which may have brought other state."""
+    workspace = pilot.workspace
+    earlier = pilot.journal.head and git.commit_id(pilot.root, pilot.journal.head)
+    if was_killed := custody.is_held(workspace):
+        _wait_for_git(pilot.root)
     with transaction(workspace, dry_run=False):
-        if custody.is_held(workspace) and pilot.journal.head == head:
-            for warning in custody.restore(workspace):
-                pilot.warn(warning)
+        if was_killed and earlier and checkout.take_back_commits(pilot.root, earlier):
+            pilot.restore_state()
         custody.release(workspace)
         custody.take(workspace)
-    pilot.journal.head = head
+    pilot.journal.head = checkout.head(pilot.root)
 
 
 def clear_up(pilot: Pilot) -> None:
     # The main tree first: what it holds of a worktree's task is only a copy, and the worktree's must be parked last.
     for record in sorted(pilot.journal.trees.values(), key=lambda record: record["top"] is not None):
         _clear(pilot, record)
+    for top in sorted(pilot.journal.worktrees):
+        benches.dismantle(pilot, Path(top))
+    benches.drop_spare_branches(pilot)
     if changed := benches.users_changes(pilot):
         raise _uncommitted(changed)
+    ending.commit_close(pilot)
     pilot.journal.save()
 
 
@@ -58,11 +79,13 @@ def _clear(pilot: Pilot, record: Json) -> None:
     is_known = record["scope"] in pilot.workspace.scopes()
     task = by_id(all_tasks(load_state(pilot.workspace, record["scope"])), bench.task_id) if is_known else None
     passed = task is not None and has_passed(task)
-    if not top and (changed := benches.users_changes(pilot)):
-        if any(_changed_since(pilot.root / path, pilot.journal.last_alive + GRACE_SECONDS) for path in changed):
-            raise _uncommitted(changed, f", of which some may be unfinished work on {bench.task_id}")
-        if task and passed:
+    changed = [] if top else benches.users_changes(pilot)
+    if any(_changed_since(pilot.root / path, pilot.journal.last_alive + GRACE_SECONDS) for path in changed):
+        raise _uncommitted(changed, f", of which some may be unfinished work on {bench.task_id}")
+    if task and passed:
+        if not top and (changed or not benches.is_last_commit(pilot, bench)):
             benches.commit_task(pilot, bench, task)
+        benches.forget(pilot, bench)
     benches.vacate(pilot, bench, keep_work=not passed)
 
 
@@ -72,4 +95,4 @@ def _changed_since(path: Path, moment: float) -> bool:
 
 def _uncommitted(files: list[str], doubt: str = "") -> KyroError:
     message = f"`kyro run` does not start over uncommitted changes{doubt}: {listing(files)}"
-    return invalid(message, "commit or stash them, or add them to .gitignore")
+    return invalid(message, benches.PUT_AWAY)

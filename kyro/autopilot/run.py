@@ -76,7 +76,7 @@ def run(
         recovery.take_custody(pilot)
         try:
             recovery.clear_up(pilot)
-            with _terminating_as_ctrl_c():
+            with pilot.locks, _terminating_as_ctrl_c():
                 return _report(pilot, _fly(pilot, source))
         finally:
             with transaction(workspace, dry_run=False):

@@ -75,4 +75,6 @@ def _build(pilot: Pilot, sprint: int, task: Task, *, apart: bool) -> None:
     except Halt as halt:
         pilot.stop(halt)
     except KyroError as error:
-        pilot.stop(Halt("error", f"{task['id']}: {error.message}", error.remedy))
+        # A question that was opened meanwhile is a gate, to which the route now leads.
+        if error.code != "CLARIFICATION_REQUIRED" or not open_questions(pilot.state()):
+            pilot.stop(Halt("error", f"{task['id']}: {error.message}", error.remedy))

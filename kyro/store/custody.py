@@ -9,7 +9,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from kyro.domain.errors import KyroError
-from kyro.store.transaction import Transaction, held_lock
+from kyro.store.locks import held_lock
+from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace, read_if_any
 
 # Written last and removed first, since some of the copies would read as "the other files never existed".
@@ -79,6 +80,8 @@ def copies(workspace: Workspace) -> Copies:
 
 def restore(workspace: Workspace) -> list[str]:
     """Call this under the writer lock. Returns a warning for each edit that it discards."""
+    if not is_held(workspace):
+        return []
     held, putting_back, warnings = copies(workspace), Transaction(workspace, dry_run=False), []
     for path in sorted({*held, *guarded_files(workspace)}):
         if (found := read_if_any(path)) != held.get(path):

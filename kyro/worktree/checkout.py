@@ -1,9 +1,11 @@
 """What `kyro run` does to a git working tree. Nothing else in Kyro stages or commits, and nothing pushes."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from kyro.worktree import git
 from kyro.worktree.fingerprint import counts
 
 WORKER_NAME = "kyro worker"
+PATHS_ON_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
 class Snapshot(NamedTuple):
@@ -23,15 +26,18 @@ class Snapshot(NamedTuple):
 
 
 def _git(root: Path, *arguments: str, given: bytes = b"", variables: Mapping[str, str] = {}) -> str:
-    # In a session of its own, so that Ctrl-C does not stop git half-way.
-    done = subprocess.run(
-        ["git", "--literal-pathspecs", *arguments],
-        cwd=root,
-        input=given,
-        capture_output=True,
-        env=os.environ | variables,
-        start_new_session=True,
-    )
+    # In a session of its own and with its input in a file, so that git finishes whatever stops Kyro.
+    with tempfile.TemporaryFile() as source:
+        source.write(given)
+        source.seek(0)
+        done = subprocess.run(
+            ["git", "--literal-pathspecs", *arguments],
+            cwd=root,
+            stdin=source,
+            capture_output=True,
+            env=os.environ | variables,
+            start_new_session=True,
+        )
     if done.returncode:
         said = (done.stdout + done.stderr).decode(errors="replace").strip()[-2000:]
         raise KyroError("GIT_FAILED", f"git {arguments[0]} failed:\n{said}", "mend that, then run this again")
@@ -44,7 +50,16 @@ def _listed(files: Iterable[str]) -> bytes:
 
 def _stage(root: Path, files: Sequence[str], variables: Mapping[str, str] = {}) -> None:
     options = ("--add", "--remove", "--replace", "-z", "--stdin")
-    _git(root, "update-index", *options, given=_listed(files), variables=variables)
+    _git(root, "update-index", *options, given=_listed(_without_folders(root, files)), variables=variables)
+
+
+def _without_folders(root: Path, files: Iterable[str]) -> list[str]:
+    """git refuses the name of a file that became a folder; staging what is in it replaces the file."""
+
+    def is_folder(path: Path) -> bool:
+        return path.is_dir() and not path.is_symlink() and not (path / ".git").exists()
+
+    return [name for name in files if not is_folder(root / name)]
 
 
 def head(root: Path) -> str:
@@ -57,8 +72,19 @@ def require_identity(root: Path) -> None:
 
 
 def uncommitted(root: Path) -> list[str]:
-    """The user's files that differ from HEAD. A repository inside this one is not its work."""
-    return [path for path in git.changed_since(root, "HEAD") if counts(path) and not path.endswith("/")]
+    """The user's files that differ from HEAD, even in line endings. A repository inside this one is not its work."""
+    options = ("-z", "--numstat", "--no-renames", "--relative", "--no-ext-diff", "--no-textconv")
+    edited = {row.split("\t", 2)[2] for row in git.names(root, "diff", *options, "HEAD", "--")}
+    return [path for path in sorted(edited | untracked(root)) if counts(path) and not path.endswith("/")]
+
+
+def uncommitted_outside(root: Path) -> list[str]:
+    """The same for the rest of the repository, if the workspace is only a folder of it. Paths begin with `..`."""
+    prefix = git.line(root, "rev-parse", "--show-prefix")
+    if not prefix:
+        return []
+    top = "../" * prefix.count("/")
+    return [top + path for path in uncommitted(root / top) if not path.startswith(prefix)]
 
 
 def untracked(root: Path) -> set[str]:
@@ -77,12 +103,28 @@ def snapshot(root: Path, files: Sequence[str], message: str) -> Snapshot:
 
 def restore(root: Path, files: Sequence[str]) -> None:
     """Make these files what HEAD has, which for a new one is nothing."""
-    if files:
-        _stage(root, files)
-        options = ("--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
-        staged = git.names(root, "diff", "-z", "--cached", "--name-only", "--no-renames", "--relative")
-        if differing := set(staged).intersection(files):
-            _git(root, "restore", *options, given=_listed(differing))
+    if not files:
+        return
+    _stage(root, files)
+    # New files go first, since one may stand where a folder was, or lie in a folder that was a file.
+    if added := _staged(root, "--diff-filter=A").intersection(files):
+        _git(root, "update-index", "--force-remove", "-z", "--stdin", given=_listed(added))
+        for name in added:
+            _delete(root, name)
+    if differing := _staged(root).intersection(files):
+        _git(root, "restore", "--source=HEAD", "--staged", "--worktree", *PATHS_ON_INPUT, given=_listed(differing))
+
+
+def _staged(root: Path, *options: str) -> set[str]:
+    return set(git.names(root, "diff", "-z", "--cached", "--name-only", "--no-renames", "--relative", *options))
+
+
+def _delete(root: Path, name: str) -> None:
+    """With the folders that it leaves empty."""
+    (root / name).unlink()
+    with suppress(OSError):
+        for folder in Path(name).parents[:-1]:
+            (root / folder).rmdir()
 
 
 def apply(root: Path, commit: str) -> list[str]:
@@ -106,28 +148,33 @@ def commit(root: Path, files: Sequence[str], message: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "message")
         text.write_bytes(message.replace("\0", "").encode(errors="replace"))
-        options = ("--quiet", "--only", "--allow-empty", "--pathspec-from-file=-", "--pathspec-file-nul")
-        _git(root, "commit", *options, "--cleanup=whitespace", "--file", str(text), given=_listed(files))
+        options = ("--quiet", "--only", "--allow-empty", *PATHS_ON_INPUT)
+        given = _listed(_without_folders(root, files))
+        _git(root, "commit", *options, "--cleanup=whitespace", "--file", str(text), given=given)
     return head(root)
 
 
 def take_back_commits(root: Path, base: str) -> bool:
-    """Turn a worker's own commits back into uncommitted work. False if anyone else has moved HEAD."""
+    """Turn a worker's own commits, amendments too, back into uncommitted work. False if HEAD moved another way."""
     if head(root) == base:
         return True
     committers = set(_git(root, "log", "--format=%cn", f"{base}..HEAD").splitlines())
-    if committers != {WORKER_NAME} or git.line(root, "merge-base", base, "HEAD") != base:
+    if committers != {WORKER_NAME}:
         return False
-    _git(root, "reset", "--quiet", base)
+    # In two steps, so that what the user has staged outside the workspace stays staged.
+    _git(root, "reset", "--quiet", "--soft", base)
+    _git(root, "reset", "--quiet", "--", ".")
     return True
 
 
-def new_branch(root: Path, name: str, commit: str) -> str:
-    """Never over an existing branch: the name gets a number if it must."""
+def free_branch_name(root: Path, name: str) -> str:
+    """The name gets a number if it must."""
     taken = set(_git(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines())
-    free = next(n for n in (name, *(f"{name}-{number}" for number in range(2, len(taken) + 3))) if n not in taken)
-    _git(root, "branch", free, commit)
-    return free
+    return next(n for n in (name, *(f"{name}-{number}" for number in range(2, len(taken) + 3))) if n not in taken)
+
+
+def new_branch(root: Path, name: str, commit: str) -> None:
+    _git(root, "branch", name, commit)
 
 
 def drop_branch(root: Path, name: str, commit: str) -> None:
@@ -146,6 +193,8 @@ def move_to(root: Path, commit: str) -> None:
 
 
 def remove_worktree(root: Path, top: Path) -> None:
+    # The folder goes first, since git will not remove one that is damaged.
+    shutil.rmtree(top, ignore_errors=True)
     git.output(root, "worktree", "remove", "--force", "--force", str(top))
 
 
