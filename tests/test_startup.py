@@ -6,7 +6,7 @@ from tests.support import task
 
 HEAVY = {"asyncio", "click", "git", "jinja2", "jsonschema", "pathspec", "psutil", "rich"}
 ON_REQUEST = {"argcomplete", "kyro.store.logfile", "platformdirs", "tomlkit", "tomllib"}
-FOR_WRITING = {"filelock", "jsonschema_rs", "orjson"}
+FOR_WRITING = {"locket", "jsonschema_rs", "orjson"}
 
 
 def imported(project, *words):
@@ -27,3 +27,21 @@ def test_everyday_writes_import_no_heavy_library(project):
     project.plan(task("T1", checks=["exit 0"]))
     for words in ("debt add --title Slow", "record-evidence T1 --summary Made", "review T1 --verdict pass"):
         assert not imported(project, *words.split()) & (HEAVY | ON_REQUEST), words
+
+
+def test_state_that_git_brought_is_validated_once(project):
+    project.plan()
+    with project.editing() as state:
+        state["title"] = "Pulled"
+    assert ["jsonschema_rs" in imported(project, "status") for _ in range(2)] == [True, False]
+
+
+def test_the_cached_overview_of_scopes_follows_every_change_and_survives_damage(project):
+    project.plan()
+    project.plan(scope="blog")
+    assert "Blog" in project.text("status")
+    with project.editing("blog") as state:
+        state["title"] = "Blug"
+    assert "Blug" in project.text("status")
+    (project.home / ".cache" / "summaries.json").write_text("[1")
+    assert "Blug" in project.text("status")

@@ -8,6 +8,8 @@ Graph = Mapping[str, Sequence[str]]
 
 def cycles(graph: Graph) -> list[list[str]]:
     """Loops as [a, b, a]. Removing the last edge of each leaves the graph without any."""
+    if _runs_forward(graph):
+        return []
     found: list[list[str]] = []
     finished: set[str] = set()
     for root in graph:
@@ -24,6 +26,16 @@ def cycles(graph: Graph) -> list[list[str]]:
             elif following in graph and following not in finished:
                 path[following] = iter(graph[following])
     return found
+
+
+def _runs_forward(graph: Graph) -> bool:
+    """Plans nearly always list a task after those it waits for, and then no search is needed."""
+    ahead = set(graph)
+    for node, awaited in graph.items():
+        if not ahead.isdisjoint(awaited):
+            return False
+        ahead.remove(node)
+    return True
 
 
 def without_loops(graph: Graph) -> dict[str, list[str]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
 from typing import NotRequired, TypedDict
 
 from kyro.domain.checks import matches
@@ -35,6 +34,8 @@ class Learning(TypedDict):
 
 def current_confidence(learning: Learning, today: str) -> str | None:
     """None once it has lapsed. One that dropped to low has a low one's time from then."""
+    from datetime import date  # Most briefs have no learning, and need not pay for this.
+
     try:
         unseen = (date.fromisoformat(today) - date.fromisoformat(learning["lastSeen"][:10])).days
     except ValueError as error:

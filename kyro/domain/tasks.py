@@ -1,7 +1,9 @@
 """Finding tasks, and the facts about one task that every other rule builds on."""
 
+from collections import Counter
+
 from kyro.domain.errors import KyroError
-from kyro.domain.model import Sprint, State, Task, Verdict
+from kyro.domain.model import Json, Sprint, State, Task, Verdict
 from kyro.domain.text import by_id, listing
 
 MAX_FAILED_REVIEWS = 3
@@ -78,8 +80,10 @@ def proof(task: Task) -> str | None:
     evidence = task["evidence"]
     if evidence is None or task["status"] != "done":
         return None
-    runs = evidence.get("runs", [])
-    return "proven" if any(run["exitCode"] == 0 and not run.get("adHoc") for run in runs) else "claimed"
+    for run in evidence.get("runs", []):
+        if run["exitCode"] == 0 and not run.get("adHoc"):
+            return "proven"
+    return "claimed"
 
 
 def is_imported_claim(task: Task) -> bool:
@@ -102,7 +106,8 @@ def failures_since_unblock(task: Task) -> int:
 
 
 def needs_a_person(task: Task) -> bool:
-    return failures_since_unblock(task) >= MAX_FAILED_REVIEWS and not is_settled(task)
+    # Asked of every task on every call, and nearly none has had more than one verdict.
+    return "pastVerdicts" in task and failures_since_unblock(task) >= MAX_FAILED_REVIEWS and not is_settled(task)
 
 
 def standing(task: Task) -> str:
@@ -113,3 +118,20 @@ def standing(task: Task) -> str:
     if task["status"] == "done":
         return "passed" if has_passed(task) else "in_review"
     return task["status"]
+
+
+def task_summary(tasks: list[Task]) -> Json:
+    owed = [task for task in tasks if "disposition" not in task or not is_disposed(task)]
+    statuses = Counter([task["status"] for task in owed])
+    proofs = Counter([proof(task) for task in tasks if task["verdict"] and has_passed(task)])
+    return {
+        "total": len(tasks),
+        "pending": statuses["pending"],
+        "inProgress": statuses["in_progress"],
+        "blocked": statuses["blocked"],
+        "done": statuses["done"],
+        "verified": proofs.total(),
+        "proven": proofs["proven"],
+        "claimed": proofs["claimed"],
+        "disposed": len(tasks) - len(owed),
+    }

@@ -1,4 +1,4 @@
-"""Reading the workspace. Reads take no lock and write nothing; a damaged file is an error, never a default.
+"""Reading the workspace. Reads take no lock and write only the cache; a damaged file is an error, never a default.
 
 With `recheck`, a file is validated even if it has a stamp: anyone can write one, and commit it.
 """
@@ -21,7 +21,7 @@ PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath",
 
 
 def stamp(data: bytes) -> bytes:
-    return f"{__version__} {len(data)} {zlib.crc32(data)} {zlib.adler32(data)}".encode()
+    return f"{__version__} {len(data)} {zlib.crc32(data)}".encode()
 
 
 def stamp_file(workspace: Workspace, path: Path) -> Path:
@@ -29,7 +29,7 @@ def stamp_file(workspace: Workspace, path: Path) -> Path:
 
 
 def _is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
-    """Whether these are the bytes that Kyro last validated and wrote, which need no second check."""
+    """Whether these are the bytes that Kyro last validated, which need no second check."""
     try:
         return stamp_file(workspace, path).read_bytes() == stamp(data)
     except OSError:
@@ -62,7 +62,13 @@ def load_state(workspace: Workspace, scope: str, *, recheck: bool = False) -> St
     path = workspace.sprint_file(scope)
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)
-    state: State = json.loads(data) if not recheck and _is_stamped(workspace, path, data) else parse_state(data, name)
+    if not recheck and _is_stamped(workspace, path, data):
+        state: State = json.loads(data)
+    else:
+        state = parse_state(data, name)
+        # Stamped bytes skip the upgrade too, so they must not need one.
+        if not recheck and workspace.cache.is_dir() and json.loads(data) == state:
+            workspace.cache_quietly(stamp_file(workspace, path), stamp(data))
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
@@ -77,7 +83,10 @@ def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> J
     data = jsonfile.read_bytes(path, name)
     if not recheck and _is_stamped(workspace, path, data):
         return cast(Json, json.loads(data))
-    return parse_checked(data, name, schema)
+    settings = parse_checked(data, name, schema)
+    if not recheck:
+        workspace.cache_quietly(stamp_file(workspace, path), stamp(data))
+    return settings
 
 
 def _from_single_file(workspace: Workspace, recheck: bool, *, personal: bool) -> Json:

@@ -1,7 +1,6 @@
 """Checking files and inputs against `schemas/`, and saying in plain words what is wrong and where."""
 
 import json
-from difflib import get_close_matches
 from functools import cache, reduce
 from operator import getitem
 from typing import Any
@@ -72,6 +71,8 @@ def tidy_input(name: str, value: Any) -> tuple[list[str], list[str]]:
 
 
 def _meant(key: str, known: dict[str, str]) -> str | None:
+    from difflib import get_close_matches
+
     alike = get_close_matches(key.lower(), known, n=1, cutoff=0.7) or [
         k for k in known if len(key) > 3 and key[:5].lower() in k
     ]

@@ -1,22 +1,18 @@
 """The one way that state changes: lock, load, change, derive, validate, write, sync, rename."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from kyro.domain.errors import KyroError, refuse_problems
+from kyro.domain.errors import refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.routing import store_derived
-from kyro.log import milliseconds_since, note
+from kyro.log import note
 from kyro.store import jsonfile, load, schemas
+from kyro.store.locks import held_lock
 from kyro.store.undo import Replacement
 from kyro.store.workspace import Workspace, read_if_any
-
-LOCK_WAIT_SECONDS = 60
 
 
 class Transaction:
@@ -100,23 +96,8 @@ def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]
     if dry_run:
         yield Transaction(workspace, dry_run=True)
         return
-    message = f"another Kyro process has held the writer lock for {LOCK_WAIT_SECONDS} seconds"
-    busy = KyroError("CHECKPOINT_CONFLICT", message, "wait for it or stop it, then try again")
-    with held_lock(workspace.prepare(workspace.personal / "writer.lock"), LOCK_WAIT_SECONDS, busy):
+    with held_lock(workspace.prepare(workspace.personal / "writer.lock")):
         yield Transaction(workspace, dry_run=False)
-
-
-@contextmanager
-def held_lock(file: Path, wait: float, busy: KyroError) -> Iterator[None]:
-    """The system releases the lock when its holder dies, so a killed writer makes nobody wait."""
-    started = time.monotonic()
-    try:
-        acquired = FileLock(file).acquire(timeout=wait, poll_interval=0.01)
-    except Timeout:
-        raise busy from None
-    with acquired:
-        note("locked", waitedMs=milliseconds_since(started))
-        yield
 
 
 def _validated(schema: str, document: object) -> bytes:

@@ -53,14 +53,14 @@ def _damaged(problem: str) -> KyroError:
 
 def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
     """Apply the change, keeping comments and layout, and say whether the file differs for it."""
-    from filelock import FileLock
+    from kyro.store.locks import held_lock
 
     if dry_run:
         return _edited(change) != _text()
     # People link this file to a repository of dotfiles, and the link must survive.
     target = path().resolve()
     path().parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path().with_suffix(".lock")):
+    with held_lock(path().with_suffix(".lock")):
         if (text := _edited(change)) == _text():
             return False
         staged = target.with_suffix(".staged")

@@ -1,6 +1,7 @@
 """Finding the workspace, and where each of Kyro's files lives in it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +38,9 @@ class Workspace(NamedTuple):
         return self.scope_folder(scope) / "sprint.json"
 
     def scopes(self) -> list[str]:
-        return sorted(path.name for path in self.home.glob("scopes/*") if os.path.lexists(path / "sprint.json"))
+        folder = self.home / "scopes"
+        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 (pathlib triples the time)
+        return sorted(name for name in names if os.path.lexists(f"{folder}/{name}/sprint.json"))
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -54,6 +57,12 @@ class Workspace(NamedTuple):
             if path.is_relative_to(untracked) and not (ignore.exists() and ignore.stat().st_size):
                 ignore.write_bytes(b"*\n")
         return path
+
+    def cache_quietly(self, path: Path, content: bytes) -> None:
+        """For reads. They create no folder in a clone that nothing has written to, and never fail over the cache."""
+        if self.cache.is_dir():
+            with suppress(OSError, KyroError):
+                self.prepare(path).write_bytes(content)
 
 
 def discover(start: Path) -> Workspace:

@@ -21,6 +21,7 @@ from kyro.domain.tasks import (
     proof,
     risk,
     standing,
+    task_summary,
     verdicts,
 )
 from kyro.domain.text import by_id
@@ -30,7 +31,6 @@ from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 from kyro.verbs.reminders import reminders, retro_proposals
 from kyro.verbs.session import Answer, Session, read_state_if_any, scope_to_name
-from kyro.verbs.status import task_summary
 from kyro.views.brief import brief_text, room_for_memory
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from kyro.domain.text import listing
 from kyro.log import note
 from kyro.store.load import load_local, load_policy, load_state
 from kyro.store.settings import setting
+from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
 
 
@@ -68,7 +69,7 @@ def default_scope(workspace: Workspace) -> str | None:
     if active in scopes:
         return str(active)
     if len(scopes) > 1:
-        scopes = [scope for scope in scopes if not is_finished(workspace, scope)]
+        scopes = [scope for scope, summary in summaries(workspace).items() if summary["nextAction"] != "done"]
     return scopes[0] if len(scopes) == 1 else None
 
 

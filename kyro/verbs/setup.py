@@ -82,6 +82,7 @@ def set_up(documents: Transaction) -> None:
         documents.put_file(home / name, _with_lines(home / name, lines))
     if not documents.dry_run:
         register_driver(documents.workspace.root)
+        documents.workspace.prepare(documents.workspace.cache / "validated")
 
 
 def _hosts(agents: Sequence[str]) -> set[str]:

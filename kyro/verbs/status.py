@@ -4,12 +4,12 @@ from collections import Counter
 from typing import Any
 
 from kyro.domain import debt
-from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State, Task
 from kyro.domain.routing import phase_status, route, scope_status, sprint_status
 from kyro.domain.steps import blockers, first_command, in_scope, next_command
-from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, proof, standing
+from kyro.domain.tasks import all_tasks, awaits_review, proof, standing, task_summary
 from kyro.store.load import load_local, load_policy, load_state
+from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session, default_scope, require_scope
 
@@ -25,17 +25,7 @@ def status(session: Session, mode: str = "brief") -> Answer:
 
 def overview(workspace: Workspace) -> list[Json]:
     active = load_local(workspace).get("activeScope")
-    return [{"id": scope, "active": scope == active, **_summary(workspace, scope)} for scope in workspace.scopes()]
-
-
-def _summary(workspace: Workspace, scope: str) -> Json:
-    try:
-        state = load_state(workspace, scope)
-    except KyroError as error:
-        return {"title": error.message, "status": "damaged", "nextAction": None, "taskSummary": task_summary([])}
-    step = route(state)
-    facts = {"title": state["title"], "status": scope_status(state, step), "nextAction": step.action}
-    return facts | {"taskSummary": task_summary(all_tasks(state))}
+    return [{"id": scope, "active": scope == active, **row} for scope, row in summaries(workspace).items()]
 
 
 def _without_scope(workspace: Workspace) -> Json:
@@ -68,22 +58,6 @@ def _scope_status(session: Session, state: State, mode: str) -> Json:
         "bootstrapRemedy": None,
     }
     return data | (_full(state) if mode == "full" else _debt(state) if mode == "debt" else {})
-
-
-def task_summary(tasks: list[Task]) -> Json:
-    statuses = Counter(task["status"] for task in tasks if not is_disposed(task))
-    proofs = Counter(proof(task) for task in tasks if has_passed(task))
-    return {
-        "total": len(tasks),
-        "pending": statuses["pending"],
-        "inProgress": statuses["in_progress"],
-        "blocked": statuses["blocked"],
-        "done": statuses["done"],
-        "verified": proofs.total(),
-        "proven": proofs["proven"],
-        "claimed": proofs["claimed"],
-        "disposed": len(tasks) - statuses.total(),
-    }
 
 
 def task_rows(state: State, tasks: list[Task]) -> list[Json]:
