@@ -29,11 +29,12 @@ def half_way(project):
     project.policy(maker_checker={"requireSeparateChecker": True})
 
 
-def assert_carries_on(project):
-    assert diagnoses(project) == []
+def assert_carries_on(project, warned_of=()):
+    assert [line.split()[1] for line in diagnoses(project)] == [f"{name}:" for name in warned_of]
+    before = diagnoses(project)
     project.refused("SELF_REVIEW_BLOCKED", "review", "T2", "--verdict", "pass", "--by", "maker")
     assert follow_to_the_end(project) == ["review_task", "qa_or_close", "done"]
-    assert diagnoses(project) == []
+    assert diagnoses(project) == before
 
 
 def test_from_a_subdirectory_checks_run_at_the_root_and_files_are_named_from_it(project):
@@ -77,7 +78,7 @@ def test_outside_git_a_whole_scope_runs(tmp_path):
 def test_without_git_on_the_path_a_whole_scope_runs(project, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
     half_way(project)
-    assert_carries_on(project)
+    assert_carries_on(project, warned_of=["git", "command"])
 
 
 @pytest.mark.parametrize(("start", "line_end"), [(codecs.BOM_UTF8, b"\n"), (b"", b"\r\n"), (codecs.BOM_UTF8, b"\r\n")])
