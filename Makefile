@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
+PEERS := backlog.md@1.52.0 @fission-ai/openspec@1.13.2 task-master-ai@0.43.1
 
-.PHONY: test test-hosts lint demo bench docs
+.PHONY: test test-hosts lint demo bench peers docs
 
 test: lint
 	$(BIN)/python -m compileall -q kyro
@@ -21,7 +22,11 @@ demo: $(READY)
 	$(BIN)/python examples/demo.py
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(SUITES)
+
+peers:
+	mkdir -p .bench/peers
+	npm install --prefix .bench/peers --ignore-scripts --no-package-lock --no-audit --no-fund --save-exact $(PEERS)
 
 docs: $(READY)
 	$(BIN)/python docs/generate_cli.py

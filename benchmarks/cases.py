@@ -1,25 +1,43 @@
-"""What is timed. To add a case, add a row."""
+"""The everyday calls. To add one, add a row."""
 
+import itertools
+import json
+import shlex
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
+
+from benchmarks import workload
+from benchmarks.timing import Timer, run
 
 # Multiples of `python -c pass`.
 HOOK_BUDGET = 2.2
-READ_BUDGET = 5.8
-WRITE_BUDGET = 8.8
+READ_BUDGET, READ_GOAL = 5.8, 3
+WRITE_BUDGET, WRITE_GOAL = 8.8, 5
 
 
 class Case(NamedTuple):
-    """`command` and `before` are Kyro's arguments; {task} is the next task. `before` runs once, untimed."""
+    """`command` is Kyro's arguments, where {n} is the number of the round's task. `before` is not timed."""
 
     name: str
     command: str
     budget: float | None = None
-    before: str | None = None
-    fresh_clone: bool = False
+    goal: float | None = None
+    before: Callable[[Path, int], None] = lambda root, n: None
     event: object = None
 
+    def prepare(self, kyro: str, root: Path, n: int) -> list[str]:
+        self.before(root, n)
+        return [kyro, *shlex.split(self.command.format(n=n))]
 
-EVIDENCE = "record-evidence {task} --summary 'Added the exporter.'"
+    def timer(self, kyro: str, root: Path, first_task: int) -> Timer:
+        numbers = itertools.count(first_task)
+        return lambda: run(self.prepare(kyro, root, next(numbers)), root, json.dumps(self.event)).milliseconds
+
+
+def forget_stamps(root: Path, n: int) -> None:
+    workload.git(root, "clean", "-qxdf")
+
 
 SHELL_EVENT = {"tool_name": "Bash", "tool_input": {"command": "kyro next"}}
 EDIT_EVENT = {
@@ -30,15 +48,20 @@ EDIT_EVENT = {
     },
 }
 
-CASES = [
+HOOKS = [
     Case("hook before a shell call", "hook PreToolUse --from settings", HOOK_BUDGET, event=SHELL_EVENT),
     Case("hook before an edit", "hook PreToolUse --from settings", HOOK_BUDGET, event=EDIT_EVENT),
     Case("hook after an edit", "hook PostToolUse --from settings", HOOK_BUDGET, event=EDIT_EVENT),
-    Case("status", "status", READ_BUDGET),
-    Case("context-pack", "context-pack", READ_BUDGET),
-    Case("debt add", "debt add --title 'Large exports are slow'", WRITE_BUDGET),
-    Case("status, fresh clone", "status", fresh_clone=True),
-    Case("context-pack, fresh clone", "context-pack", fresh_clone=True),
-    Case("record-evidence", EVIDENCE),
-    Case("review", "review {task} --verdict pass", before=EVIDENCE),
+]
+# In this order they take one task from its brief to its pass, so every write is real and none needs undoing.
+VERBS = [
+    Case("status", "status", READ_BUDGET, READ_GOAL),
+    Case("context-pack", "context-pack", READ_BUDGET, READ_GOAL),
+    Case("debt add", "debt add --title 'Export {n} is slow'", WRITE_BUDGET, WRITE_GOAL),
+    Case("record-evidence", "record-evidence T{n} --summary 'Added the exporter.'", before=workload.write_code),
+    Case("review", "review T{n} --verdict pass"),
+]
+IN_A_FRESH_CLONE = [
+    Case("status, fresh clone", "status", before=forget_stamps),
+    Case("context-pack, fresh clone", "context-pack", before=forget_stamps),
 ]

@@ -1,14 +1,13 @@
 """Time `kyro patterns` on 5,000 tracked files: half from Python's standard library, half written here as scripts."""
 
 import itertools
-import subprocess
-import sys
 import sysconfig
-import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.workload import commit, git
+from benchmarks import workload
+from benchmarks.bench import Bench
+from benchmarks.tables import Table, at_most
+from benchmarks.timing import run
 
 FILES = 5000
 BUDGET_SECONDS = 10
@@ -36,19 +35,11 @@ def write_files(root: Path) -> int:
     return size
 
 
-def main() -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        size = write_files(root)
-        git(root, "init", "-q")
-        git(root, "config", "gc.auto", "0")
-        commit(root)
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "kyro", "patterns"], cwd=root, check=True)
-        seconds = time.perf_counter() - start
-    print(f"\n{FILES} files, {size / 10**6:.0f} MB: {seconds:.1f} s (budget {BUDGET_SECONDS} s)")
-    return int(seconds > BUDGET_SECONDS)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(bench: Bench) -> list[Table]:
+    root = bench.folder()
+    size = write_files(root)
+    workload.start_repository(root)
+    workload.commit(root)
+    seconds = run([bench.kyro, "patterns"], root).milliseconds / 1000
+    row = [FILES, size // 10**6, seconds, at_most(BUDGET_SECONDS, seconds)]
+    return [Table("`kyro patterns`, one run.", ["Files", "MB", "Seconds", "Budget"], [row])]

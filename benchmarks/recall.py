@@ -1,25 +1,22 @@
-"""How often `kyro recall` finds the record that was meant, and what a warm query costs. Exits with 1 over budget."""
+"""How often `kyro recall` finds the record that was meant, and what a warm query costs."""
 
-import argparse
-import compileall
 import json
 import random
-import sys
-import tempfile
-from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-import kyro
 from benchmarks import workload
-from benchmarks.__main__ import KYRO, medians, milliseconds
+from benchmarks.bench import Bench
+from benchmarks.tables import Table, at_least, at_most
+from benchmarks.timing import medians, timer
 from kyro.store.workspace import Workspace
 from kyro.verbs.recall import recall
 from kyro.verbs.session import Session
 
 RECALL_AIM = 0.9
 COST_BUDGET = 1.5
+ROUNDS = 15
 SCOPES = 20
 RECORDS = 10_000
 TIMED_QUERY = "retry failed payment webhooks"
@@ -39,13 +36,11 @@ def corpus() -> list[Entry]:
 
 
 def start(root: Path, scopes: list[str]) -> Workspace:
-    root.mkdir()
-    workload.git(root, "init", "-q")
+    workload.start_repository(root)
     workload.kyro(root, "init")
     for scope in scopes:
-        (root / "plan.json").write_text(json.dumps(workload.plan(10) | {"scope": scope}))
-        workload.kyro(root, "plan", "--from", "plan.json")
-    return Workspace(root.resolve())
+        workload.submit(root, workload.plan(10) | {"scope": scope})
+    return Workspace(root)
 
 
 def remember(workspace: Workspace, entry: Entry) -> None:
@@ -65,7 +60,7 @@ def remember(workspace: Workspace, entry: Entry) -> None:
     workload.kyro(workspace.root, "learn" if kind == "learning" else kind, "add", *options[kind])
 
 
-def measure_recall(root: Path) -> None:
+def measure_recall(root: Path) -> Table:
     workspace, entries = start(root, ["shop"]), corpus()
     for entry in entries:
         remember(workspace, entry)
@@ -75,17 +70,19 @@ def measure_recall(root: Path) -> None:
         hits = recall(session, [query], limit=5, semantic=semantic).data["hits"]
         return entry.title in [hit["title"] for hit in hits]
 
-    print(f"Recall at 5: {len(labelled) * 2} model-labelled queries, {len(entries)} records.\n")
-    print("| Search | Keywords | Paraphrases | All |\n|---|---|---|---|")
+    rows = []
     for name, semantic in (("text", False), ("text and semantic", True)):
         keywords = mean(found(entry, entry.keywords, semantic) for entry in labelled)
         paraphrases = mean(found(entry, entry.paraphrase, semantic) for entry in labelled)
         overall = (keywords + paraphrases) / 2
-        print(f"| {name} | {keywords:.2f} | {paraphrases:.2f} | {overall:.2f} |")
-    print(f"\nThe aim of {RECALL_AIM} is {'met' if overall >= RECALL_AIM else 'missed'}.")
+        shares = [f"{share:.2f}" for share in (keywords, paraphrases, overall)]
+        rows.append([name, *shares, str(at_least(RECALL_AIM, overall)) if semantic else ""])
+    caption = f"Recall at 5: {len(labelled) * 2} model-labelled queries, {len(entries)} records."
+    return Table(caption, ["Search", "Keywords", "Paraphrases", "All", "Goal"], rows)
 
 
-def measure_cost(root: Path, rounds: int) -> bool:
+def measure_cost(bench: Bench) -> Table:
+    root, rounds = bench.folder(), bench.rounds(ROUNDS)
     workspace = start(root, [f"scope-{n}" for n in range(SCOPES)])
     words, draw = " ".join(f"{entry.title} {entry.text}" for entry in corpus()).split(), random.Random(0)
     for scope in workspace.scopes():
@@ -100,27 +97,17 @@ def measure_cost(root: Path, rounds: int) -> bool:
         # A write by Kyro stamps the file, so that `status` takes its quick path.
         workload.kyro(root, "debt", "add", "--title", "Newest", "--scope", scope)
     # `status` slows down in so large a project, which would flatter the ratio. So it is timed in a small one too.
-    small = start(root.with_name("small"), ["shop"]).root
-    query = partial(milliseconds, [KYRO, "recall", TIMED_QUERY], root)
-    statuses = {"status, same project": root, "status, ten tasks": small}
-    timers = {name: partial(milliseconds, [KYRO, "status"], place) for name, place in statuses.items()}
-    print(f"\n{RECORDS} records in {SCOPES} scopes, {rounds} rounds. The first query, which indexes: {query():.0f} ms.")
+    statuses = {"same project": root, "ten tasks": start(bench.folder(), ["shop"]).root}
+    query = timer([bench.kyro, "recall", TIMED_QUERY], root)
+    caption = f"{RECORDS} records in {SCOPES} scopes, {rounds} rounds. The first query indexes, in {query():.0f} ms."
+    timers = {name: timer([bench.kyro, "status"], place) for name, place in statuses.items()}
     times = medians({**timers, "recall": query}, rounds)
-    print(f"A warm query: {times['recall']:.1f} ms. The budget is {COST_BUDGET} times `status`.")
+    rows = []
     for name in statuses:
-        print(f"{name}: {times[name]:.1f} ms, ratio {times['recall'] / times[name]:.2f}")
-    return all(times["recall"] <= COST_BUDGET * times[name] for name in statuses)
+        ratio = times["recall"] / times[name]
+        rows.append([name, times[name], times["recall"], f"{ratio:.2f}", at_most(COST_BUDGET, ratio)])
+    return Table(caption, ["`status` in", "`status` ms", "Warm query ms", "Ratio", "Budget"], rows)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.recall", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=31, help="timed runs of each command (default: 31)")
-    rounds = max(1, parser.parse_args().rounds)
-    compileall.compile_dir(Path(kyro.__file__).parent, quiet=1)
-    with tempfile.TemporaryDirectory(prefix="kyro-bench-") as scratch:
-        measure_recall(Path(scratch, "quality"))
-        return 0 if measure_cost(Path(scratch, "cost"), rounds) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(bench: Bench) -> list[Table]:
+    return [measure_recall(bench.folder()), measure_cost(bench)]

@@ -1,0 +1,66 @@
+"""The everyday verbs with ten times the tasks, a long history, and many scopes, each against the usual workload."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import workload
+from benchmarks.bench import Bench
+from benchmarks.cases import VERBS, Case
+from benchmarks.tables import Table, at_most
+from benchmarks.timing import medians, probe, timer
+
+ROUNDS = 11
+MANY = 100
+TENFOLD_BUDGET = 2
+# "No slower", with room for the noise in a median of few rounds.
+SAME_BUDGET = 1.2
+MEMORY_BUDGET_MB = 100
+DOCTOR_BUDGET = 40
+
+
+class Variant(NamedTuple):
+    name: str
+    root: Path
+    tasks: int
+    budget: float = SAME_BUDGET
+
+
+def measure(bench: Bench) -> list[Table]:
+    tasks, rounds = bench.tasks, bench.rounds(ROUNDS)
+    plain = Variant(f"{tasks} tasks", bench.project(), tasks)
+    large = Variant(f"{tasks * 10} tasks", workload.build(bench.folder(), tasks * 10), tasks * 10, TENFOLD_BUDGET)
+    old = Variant(f"{MANY} closed sprints", workload.build(bench.folder(), tasks, closed_sprints=MANY), tasks)
+    wide = Variant(f"{MANY} scopes", workload.build(bench.folder(), tasks, scopes=MANY), tasks)
+    times = compare(bench, plain, [large, old, wide], rounds)
+    return [times, memory(bench, large, workload.next_task(large.tasks) + rounds + 1), doctor(bench, old, rounds)]
+
+
+def compare(bench: Bench, plain: Variant, variants: list[Variant], rounds: int) -> Table:
+    timers = {
+        (case.name, variant): case.timer(bench.kyro, variant.root, workload.next_task(variant.tasks))
+        for case in VERBS
+        for variant in (plain, *variants)
+    }
+    times = medians(timers, rounds)
+
+    def row(case: Case, variant: Variant) -> list[object]:
+        usual, took = times[case.name, plain], times[case.name, variant]
+        return [variant.name, case.name, usual, took, f"{took / usual:.2f}", at_most(variant.budget, took / usual)]
+
+    rows = [row(case, variant) for variant in variants for case in VERBS]
+    caption = f"Against the plain case of {plain.name}, {rounds} rounds."
+    return Table(caption, ["Project", "Case", "Plain ms", "Median ms", "Ratio", "Budget"], rows)
+
+
+def memory(bench: Bench, variant: Variant, task: int) -> Table:
+    peaks = {case.name: probe(case.prepare(bench.kyro, variant.root, task), variant.root).megabytes for case in VERBS}
+    rows = [[name, peak, at_most(MEMORY_BUDGET_MB, peak)] for name, peak in peaks.items()]
+    return Table(f"Peak resident memory at {variant.name}.", ["Case", "MB", "Budget"], rows)
+
+
+def doctor(bench: Bench, variant: Variant, rounds: int) -> Table:
+    audit = timer([bench.kyro, "doctor", "--artifacts"], variant.root)
+    times = medians({"bare": bench.bare_start, "doctor": audit}, rounds)
+    ratio = times["doctor"] / times["bare"]
+    row = ["doctor --artifacts", times["doctor"], ratio, at_most(DOCTOR_BUDGET, ratio)]
+    return Table(f"With {variant.name}, {rounds} rounds.", ["Case", "Median ms", "Bare starts", "Budget"], [row])
