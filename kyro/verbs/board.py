@@ -14,6 +14,7 @@ from kyro.domain.moments import recorded_time
 from kyro.domain.questions import open_questions
 from kyro.domain.seals import seal
 from kyro.domain.tasks import (
+    awaits_review,
     has_passed,
     is_disposed,
     passed_ids,
@@ -22,6 +23,7 @@ from kyro.domain.tasks import (
     sprint_number,
     sprint_tasks,
     standing,
+    task_summary,
     verdicts,
     waits_for,
 )
@@ -29,7 +31,6 @@ from kyro.store import archive
 from kyro.store.load import LEARNINGS_FILE
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session, read_state
-from kyro.verbs.status import task_summary
 
 
 def current_work(session: Session) -> Answer:
@@ -126,7 +127,7 @@ def _described(sprint: Sprint) -> Json:
             "waitsFor": waits_for(task, passed),
             "neededBy": followers.get(task["id"], []),
             "verdicts": verdicts(task),
-            "digest": seal(task),
+            "digest": seal(task) if awaits_review(task) else None,
         }
 
     facts = {"n": sprint["n"], "title": sprint["title"], "objective": sprint["objective"], "qa": sprint.get("qa", [])}

@@ -29,6 +29,12 @@ READS = {
     "diff": "base head",
     "analyze": "matrix",
     "trace": "tail kind who task_id since until",
+    "cost": "sprint",
+    "handoff": "",
+    "checkpoint pre-phase": "",
+    "checkpoint rule-check": "task_id",
+    "checkpoint learn": "",
+    "plugin list": "",
     "schema": "name",
     "capabilities": "",
 }

@@ -7,13 +7,16 @@ from urllib.parse import urlencode
 
 from kyro.catalogue.calling import call, perform
 from kyro.catalogue.command import Command
+from kyro.domain import cost
 from kyro.domain.errors import KyroError
-from kyro.domain.events import event_tasks
+from kyro.domain.events import event_tasks, sprint_key
+from kyro.domain.links.chain import grouped
 from kyro.domain.model import Json
 from kyro.domain.text import comparable
 from kyro.store.workspace import Workspace
 from kyro.verbs import board
 from kyro.verbs.session import Answer
+from kyro.views.cost import cost_line
 from kyro.web import drawing
 
 MOST_EVENTS = 300
@@ -37,7 +40,8 @@ class Reader:
 
     def __init__(self, workspace: Workspace, scope: str | None) -> None:
         self.workspace = workspace
-        self.scope = scope
+        # Naming the only scope would add --scope to every command that is shown.
+        self.scope = None if workspace.scopes() == [scope] else scope
 
     def ask(self, name: str, **arguments: object) -> Json:
         return call(name, self.workspace.root, {"scope": self.scope, **arguments}, surface="web").data
@@ -59,6 +63,13 @@ class Reader:
         return list(self.ask_board(board.closed_sprints)["sprints"])
 
     @cached_property
+    def costs(self) -> dict[str, str]:
+        """By a sprint's number or a task's key. One that no worker ran for is absent."""
+        spent = self.ask("cost")
+        by_sprint = {str(row["sprint"]): cost_line(row) for row in spent["bySprint"]}
+        return by_sprint | {sprint_key(row["taskId"], row["sprint"]): cost_line(row) for row in spent["byTask"]}
+
+    @cached_property
     def tasks(self) -> dict[str, Json]:
         """Of every sprint, latest first."""
         sprints = filter(None, [self.work["sprint"], *self.closed])
@@ -66,14 +77,16 @@ class Reader:
 
 
 def sprint(reader: Reader, item: str) -> Json:
-    return reader.work
+    tasks = reader.work["sprint"]["tasks"] if reader.work["sprint"] else []
+    return reader.work | {"by_standing": grouped(tasks, "standing"), "costs": reader.costs}
 
 
 def task(reader: Reader, item: str) -> Json:
     if item not in reader.tasks:
         raise KyroError("TASK_NOT_FOUND", f"there is no task {item}", "kyro status full")
     found, active = reader.tasks[item], reader.work["sprint"]
-    return {"task": found, "tasks": reader.tasks, "is_open": bool(active) and found["sprint"] == active["n"]}
+    is_open = bool(active) and found["sprint"] == active["n"]
+    return {"task": found, "tasks": reader.tasks, "is_open": is_open, "cost": reader.costs.get(item)}
 
 
 def graph(reader: Reader, item: str) -> Json:
@@ -103,13 +116,19 @@ def matrix(reader: Reader, item: str) -> Json:
 
 
 def closed(reader: Reader, item: str) -> Json:
-    return {"sprints": reader.closed}
+    return {"sprints": reader.closed, "costs": reader.costs}
 
 
 def trace(reader: Reader, item: str) -> Json:
     data = reader.ask("trace", tail=MOST_EVENTS)
-    events = [event | {"tasks": event_tasks(event)} for event in reversed(data["events"])]
-    return data | {"events": events, "most": MOST_EVENTS}
+    return data | {"events": [_event_row(event) for event in reversed(data["events"])], "most": MOST_EVENTS}
+
+
+def _event_row(event: Json) -> Json:
+    row = event | {"tasks": event_tasks(event)}
+    if event["type"] == cost.EVENT:
+        return row | {"message": cost_line(cost.total([event])), "sprintN": event.get("sprint")}
+    return row
 
 
 def search(reader: Reader, item: str) -> Json:

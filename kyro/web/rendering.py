@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from jinja2 import ChainableUndefined, Environment, PackageLoader, pass_context
 from jinja2.runtime import Context
@@ -14,7 +15,7 @@ from kyro.domain.model import Json
 from kyro.domain.text import counted, listing, shorten
 from kyro.store.workspace import Workspace
 from kyro.verbs.board import require_self_contained
-from kyro.verbs.session import now
+from kyro.verbs.session import default_scope, now
 from kyro.views.printable import printable
 from kyro.web import pages
 from kyro.web.pages import MENU, VIEWS, Place, Reader, View
@@ -32,9 +33,9 @@ def live_page(workspace: Workspace, place: Place) -> bytes:
     frame: Json = {"live": True, "place": place, "scopes": [], "status": {}}
     try:
         require_self_contained(workspace)
-        overview = Reader(workspace, None).ask("scope list")
-        frame["scopes"] = overview["scopes"]
-        scope = place.scope or Reader(workspace, None).ask("status")["scope"]
+        if len(workspace.scopes()) > 1:
+            frame["scopes"] = Reader(workspace, None).ask("scope list")["scopes"]
+        scope = place.scope or default_scope(workspace)
         reader = Reader(workspace, scope)
         frame["place"] = place = place._replace(scope=scope)
         frame["status"] = reader.status
@@ -72,10 +73,19 @@ def _render(template: str, values: Json) -> str:
     return _environment().get_template(f"{template}.html").render(values)
 
 
+class _KeysFirst(Environment):
+    """Templates read JSON. For each `task.id`, Jinja would first look for an attribute, and catch the error."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
 @cache
 def _environment() -> Environment:
     # Stored records may lack any optional key, which then shows as nothing.
-    environment = Environment(
+    environment = _KeysFirst(
         loader=PackageLoader("kyro.web"),
         autoescape=True,
         undefined=ChainableUndefined,
@@ -89,7 +99,12 @@ def _environment() -> Environment:
 
 @pass_context
 def _link(context: Context, view: str, item: object = "") -> str:
-    return f"#{Place(context['place'].scope, view, str(item)).fragment}"
+    return _address(context["place"].scope, view, str(item))
+
+
+@lru_cache(maxsize=4096)
+def _address(scope: str | None, view: str, item: str) -> str:
+    return f"#{Place(scope, view, item).fragment}"
 
 
 def _hash(source: str) -> str:

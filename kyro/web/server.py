@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from kyro.catalogue.calling import unexpected
 from kyro.domain.errors import KyroError, invalid
 from kyro.store.workspace import Workspace
 from kyro.verbs.board import revision
@@ -91,5 +92,4 @@ def _no_such_route(request: Request, error: Exception) -> Response:
 
 
 def _bug(request: Request, error: Exception) -> Response:
-    bug = KyroError("INTERNAL", "a bug in Kyro", "state is whole; please report the traceback from `kyro serve`")
-    return rest.respond("", bug, 500)
+    return rest.respond("", unexpected(error), 500)

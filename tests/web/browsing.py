@@ -22,6 +22,15 @@ class Server(NamedTuple):
     api: httpx.Client
     process: subprocess.Popen
 
+    def get(self, path, **options):
+        """A path outside the REST API."""
+        return self.api.get(f"http://127.0.0.1:{self.port}{path}", **options)
+
+    def view(self, view, item=""):
+        answer = self.get("/board/page", params={"view": view, "item": item})
+        assert answer.is_success, answer.text
+        return answer.text
+
 
 @contextlib.contextmanager
 def serving(project, *more):

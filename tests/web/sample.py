@@ -5,6 +5,10 @@ import json
 import time
 from unittest import mock
 
+from kyro.domain import cost
+from kyro.store import trace
+from kyro.store.workspace import Workspace
+from kyro.verbs.session import now
 from tests.support import repository, scope_plan
 
 REQUIREMENTS = {
@@ -42,13 +46,19 @@ REFUNDS = {
 def sample_project(root):
     step = 5 * 3600 * 10**9
     with mock.patch("kyro.verbs.session.time", wraps=time) as clock:
-        clock.time_ns.side_effect = itertools.count(time.time_ns() - 100 * step, step).__next__
+        clock.time_ns.side_effect = itertools.count(time.time_ns() - 110 * step, step).__next__
         project = repository(root)
         project.write("check.sh", "exit 0\n")
         project.commit()
         _first_sprints(project)
         _refunds(project)
     return project
+
+
+def record_worker(project, task_id, sprint=1, scope="shop", **figures):
+    """The event that `kyro run` leaves for each worker."""
+    event = {"type": cost.EVENT, "actor": "maker", "role": "implementer", "sprint": sprint, "taskId": task_id}
+    trace.append(Workspace(project.root), scope, now(), [event | figures])
 
 
 def _task(number, title, scenario, after=(), checked=True):
@@ -121,7 +131,9 @@ def _refunds(project):
     project.ok("review", "T9", "--verdict", "fail", "--finding", "warning:A pending refund shows as settled.")
     for number in (8, 9):
         project.ok("start", f"T{number}")
+    spent = {"inputTokens": 48_200, "outputTokens": 3_150, "costUsd": 0.62, "durationMs": 94_000}
     for number in (5, 13):
+        record_worker(project, f"T{number}", 3, "checkout", **spent)
         _make(project, number)
     project.ok("debt", "add", "--title", "Refunds in a second currency are refused", "--priority", "low")
     project.ok(

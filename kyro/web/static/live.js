@@ -3,6 +3,7 @@
 
 // It asks rather than listens: open streams would use up the browser's six connections, one for each tab.
 const POLL_MS = 700;
+const PAUSED = "What you are typing about has changed, so this view is paused. Copy your text, then reload.";
 const app = document.getElementById("app");
 const notice = document.getElementById("notice");
 const editedForms = new WeakSet();
@@ -54,6 +55,7 @@ async function load() {
   template.innerHTML = await response.text();
   if (thisRequest !== latestRequest) return;
   if (address !== shownAddress) {
+    if (notice.textContent === PAUSED) say("");
     app.replaceChildren(template.content);
     arrive();
   } else if (isComposing || isPressing) {
@@ -71,16 +73,20 @@ async function load() {
 function update(fresh) {
   const focused = document.activeElement;
   const inUse = all("form", app).filter((form) => editedForms.has(form) || form.contains(focused));
-  if (inUse.some((form) => editedForms.has(form) && !fresh.getElementById(form.id))) {
-    say("What you are typing about has changed, so this view is paused. Copy your text, then reload.");
+  // An address that names no scope follows the active one, where the same id means another task or debt.
+  const isSameScope = fresh.querySelector(".view").dataset.scope === shownView().dataset.scope;
+  const successorOf = (form) => isSameScope && fresh.getElementById(form.id);
+  if (inUse.some((form) => editedForms.has(form) && "verb" in form.dataset && !successorOf(form))) {
+    say(PAUSED);
     return;
   }
+  if (notice.textContent === PAUSED) say("");
   const scrolled = all("[data-scroll]", app).map((box) => [box.id, box.scrollLeft, box.scrollTop]);
   const focusedAt = locate(focused);
   const wereKeysOpen = document.getElementById("keys").matches(":popover-open");
   for (const details of all("details[id]", app)) fresh.getElementById(details.id)?.toggleAttribute("open", details.open);
   for (const form of inUse) {
-    const successor = fresh.getElementById(form.id);
+    const successor = successorOf(form);
     // An untouched form with the focus on a button may have other buttons by now.
     if (!successor || (!editedForms.has(form) && focused.matches("button"))) continue;
     form.dataset.latestDigest = successor.elements.digest?.value ?? "";
@@ -130,8 +136,9 @@ function argumentsOf(form, button) {
 async function write(verb, given) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(given) };
   const answer = await (await request(`/api/v1/${verb}`, options)).json();
-  const isAsked = answer.error?.code === "CONFIRMATION_REQUIRED" && !given.yes;
-  return isAsked && confirm(`The policy asks you to ${answer.error.message}.`) ? write(verb, { ...given, yes: true }) : answer;
+  if (answer.error?.code !== "CONFIRMATION_REQUIRED" || given.yes) return answer;
+  if (!confirm(`The policy asks you to ${answer.error.message}.`)) throw new Error("Not confirmed, so nothing changed.");
+  return write(verb, { ...given, yes: true });
 }
 
 const refusalText = (error) => `${error.message}\n${error.remedy}`;
