@@ -27,9 +27,11 @@ def _requirements(extra: str) -> list[str]:
 def _install_command(requirements: list[str]) -> str:
     import subprocess
 
+    # Git Bash, which agents use on Windows, would swallow backslashes.
+    python = sys.executable.replace(os.sep, "/")
     # An environment that uv made has no pip.
-    with_pip = [sys.executable, "-m", "pip", "install"]
-    installer = with_pip if find_spec("pip") else ["uv", "pip", "install", "--python", sys.executable]
+    with_pip = [python, "-m", "pip", "install"]
+    installer = with_pip if find_spec("pip") else ["uv", "pip", "install", "--python", python]
     if os.name == "nt":
         return " ".join([subprocess.list2cmdline(installer), *(f'"{name}"' for name in requirements)])
     return shlex.join([*installer, *requirements])

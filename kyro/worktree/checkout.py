@@ -12,6 +12,7 @@ from typing import NamedTuple
 from kyro.domain.errors import KyroError
 from kyro.worktree import git
 from kyro.worktree.fingerprint import counts
+from kyro.worktree.process import OWN_GROUP
 
 WORKER_NAME = "kyro worker"
 PATHS_ON_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
@@ -37,6 +38,7 @@ def _git(root: Path, *arguments: str, given: bytes = b"", variables: Mapping[str
             capture_output=True,
             env=os.environ | variables,
             start_new_session=True,
+            creationflags=OWN_GROUP,
         )
     if done.returncode:
         said = (done.stdout + done.stderr).decode(errors="replace").strip()[-2000:]
@@ -168,9 +170,10 @@ def take_back_commits(root: Path, base: str) -> bool:
 
 
 def free_branch_name(root: Path, name: str) -> str:
-    """The name gets a number if it must."""
-    taken = set(_git(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines())
-    return next(n for n in (name, *(f"{name}-{number}" for number in range(2, len(taken) + 3))) if n not in taken)
+    """The name gets a number if it must. On macOS and Windows, names that differ only in case are one branch."""
+    taken = set(_git(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").lower().splitlines())
+    choices = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 3)))
+    return next(choice for choice in choices if choice.lower() not in taken)
 
 
 def new_branch(root: Path, name: str, commit: str) -> None:

@@ -34,7 +34,9 @@ def _storable(path: str) -> str:
 
 def _content_digest(path: Path) -> str | None:
     if path.is_symlink():
-        return hashlib.sha256(os.fsencode(path.readlink())).hexdigest()
+        # As git stores it. Path.readlink would tidy "./a" into "a", and Windows spells it with backslashes.
+        target = os.readlink(path).replace(os.sep, "/")  # noqa: PTH115
+        return hashlib.sha256(os.fsencode(target)).hexdigest()
     if not path.is_file():
         return None
     with path.open("rb") as stream:

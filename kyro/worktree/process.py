@@ -12,6 +12,8 @@ from typing import NamedTuple
 MAX_LOG_BYTES = 2**30
 TAIL_BYTES = 2000
 TAIL_LINES = 30
+# Windows ignores start_new_session. There, this flag keeps Ctrl-C from reaching a child.
+OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 class Outcome(NamedTuple):
@@ -51,6 +53,7 @@ def run_logged(
             stdout=outputs[0],
             stderr=outputs[-1],
             start_new_session=True,
+            creationflags=OWN_GROUP,
         )
         with _ending_its_group(process):
             stopped_because = _watch(process, [output.fileno() for output in outputs], seconds, streams.max_bytes)
