@@ -47,7 +47,7 @@ class Options(NamedTuple):
 
 
 class Pilot:
-    def __init__(self, session: Session, scope: str, options: Options, journal: Journal) -> None:
+    def __init__(self, session: Session, scope: str, options: Options, journal: Journal, run_lock: ExitStack) -> None:
         self.session = session._replace(scope=scope, surface="run")
         self.workspace, self.root, self.scope = session.workspace, session.workspace.root, scope
         self.options, self.journal = options, journal
@@ -56,8 +56,7 @@ class Pilot:
         self.main_tree = threading.Lock()
         # git reads the list of worktrees to add one, or a branch, and fails on an entry that is half made.
         self.worktree_list = threading.Lock()
-        # Releases the locks that had to be taken again.
-        self.locks = ExitStack()
+        self.run_lock = run_lock
         self.tally_lock = threading.Lock()
         self.steps = 0
         self.worker_runs: list[Json] = []
@@ -102,8 +101,9 @@ class Pilot:
                 custody.keep(workspace, held)
             else:
                 custody.take(workspace)
-            if not custody.is_running(workspace):
-                self.locks.enter_context(custody.only_run(workspace, wait=0.5))
+            # A lock on a file that was removed keeps no other process out.
+            self.run_lock.close()
+            self.run_lock.enter_context(custody.only_run(workspace, wait=0.5))
             self.journal.save()
         for warning in custody.restore(workspace):
             self.warn(warning)

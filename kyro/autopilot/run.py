@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from kyro.autopilot import approvals, drafting, ending, recovery
@@ -67,16 +67,17 @@ def run(
     for role in ("implementer", "checker"):
         options.cast(role)
     recovery.require_repository(workspace.root)
-    with custody.only_run(workspace, wait=0.5):
+    with ExitStack() as run_lock:
+        run_lock.enter_context(custody.only_run(workspace, wait=0.5))
         journal = Journal(workspace)
         scope, source = _aim(session, document, journal)
-        pilot = Pilot(session, scope, options, journal)
+        pilot = Pilot(session, scope, options, journal, run_lock)
         if session.dry_run:
             return _preview(pilot)
         recovery.take_custody(pilot)
         try:
             recovery.clear_up(pilot)
-            with pilot.locks, _terminating_as_ctrl_c():
+            with _terminating_as_ctrl_c():
                 return _report(pilot, _fly(pilot, source))
         finally:
             with transaction(workspace, dry_run=False):
