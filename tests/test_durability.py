@@ -1,20 +1,16 @@
 """Real processes that compete, and real processes that die."""
 
 import itertools
-import os
 import shutil
-import signal
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from filelock import FileLock
 
+from tests import faults
+from tests.faults import needs_fork
 from tests.following import diagnoses
-from tests.support import ROOT, Project, task
-
-needs_signals = pytest.mark.skipif(os.name != "posix", reason="kills with SIGKILL")
+from tests.support import Project, task
 
 
 @pytest.fixture
@@ -29,15 +25,25 @@ def at_once(work, items):
         return list(pool.map(work, items))
 
 
-def test_sixteen_processes_making_five_writes_each_lose_none(project):
+@needs_fork
+def test_sixty_four_writers_lose_nothing_and_readers_see_only_whole_states(project):
     project.plan()
-    titles = [[f"{writer}/{write}" for write in range(5)] for writer in range(16)]
-    results = at_once(lambda own: [project.spawn("debt", "add", "--title", title) for title in own], titles)
-    assert [result.err for result in itertools.chain(*results) if result.code] == []
-    debt = project.state()["debt"]
-    assert sorted(item["title"] for item in debt) == sorted(itertools.chain(*titles))
-    assert [item["id"] for item in debt] == [f"debt-{n}" for n in range(1, 81)]
-    assert (project.home / "trace" / "shop" / "events.ndjson").read_text().count('"debt add"') == 80
+    project.ok("debt", "add", "--title", "0")
+
+    def read():
+        return [[item["id"] for item in project.ok("debt", "list")["debt"]] for _ in range(20)]
+
+    writers, readers = [], []
+    for n in range(1, 65):
+        writers.append(faults.start(lambda n=n: project.ok("debt", "add", "--title", n)["id"]))
+        readers += [faults.start(read)] if n % 16 == 1 else []
+    given = {result(): str(n) for n, result in enumerate(writers, 1)}
+    assert {item["id"]: item["title"] for item in project.state()["debt"][1:]} == given
+    assert len(given) == 64
+    assert (project.home / "trace" / "shop" / "events.ndjson").read_text().count('"debt add"') == 65
+    for seen in (result() for result in readers):
+        assert sorted(seen, key=len) == seen
+        assert all(set(ids) == {f"debt-{n + 1}" for n in range(len(ids))} for ids in seen)
 
 
 def test_evidence_for_different_tasks_at_once_is_all_kept(project):
@@ -58,19 +64,22 @@ def test_of_four_closes_at_once_one_succeeds(project):
 
 def killed_at_each_step(project, *words):
     """A copy of the project for each step at which the verb can die."""
+    project.ok(*words, "--dry-run")  # Imports what the children need.
     for step in itertools.count(1):
         copy = Project(shutil.copytree(project.root, project.root.with_name(f"killed-{step}")))
-        launcher = [sys.executable, ROOT / "tests" / "killed_writer.py", str(step)]
-        done = subprocess.run([*launcher, *words], cwd=copy.root, capture_output=True)
-        if done.returncode == 0:
+
+        def work(step=step, copy=copy):
+            faults.die_at_step(step)
+            return copy.ok(*words)
+
+        if faults.in_child(work) != faults.KILLED:
             return
-        assert done.returncode == -signal.SIGKILL, done.stderr
         with FileLock(copy.home / ".local" / "writer.lock", timeout=0):
             copy.ok("doctor", "--artifacts")
         yield copy
 
 
-@needs_signals
+@needs_fork
 def test_a_killed_write_leaves_the_old_state_or_the_new_and_no_lock(project):
     project.plan()
     shutil.rmtree(project.home / ".local")
@@ -83,7 +92,7 @@ def test_a_killed_write_leaves_the_old_state_or_the_new_and_no_lock(project):
     assert seen == {("next",), ("killed", "next")}
 
 
-@needs_signals
+@needs_fork
 def test_a_killed_close_has_happened_whole_or_can_be_made_again(project):
     project.plan()
     project.finish("T1")

@@ -1,6 +1,7 @@
 """Calling a verb by name. Every surface comes through here, so all accept and refuse the same things."""
 
 import argparse
+import errno
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,7 +11,7 @@ from typing import Any
 from kyro import __version__, log
 from kyro.catalogue.command import Command, Option, UsageError, options_of
 from kyro.catalogue.index import family
-from kyro.domain.errors import KyroError
+from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.steps import in_scope
 from kyro.domain.text import listing, shorten
@@ -69,9 +70,19 @@ def perform(
     except BrokenPipeError:
         raise
     except OSError as error:
-        message = f"{error.strerror}: {error.filename}" if error.filename else str(error)
-        remedy = "check the permissions and the free space, then try again"
-        raise KyroError("WRITE_NOT_PERMITTED", message, remedy) from error
+        raise _refused_by_the_system(error) from error
+    except MemoryError:
+        raise invalid("there is not enough memory for this", "give Kyro more, or split the input") from None
+
+
+def _refused_by_the_system(error: OSError) -> KyroError:
+    cause, path = error.strerror or str(error), error.filename2 or error.filename
+    remedy = "check the permissions and the free space"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        remedy = "free some space"
+    elif error.errno in (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ELOOP):
+        remedy = "move away the file, folder or link that is in the way"
+    return KyroError("WRITE_NOT_PERMITTED", f"{cause}: {path}" if path else cause, f"{remedy}, then try again")
 
 
 @contextmanager

@@ -20,9 +20,14 @@ def run(words: list[str]) -> int:
     try:
         return _run(words)
     except BrokenPipeError:
-        # The reader left, as `head` does. The work is done, and Python must not try the pipe again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader left, as `head` does. The work is done.
+        output.give_up()
         return DONE
+    except output.Lost as error:
+        output.give_up()
+        message = f"the command ran, but its answer could not be written: {error}"
+        output.say_error(KyroError("WRITE_NOT_PERMITTED", message, "see what it did before you repeat it: kyro trace"))
+        return REFUSED
 
 
 def _run(words: list[str]) -> int:
@@ -46,7 +51,7 @@ def _run(words: list[str]) -> int:
         return _refuse(name, without_secrets(error), as_json, WRONG_USAGE if isinstance(error, UsageError) else REFUSED)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except (BrokenPipeError, output.Lost):
         raise
     except Exception as error:
         return _refuse(name, unexpected(error), as_json, BUG)

@@ -2,12 +2,17 @@
 
 import io
 import json
+import os
 import sys
-from typing import TextIO
+from contextlib import suppress
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.views.printable import printable
+
+
+class Lost(Exception):
+    """Standard output takes no more, as when it is a file on a full disk."""
 
 
 def tolerate_any_console() -> None:
@@ -16,12 +21,28 @@ def tolerate_any_console() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
-    print(printable(text), file=stream or sys.stdout, flush=True)
+def say(text: str) -> None:
+    _answer(printable(text))
+
+
+def _answer(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Lost(error.strerror) from None
+
+
+def give_up() -> None:
+    """Or Python would try standard output again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def show_progress(line: str) -> None:
-    say(line, sys.stderr)
+    # Work must not stop, and pass for done, because nobody reads its progress.
+    with suppress(OSError):
+        print(printable(line), file=sys.stderr, flush=True)
 
 
 def prompt(question: str) -> str:
@@ -30,8 +51,8 @@ def prompt(question: str) -> str:
 
 
 def say_error(error: KyroError) -> None:
-    say(f"error[{error.code}]: {error.message}\nhint: {error.remedy}", sys.stderr)
+    show_progress(f"error[{error.code}]: {error.message}\nhint: {error.remedy}")
 
 
 def say_json(envelope: Json) -> None:
-    print(json.dumps(envelope, separators=(",", ":")), flush=True)
+    _answer(json.dumps(envelope, separators=(",", ":")))

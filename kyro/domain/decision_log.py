@@ -28,7 +28,7 @@ def parse_confidence(text: str) -> str | float:
     spelling = text.strip().lower()
     if spelling in CONFIDENCE_WORDS:
         return spelling
-    if match := re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", spelling):
+    if match := re.fullmatch(r"((?:\d*[.,])?\d+) ?(%?)", spelling):
         share = float(match[1].replace(",", ".")) / (100 if match[2] else 1)
         if share <= 1:
             return round(share, 4)

@@ -120,7 +120,7 @@ def recurring_findings(tasks: Sequence[Task]) -> list[Json]:
     findings = {(verdict["reviewedAt"], finding["detail"]) for verdict in reviews for finding in verdict["findings"]}
     groups: list[tuple[set[str], str, set[str]]] = []
     for moment, detail in sorted(findings)[-FINDINGS_COMPARED:]:
-        stems = words(re.sub(r"\S+:\d+", "", detail))
+        stems = words(re.sub(r"(?<!\S)\S+:\d+", "", detail))
         group = next((group for group in groups if _alike(stems, group[0])), None)
         if group is None:
             groups.append((stems, detail, {moment}))

@@ -50,7 +50,7 @@ def repair_project(project: Project, state: State | None) -> list[str]:
 
 def fresh_id(like: str, taken: set[str]) -> str:
     """An unused id of the same family: debt-7 for debt-2, ADR-0004 for ADR-0001."""
-    digits = re.search(r"\d*$", like)
+    digits = re.search(r"(?<!\d)\d++$", like)
     number = digits[0] if digits else ""
     return next_id(
         like.removesuffix(number) if number else f"{like}-", taken, width=len(number) if number[:1] == "0" else 1

@@ -31,9 +31,10 @@ def _criterion(task: Task, name: str) -> str:
 def _parse_waiver(task: Task, text: str) -> Waiver:
     # Either side may hold "::" itself, as in `std::io`, so take the first split that names a criterion.
     parts = text.split("::")
-    cut = next(
-        (n for n in range(1, len(parts)) if position("::".join(parts[:n]), task["acceptance_criteria"]) is not None), 1
-    )
+    criteria = task["acceptance_criteria"]
+    most = max((criterion.count("::") for criterion in criteria), default=0) + 1
+    cuts = range(1, len(parts))[:most]
+    cut = next((n for n in cuts if position("::".join(parts[:n]), criteria) is not None), 1)
     reason = "::".join(parts[cut:]).strip()
     if not reason:
         raise invalid(f'the waiver "{text}" gives no reason', 'write --waive-criterion "2::why it does not apply"')

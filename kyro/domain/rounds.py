@@ -10,7 +10,7 @@ from kyro.domain.text import counted, shorten
 
 MAX_ROUNDS = MAX_FAILED_REVIEWS
 # What differs between two runs of one failure: times, addresses, and the names of logs and temporary files.
-INCIDENTAL = r"\d+(?:\.\d+)? ?m?s\b|0x[0-9a-f]+|full log: .*|\S*te?mp\S*[/\\]\S*"
+INCIDENTAL = r"(?<!\d)\d++(?:\.\d++)? ?m?s\b|0x[0-9a-f]+|full log: .*|(?<!\S)(?>\S*?te?mp)\S*[/\\]\S*"
 
 Kind = Literal["implementer", "check", "conflict", "checker", "review"]
 Move = Literal["retry", "consult", "block"]

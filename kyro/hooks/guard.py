@@ -56,7 +56,9 @@ def _is_worth_parsing(call: ToolCall) -> bool:
 
 
 def _on_write(cwd: str, path: str) -> Decision | None:
-    parts = os.path.realpath(os.path.join(cwd, path.replace("\\", "/"))).replace("\\", "/").lower().split("/")
+    # A shell drops a null byte, where realpath would raise and so silence every other decision.
+    named = os.path.join(cwd, path.replace("\\", "/")).replace("\0", "")
+    parts = os.path.realpath(named).replace("\\", "/").lower().split("/")
     starts = [index + 2 for index in range(len(parts) - 1) if parts[index : index + 2] == [".agents", "kyro"]]
     match parts[starts[-1] :] if starts else None:
         case ["scopes", _, "sprint.json"]:

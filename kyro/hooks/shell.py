@@ -4,7 +4,9 @@ import os
 import re
 import shlex
 
-HEREDOC = r"""<<-?\s*['"]?(\w+)['"]?([^\n]*)\n((?s:.*?))\n\s*\1[ \t]*(?=\n|$)"""
+HEREDOC = r"""(?<!<)<<-?\s*['"]?(\w+)['"]?"""
+# shlex takes time with the square of a word's length.
+MOST_CHARACTERS_PARSED = 2**16
 STREAM_NUMBER = r"\s\d(?=[<>])"
 PUNCTUATION = "();<>|&\n`"
 PREFIXES = {"env", "sudo", "time", "command", "exec", "nohup", "timeout", "xargs", "uv", "uvx", "poetry", "pipx", "run"}
@@ -19,7 +21,8 @@ def effects(command: str, cwd: str) -> tuple[list[str], list[list[str]]]:
     """The paths that it writes, and the words after each `kyro`."""
     written: list[str] = []
     kyro_calls: list[list[str]] = []
-    bare = re.sub(HEREDOC, r"\2", command.replace("\\\n", " "))
+    bare = _without_heredocs(command.replace("\\\n", " "))[:MOST_CHARACTERS_PARSED]
+    runs_a_script = False
     for words, targets in _simple_commands(re.sub(STREAM_NUMBER, " ", bare)):
         program, *arguments = words or [""]
         program = os.path.basename(program).removesuffix(".exe")
@@ -34,19 +37,39 @@ def effects(command: str, cwd: str) -> tuple[list[str], list[list[str]]]:
             written += inner_written
             kyro_calls += inner_calls
         else:
-            targets += _changed_arguments(program, arguments, command)
+            targets += _changed_arguments(program, arguments)
+            if program.startswith(INTERPRETERS) and "-m" not in arguments and not runs_a_script:
+                runs_a_script = True
+                targets += _written_by_a_script(command)
         written += [os.path.join(cwd, target) for target in targets]
     return written, kyro_calls
 
 
-def _changed_arguments(program: str, arguments: list[str], whole_command: str) -> list[str]:
+def _without_heredocs(command: str) -> str:
+    lines = command.split("\n")
+    last_seen = {line.strip(): number for number, line in enumerate(lines)}
+    kept, awaited = [], None
+    for number, line in enumerate(lines):
+        if awaited:
+            awaited = None if line.strip() == awaited else awaited
+        elif (opening := re.search(HEREDOC, line)) and last_seen.get(opening[1], 0) > number:
+            kept.append(line[: opening.start()] + line[opening.end() :])
+            awaited = opening[1]
+        else:
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def _changed_arguments(program: str, arguments: list[str]) -> list[str]:
     paths = [argument for argument in arguments if not argument.startswith("-")]
     in_place = any(re.match(r"-[a-z]*i|--in-?place", argument) for argument in arguments)
     if program in CHANGE_EVERY_ARGUMENT or (program in ("sed", "perl", "yq") and in_place):
         return paths
-    if program in CHANGE_THE_LAST:
-        return paths[-1:]
-    if program.startswith(INTERPRETERS) and "-m" not in arguments and re.search(SCRIPT_WRITES, whole_command):
+    return paths[-1:] if program in CHANGE_THE_LAST else []
+
+
+def _written_by_a_script(whole_command: str) -> list[str]:
+    if re.search(SCRIPT_WRITES, whole_command):
         return re.findall(r"""['"]([^'"\s]{0,300}\.agents/kyro/[^'"\s]{1,300}\.\w+)\\?['"]""", whole_command)
     return []
 

@@ -3,7 +3,9 @@
 import re
 from difflib import SequenceMatcher
 
-HUNK = rb"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?"
+# A side ends at the next marker of any kind, so a hunk that is never closed is not searched to the end of the file.
+SIDE = rb"((?:(?!<{7}|\|{7}|={7}\r?\n|>{7}).*\n)*+)"
+HUNK = rb"(?m)^<{7}.*\n" + SIDE + rb"(?:\|{7}.*\n" + SIDE + rb")?={7}\r?\n" + SIDE + rb">{7}.*\n?"
 
 
 def marked(ours: bytes, theirs: bytes) -> bytes:

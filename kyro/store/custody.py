@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from kyro.domain.errors import KyroError
 from kyro.store.locks import held_lock
 from kyro.store.transaction import Transaction
-from kyro.store.workspace import Workspace, read_if_any
+from kyro.store.workspace import Workspace, read_if_any, read_quietly
 
 # Written last and removed first, since some of the copies would read as "the other files never existed".
 WHOLE = "whole"
@@ -71,11 +71,19 @@ def keep(workspace: Workspace, copies: Copies) -> None:
 def take(workspace: Workspace, among: Iterable[Path] | None = None) -> None:
     paths = set(guarded_files(workspace))
     paths = paths if among is None else paths.intersection(among)
-    keep(workspace, {path: path.read_bytes() for path in paths if path.is_file()})
+    keep(workspace, {path: content for path in paths if (content := read_if_any(path)) is not None})
 
 
 def copies(workspace: Workspace) -> Copies:
-    return {workspace.home / unquote(z.stem): zlib.decompress(z.read_bytes()) for z in _folder(workspace).glob("*.z")}
+    try:
+        files = _folder(workspace).glob("*.z")
+        return {workspace.home / unquote(file.stem): zlib.decompress(read_quietly(file)) for file in files}
+    except zlib.error:
+        folder = workspace.relative(_folder(workspace))
+        remedy = f"look over the state with `git diff`, delete {folder}, and run again"
+        raise KyroError(
+            "INVALID_PROJECT_STATE", f"the run's copy of the state in {folder} is damaged", remedy
+        ) from None
 
 
 def restore(workspace: Workspace) -> list[str]:

@@ -3,6 +3,9 @@
 import json
 import math
 import re
+import stat
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,11 +14,21 @@ from kyro.domain.model import Json
 from kyro.domain.text import repeated
 
 MAX_BYTES = 64 * 2**20
+# A parsed value takes thirty times the memory of its shortest spelling, so size alone is no limit.
+MAX_VALUES = 2_000_000
+MAX_DEPTH = 100
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+SPLIT_IT = "split the work into smaller sprints"
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7})"
 
 
-def read_bytes(path: Path, name: str) -> bytes:
+def read_bytes(path: Path, name: str, *, or_pipe: bool = False) -> bytes:
+    """`or_pipe` is for a path that the caller typed, which may be `<(command)`. Any other pipe would wait for ever."""
     try:
+        found = path.stat()
+        if not (stat.S_ISREG(found.st_mode) or (or_pipe and stat.S_ISFIFO(found.st_mode))):
+            raise invalid(f"cannot read {name}: it is not a regular file", "check the path")
+        _require_small(found.st_size, name)
         with path.open("rb") as stream:
             return read_stream(stream, name)
     except OSError as error:
@@ -24,14 +37,36 @@ def read_bytes(path: Path, name: str) -> bytes:
 
 def read_stream(stream: BinaryIO, name: str) -> bytes:
     data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise invalid(f"{name} is larger than {MAX_BYTES >> 20} MB", "split the work into smaller sprints")
+    _require_small(len(data), name)
     return data
 
 
+def _require_small(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise invalid(f"{name} is larger than {MAX_BYTES >> 20} MB", SPLIT_IT)
+
+
+def require_within_limits(data: bytes, name: str) -> None:
+    _require_small(len(data), name)
+    if len(data) > 2 * MAX_VALUES and sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        raise invalid(f"{name} holds more than {MAX_VALUES:,} values", SPLIT_IT)
+
+
+def levels(value: Any) -> Iterator[list[Any]]:
+    """The lists and objects at each depth."""
+    level = [value]
+    while level := [one for one in level if type(one) in (dict, list)]:
+        yield level
+        level = [child for parent in level for child in (parent.values() if type(parent) is dict else parent)]
+
+
 def parse(data: bytes, name: str, remedy: str) -> Any:
+    require_within_limits(data, name)
     try:
-        return json.loads(data, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
+        value = json.loads(data, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
+        if not any(islice(levels(value), MAX_DEPTH, None)):
+            return value
+        problem = TOO_DEEP
     except json.JSONDecodeError as error:
         if re.search(CONFLICT_MARKER, data):
             raise KyroError("INVALID_JSON", f"{name} holds git conflict markers", "kyro resolve") from None
@@ -40,7 +75,7 @@ def parse(data: bytes, name: str, remedy: str) -> Any:
         line = data.count(b"\n", 0, error.start) + 1
         problem, remedy = f"line {line} is not UTF-8", "save the file as UTF-8"
     except RecursionError:
-        problem = "it is nested too deeply"
+        problem = TOO_DEEP
     except ValueError as error:
         problem = str(error)
     raise KyroError("INVALID_JSON", f"{name} is not valid JSON: {problem}", remedy)

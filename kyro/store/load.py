@@ -14,7 +14,7 @@ from kyro.domain.errors import Code, KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.policy import Policy, read_policy
 from kyro.store import jsonfile
-from kyro.store.workspace import Workspace
+from kyro.store.workspace import Workspace, read_quietly
 
 LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
@@ -24,20 +24,24 @@ def stamp(data: bytes) -> bytes:
     return f"{__version__} {len(data)} {zlib.crc32(data)}".encode()
 
 
+def mark(content: bytes | None) -> str | None:
+    """A stamp that JSON can hold. None stands for no file."""
+    return None if content is None else stamp(content).decode()
+
+
 def stamp_file(workspace: Workspace, path: Path) -> Path:
     return workspace.cache / "validated" / path.relative_to(workspace.home)
 
 
 def _is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
     """Whether these are the bytes that Kyro last validated, which need no second check."""
-    try:
-        return stamp_file(workspace, path).read_bytes() == stamp(data)
-    except OSError:
-        return False
+    return read_quietly(stamp_file(workspace, path)) == stamp(data)
 
 
 def _mend(name: str, schema: str) -> str:
-    return f"correct the file (see `kyro schema {schema}`), or bring back the committed one: git restore -- {name}"
+    is_personal = schema in ("local", "learnings")
+    way_back = "delete it to start afresh" if is_personal else f"bring back the committed one: git restore -- {name}"
+    return f"correct the file (see `kyro schema {schema}`), or {way_back}"
 
 
 def checked(value: Json, name: str, schema: str) -> Json:

@@ -10,7 +10,10 @@ from jsonschema_rs import Draft202012Validator, ValidationError
 from kyro.assets import ASSETS
 from kyro.domain.model import Json
 from kyro.domain.text import listing, shorten
+from kyro.store.jsonfile import levels
 
+# The validator gathers every error before it yields one, and each holds a copy of its value.
+MOST_VALUES_CHECKED_IN_FULL = 200_000
 TYPE_NAMES = {"string": "text", "array": "a list", "object": "an object", "integer": "a whole number"} | {
     "number": "a number",
     "boolean": "true or false",
@@ -34,7 +37,15 @@ def _validator(name: str) -> Draft202012Validator:
 
 
 def _errors(name: str, value: Any) -> list[ValidationError]:
-    return [] if _validator(name).is_valid(value) else list(_validator(name).iter_errors(value))
+    validator = _validator(name)
+    if validator.is_valid(value):
+        return []
+    if sum(len(parent) for level in levels(value) for parent in level) > MOST_VALUES_CHECKED_IN_FULL:
+        try:
+            validator.validate(value)
+        except ValidationError as first:
+            return [first]
+    return list(validator.iter_errors(value))
 
 
 def problems(name: str, value: Any) -> list[str]:

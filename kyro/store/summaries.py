@@ -2,27 +2,26 @@
 
 import json
 import os
-from contextlib import suppress
 
 from kyro import __version__
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.domain.routing import route, scope_status
 from kyro.domain.tasks import all_tasks, task_summary
-from kyro.store.load import load_state
-from kyro.store.workspace import Workspace
+from kyro.store.load import load_state, stamp
+from kyro.store.workspace import Workspace, read_quietly
 
 
 def summaries(workspace: Workspace) -> dict[str, Json]:
     file = workspace.cache / "summaries.json"
-    cached: Json = {}
-    with suppress(OSError, ValueError, TypeError, RecursionError):
-        cached = {key: row for key, row in dict(json.loads(file.read_bytes())).items() if isinstance(row, dict)}
+    checksum, _, rows = read_quietly(file).partition(b"\n")
+    cached: Json = json.loads(rows) if checksum == stamp(rows) else {}
     keys = {scope: _version_of(workspace, scope) for scope in workspace.scopes()}
     found = {scope: cached.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
     current = {keys[scope]: row for scope, row in found.items() if row["status"] != "damaged"}
     if current != cached:
-        workspace.cache_quietly(file, json.dumps(current).encode())
+        rows = json.dumps(current).encode()
+        workspace.cache_quietly(file, stamp(rows) + b"\n" + rows)
     return found
 
 

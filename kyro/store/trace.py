@@ -1,9 +1,11 @@
 """The audit trail: one JSON object a line, only ever appended to, and never a source of truth."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 from kyro.domain.model import Json
+from kyro.store.jsonfile import MAX_BYTES
 from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 
@@ -31,9 +33,16 @@ def read(workspace: Workspace, scope: str) -> tuple[list[Json], int]:
     """The events in order of time, and how many lines could not be read."""
     written_by_version_4 = workspace.scope_folder(scope) / "trace" / "events.ndjson"
     paths = [path for path in (written_by_version_4, _file(workspace, scope)) if path.is_file()]
-    parsed = [_event(line) for path in paths for line in path.read_bytes().splitlines() if line.strip()]
+    parsed = [_event(line) for path in paths for line in _newest_lines(path) if line.strip()]
     events = [event for event in parsed if event]
     return sorted(events, key=lambda event: event["ts"]), len(parsed) - len(events)
+
+
+def _newest_lines(path: Path) -> Iterator[bytes]:
+    """A trace only grows, and refusing a long one would stop a close."""
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - MAX_BYTES, 0))
+        yield from stream
 
 
 def _event(line: bytes) -> Json | None:

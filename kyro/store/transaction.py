@@ -1,15 +1,13 @@
 """The one way that state changes: lock, load, change, derive, validate, write, sync, rename."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kyro.domain.errors import refuse_problems
+from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.routing import store_derived
-from kyro.log import note
-from kyro.store import jsonfile, load, schemas
+from kyro.store import jsonfile, landing, load, schemas
 from kyro.store.locks import held_lock
 from kyro.store.undo import Replacement
 from kyro.store.workspace import Workspace, read_if_any
@@ -69,11 +67,12 @@ class Transaction:
         self.replaced = [document for document in documents if document.before != document.after]
         writes = {path: data for path, data in self._files.items() if read_if_any(path) != data}
         writes |= {path: data for path, _, data in self.replaced}
+        commit_point = list(writes).index(self.replaced[0].path) if self.replaced else 0
         if not self.dry_run:
-            _replace_all(self.workspace, writes)
+            landing.land(self.workspace, writes, commit_point)
             self.written = list(writes)
             for path, _, data in self.replaced:
-                with suppress(OSError):  # Without its stamp, a file is only validated again.
+                with suppress(OSError, KyroError):  # Without its stamp, a file is only validated again.
                     self.workspace.prepare(load.stamp_file(self.workspace, path)).write_bytes(load.stamp(data))
         return bool(writes)
 
@@ -97,54 +96,13 @@ def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]
         yield Transaction(workspace, dry_run=True)
         return
     with held_lock(workspace.prepare(workspace.personal / "writer.lock")):
+        landing.finish_interrupted(workspace)
         yield Transaction(workspace, dry_run=False)
 
 
 def _validated(schema: str, document: object) -> bytes:
     data = jsonfile.encode(document)
+    jsonfile.require_within_limits(data, f"with this change, {schema}.json")
     problems = schemas.problems(schema, document)
-    if len(data) > jsonfile.MAX_BYTES:
-        problems.append(f"it would be larger than {jsonfile.MAX_BYTES >> 20} MB")
     refuse_problems(problems, f"this change would leave {schema}.json invalid", "correct the input")
     return data
-
-
-def _replace_all(workspace: Workspace, writes: dict[Path, bytes | None]) -> None:
-    """Every file is staged before any is replaced, so a full disk changes nothing."""
-    staged = {path: workspace.personal / f"staged-{index}" for index, path in enumerate(writes)}
-    try:
-        for path, data in writes.items():
-            workspace.prepare(path)
-            if data is None:
-                continue
-            with workspace.prepare(staged[path]).open("wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-        for path, temporary in staged.items():
-            if writes[path] is None:
-                _remove(path, workspace.root)
-            else:
-                temporary.replace(path)
-                _sync_folder(path.parent)
-            note("removed" if writes[path] is None else "wrote", path=workspace.relative(path))
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
-
-
-def _remove(path: Path, root: Path) -> None:
-    """Remove the file, and the folders that it leaves empty."""
-    path.unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in path.relative_to(root).parents[:-1]:
-            (root / folder).rmdir()
-
-
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":  # Windows cannot open a folder.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

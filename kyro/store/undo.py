@@ -1,15 +1,19 @@
 """Undo images: what the last few changes in this clone replaced."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain.model import Json
-from kyro.store.load import stamp
-from kyro.store.workspace import Workspace, read_if_any
+from kyro.domain.places import STATE_FOLDER
+from kyro.store.load import mark
+from kyro.store.workspace import Workspace, read_if_any, read_quietly
 
 CHANGES_KEPT = 20
+SCOPE_NAME = r"(?!\.\.)[^/\\\0]+"
+STATE_FILE = rf"{re.escape(STATE_FOLDER)}/(project|local|\.local/learnings|scopes/{SCOPE_NAME}/sprint)\.json"
 
 
 class Replacement(NamedTuple):
@@ -30,16 +34,12 @@ def _entry_files(workspace: Workspace) -> list[Path]:
     return sorted((workspace.personal / "undo").glob("[0-9]" * 9 + ".json"))
 
 
-def _mark(content: bytes | None) -> str | None:
-    return None if content is None else stamp(content).decode()
-
-
 def remember(workspace: Workspace, about: Json, replacements: list[Replacement]) -> None:
     """Called after the change is safe. If this fails, `undo` finds the files changed by other means, and refuses."""
     files = _entry_files(workspace)
     number = int(files[-1].stem) + 1 if files else 1
     marks = [
-        {"path": workspace.relative(r.path), "before": _mark(r.before), "after": _mark(r.after)} for r in replacements
+        {"path": workspace.relative(r.path), "before": mark(r.before), "after": mark(r.after)} for r in replacements
     ]
     entry = Entry(workspace.personal / "undo" / f"{number:09}.json", about | {"files": marks})
     for index, replacement in enumerate(replacements):
@@ -57,11 +57,21 @@ def forget(entry_file: Path) -> None:
 
 def latest(workspace: Workspace, scope: str | None) -> Entry | None:
     for file in reversed(_entry_files(workspace)):
-        with suppress(ValueError):  # A writer was killed while it wrote this one.
-            about = json.loads(file.read_bytes())
-            if scope in (None, about["scope"]):
+        # A writer may have been killed while it wrote this one.
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            about = json.loads(read_quietly(file))
+            if _is_whole(about) and scope in (None, about["scope"]):
                 return Entry(file, about)
     return None
+
+
+def _is_whole(about: Json) -> bool:
+    """An entry could have been committed, so it is not trusted to name a file that is not state."""
+    described = all(key in about for key in ("command", "message", "by", "at", "final"))
+    marked = (
+        re.fullmatch(STATE_FILE, file["path"]) and "before" in file and "after" in file for file in about["files"]
+    )
+    return described and all(marked) and bool(re.fullmatch(SCOPE_NAME, about["scope"] or "none"))
 
 
 def images(workspace: Workspace, entry: Entry) -> tuple[dict[Path, bytes | None], list[str]]:
@@ -70,6 +80,7 @@ def images(workspace: Workspace, entry: Entry) -> tuple[dict[Path, bytes | None]
     for index, file in enumerate(entry.about["files"]):
         path = workspace.root / file["path"]
         restored[path] = read_if_any(entry.image(index))
-        if (_mark(restored[path]), _mark(read_if_any(path))) != (file["before"], file["after"]):
+        # An undo that was killed may have put the files back already.
+        if mark(restored[path]) != file["before"] or mark(read_if_any(path)) not in (file["after"], file["before"]):
             moved_on.append(file["path"])
     return restored, moved_on

@@ -54,6 +54,7 @@ def _damaged(problem: str) -> KyroError:
 def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
     """Apply the change, keeping comments and layout, and say whether the file differs for it."""
     from kyro.store.locks import held_lock
+    from kyro.store.writing import write_synced
 
     if dry_run:
         return _edited(change) != _text()
@@ -66,10 +67,7 @@ def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
         staged = target.with_suffix(".staged")
         staged.touch()
         staged.chmod(target.stat().st_mode if target.exists() else 0o600)
-        with staged.open("wb") as stream:
-            stream.write(text.encode())
-            stream.flush()
-            os.fsync(stream.fileno())
+        write_synced(staged, text.encode())
         staged.replace(target)
     note("wrote", path=target)
     return True

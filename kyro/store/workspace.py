@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
 from kyro.domain.places import STATE_FOLDER
+from kyro.store.jsonfile import read_bytes
 
 # The TypeScript Kyro keeps its runtime in ~/.agents/kyro, so the folder alone does not make a workspace.
 SIGNS_OF_A_WORKSPACE = ("project.json", "scopes", "kyro.json")
@@ -47,16 +48,42 @@ class Workspace(NamedTuple):
 
     def prepare(self, path: Path) -> Path:
         """Make the folder that `path` is about to be written in, and return `path`."""
-        if not path.resolve().is_relative_to(self.root):
-            message = f"{self.relative(path)} leads out of the workspace through a symbolic link"
-            raise KyroError("WRITE_NOT_PERMITTED", message, "replace the link with a real file or folder")
+        self.destination(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         for untracked in (self.personal, self.cache):
             ignore = untracked / ".gitignore"
             # A killed writer may have left it empty.
             if path.is_relative_to(untracked) and not (ignore.exists() and ignore.stat().st_size):
-                ignore.write_bytes(b"*\n")
+                self.destination(ignore).write_bytes(b"*\n")
         return path
+
+    def prepare_output(self, named: Path) -> Path:
+        """As `prepare`, for a file that the caller named. It may be anywhere, but no link may lead it elsewhere."""
+        path = Path(os.path.abspath(named))  # noqa: PTH100 (resolve would follow the links)
+        if path.is_relative_to(self.root):
+            return self.prepare(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def destination(self, path: Path) -> Path:
+        """Where a write to `path` would land. Anyone can commit a link, so not every destination is allowed."""
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(self.root):
+            problem = "leads out of the workspace through a symbolic link"
+        elif real != path and ".git" in real.relative_to(self.root).as_posix().lower().split("/"):
+            problem = "leads into .git through a symbolic link"
+        elif real != path and self._is_behind_a_link_and_written_in_place(path, real):
+            problem = f"leads to {self.relative(real)} through a symbolic link"
+        elif os.path.lexists(real) and not (real.is_file() or real.is_dir()):
+            problem = "is not a regular file"
+        else:
+            return real
+        remedy = "remove it, or replace it with a real file or folder"
+        raise KyroError("WRITE_NOT_PERMITTED", f"{self.relative(path)} {problem}", remedy)
+
+    def _is_behind_a_link_and_written_in_place(self, path: Path, real: Path) -> bool:
+        in_place = any(map(path.is_relative_to, (self.personal, self.cache, self.home / "trace")))
+        return in_place and real != self.home.resolve() / path.relative_to(self.home)
 
     def cache_quietly(self, path: Path, content: bytes) -> None:
         """For reads. They create no folder in a clone that nothing has written to, and never fail over the cache."""
@@ -75,4 +102,12 @@ def discover(start: Path) -> Workspace:
 
 
 def read_if_any(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
+    return read_bytes(path, path.name) if path.is_file() else None
+
+
+def read_quietly(path: Path) -> bytes:
+    """For what Kyro can do without. A file that cannot be read counts as empty."""
+    try:
+        return read_bytes(path, path.name)
+    except KyroError:
+        return b""

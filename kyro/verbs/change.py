@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
-from kyro.domain.routing import route
 from kyro.domain.tasks import sprint_number
 from kyro.store import custody, trace, undo
 from kyro.store.load import load_project
@@ -58,8 +57,10 @@ class Change:
         if not self.session.dry_run:
             self._remember(message)
         if self._state:
-            step = route(self._state)
-            data = {"scope": self._state["scope"], **data, "nextAction": step.action, "nextTaskId": step.task_id}
+            # The commit has just derived the route, and stored it here.
+            step = self._state["handoff"]
+            data = {"scope": self._state["scope"], **data, "nextAction": step["nextAction"]}
+            data["nextTaskId"] = step["nextTaskId"]
         data = {"message": message, **data, "warnings": self.warnings}
         return Answer(data, "preview" if self.session.dry_run else "applied" if changed else "noop")
 

@@ -24,7 +24,7 @@ def read_input(session: Session, source: Source, example: str) -> Json:
     elif source == "-":
         data = jsonfile.read_stream(sys.stdin.buffer, name)
     else:
-        data = jsonfile.read_bytes(session.cwd / source, name)
+        data = jsonfile.read_bytes(session.cwd / source, name, or_pipe=True)
     value = jsonfile.parse(data, name, f"correct it; for its shape, see: {example}")
     if not isinstance(value, dict):
         raise invalid(f"{name} must hold one JSON object", example)

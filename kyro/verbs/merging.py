@@ -14,6 +14,7 @@ from kyro.domain.text import counted
 from kyro.store import conflicts, jsonfile
 from kyro.store.load import checked, parse_checked, parse_state
 from kyro.store.workspace import Workspace, read_if_any
+from kyro.store.writing import replace_whole
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session
 from kyro.worktree.merging import Versions, unmerged
@@ -29,12 +30,12 @@ def merge_driver(session: Session, base: str, ours: str, theirs: str, name: str 
     try:
         content = _merged(merge, name, was, mine, yours)
     except KyroError:
-        target.write_bytes(conflicts.marked(mine, yours))
+        replace_whole(target, conflicts.marked(mine, yours))
         raise
     if merge.conflicts:
         other = _merged(Merge(lambda place: "theirs"), name, was, mine, yours)
         content = conflicts.marked(*((content, other) if content != other else (mine, yours)))
-    target.write_bytes(content)
+    replace_whole(target, content)
     report = _report({name: merge})
     return Answer(report | {"notes": []} if merge.conflicts else report, "applied", _unsettled(report))
 

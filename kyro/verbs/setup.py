@@ -12,6 +12,7 @@ from kyro.hosts.settings import MCP_SERVERS
 from kyro.store import jsonfile
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
+from kyro.store.workspace import read_if_any
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session
 from kyro.worktree.merging import register_driver
@@ -97,8 +98,7 @@ def _install(change: Change, hosts: Collection[str], *, mcp: bool, force: bool) 
     for name, content in changes.items():
         path = workspace.root / name
         # AGENTS.md is often a link to CLAUDE.md, and must stay one.
-        inside = path.is_symlink() and path.resolve().is_relative_to(workspace.root)
-        change.documents.put_file(path.resolve() if inside else path, content)
+        change.documents.put_file(workspace.destination(path) if path.is_symlink() else path, content)
     if edited:
         change.warnings.append(
             f"kept as they are, because they were edited: {listing(edited)}. "
@@ -114,7 +114,7 @@ def _install(change: Change, hosts: Collection[str], *, mcp: bool, force: bool) 
 
 
 def _with_lines(path: Path, lines: list[str]) -> bytes:
-    present = path.read_bytes() if path.exists() else b""
+    present = read_if_any(path) or b""
     missing = b"".join(f"{line}\n".encode() for line in lines if line.encode() not in present.splitlines())
     return present + (b"\n" if missing and present and not present.endswith(b"\n") else b"") + missing
 

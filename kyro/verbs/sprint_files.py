@@ -11,7 +11,7 @@ from kyro.domain.tasks import active_sprint, all_tasks
 from kyro.domain.work import is_among
 from kyro.store import jsonfile
 from kyro.store.transaction import Transaction
-from kyro.store.workspace import Workspace
+from kyro.store.workspace import Workspace, read_quietly
 from kyro.verbs.session import Session
 from kyro.worktree import git
 from kyro.worktree.fingerprint import counts, fingerprint
@@ -74,9 +74,9 @@ def _baseline_file(workspace: Workspace, state: State) -> Path:
 def _baseline(workspace: Workspace, state: State) -> Fingerprint:
     """Only the clone that planned the sprint has one."""
     try:
-        baseline = json.loads(_baseline_file(workspace, state).read_bytes())
+        baseline = json.loads(read_quietly(_baseline_file(workspace, state)))
         return dict(baseline["files"]) if baseline["sprint"] == _identity(active_sprint(state)) else {}
-    except (OSError, ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return {}
 
 

@@ -3,28 +3,30 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from kyro.views.printable import printable
+
 CODE_SPAN = r"((?<![`\\])`[^`|]+`(?!`))"
 ACTIVE = r"[\\`*\[\]<>|~#$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 # A forge finds mentions, issue numbers and addresses after rendering, so only a code span disarms them.
-LINKED_WORD = r"[^\s`]*(?:@|#\d|GH-\d|://|www\.)[^\s`]*"
+LINKED_WORD = r"(?<![^\s`])[^\s`]*?(?:@|#\d|GH-\d|://|www\.)[^\s`]*+"
 
 
 def text(words: object) -> str:
     """One line. `Code spans` stay code, since people write them and nothing in one is interpreted."""
-    parts = re.split(CODE_SPAN, " ".join(str(words).split()))
+    parts = re.split(CODE_SPAN, printable(" ".join(str(words).split())).strip())
     line = "".join(part if index % 2 else re.sub(ACTIVE, r"\\\g<0>", part) for index, part in enumerate(parts))
     return re.sub(r"^(\d*)([-+=.)])(?=\s|$|[-=])", r"\1\\\2", line)
 
 
 def code(words: object) -> str:
-    line = " ".join(str(words).splitlines())
+    line = printable(" ".join(str(words).splitlines()))
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence} {line} {fence}" if "`" in line else f"{fence}{line}{fence}"
 
 
 def comment_text(words: str) -> str:
     """Words inside a line of a pull request comment, which notify nobody and link to nothing."""
-    parts = re.split(rf"((?:`[^`]*[^`\s][^`]*`|{LINKED_WORD})+)", words, flags=re.IGNORECASE)
+    parts = re.split(rf"((?:`\s*+[^`]++`|{LINKED_WORD})+)", words, flags=re.IGNORECASE)
     return "".join(
         code(part.replace("`", "")) if index % 2 else re.sub(ACTIVE, _escaped, part) for index, part in enumerate(parts)
     )

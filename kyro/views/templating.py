@@ -1,5 +1,7 @@
 """Markdown from the templates beside this module."""
 
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kyro.domain.text import listing
@@ -13,6 +15,11 @@ class Safe(str):
 
 
 def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values).rstrip() + "\n"
+
+
+@cache
+def _environment() -> Environment:
     """Every value is escaped unless it went through `code`, so a template cannot forget to."""
     environment = Environment(
         loader=PackageLoader("kyro.views"),
@@ -23,4 +30,4 @@ def render(template: str, **values: object) -> str:
     )
     environment.filters["code"] = lambda value: Safe(markdown.code(value))
     environment.filters["codes"] = lambda values: Safe(listing(map(markdown.code, values), MOST_LISTED))
-    return environment.get_template(template).render(values).rstrip() + "\n"
+    return environment

@@ -20,10 +20,9 @@ def _verify(
     github: bool = False,
 ) -> Answer:
     """Validate the state and run every passed task's checks again, as a gate for CI."""
-    report = session.cwd / junit if junit else None
+    report = session.workspace.prepare_output(session.cwd.resolve() / junit) if junit else None
     if report:
         # A path that cannot be written fails before the slow part, and an older report cannot pass for this one.
-        report.parent.mkdir(parents=True, exist_ok=True)
         report.write_bytes(b"")
     answer = verify(session._replace(show=lambda line: session.show(_inert(line))), base=base, timeout=timeout)
     if report:
