@@ -70,7 +70,7 @@ def parse(data: bytes, name: str, remedy: str) -> Any:
     except json.JSONDecodeError as error:
         if re.search(CONFLICT_MARKER, data):
             raise KyroError("INVALID_JSON", f"{name} holds git conflict markers", "kyro resolve") from None
-        problem = f"line {error.lineno}, column {error.colno}: {error.msg}" if data.strip() else "it is empty"
+        problem = f"line {error.lineno}, column {error.colno}: {_cause(error)}" if data.strip() else "it is empty"
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         problem, remedy = f"line {line} is not UTF-8", "save the file as UTF-8"
@@ -79,6 +79,18 @@ def parse(data: bytes, name: str, remedy: str) -> Any:
     except ValueError as error:
         problem = str(error)
     raise KyroError("INVALID_JSON", f"{name} is not valid JSON: {problem}", remedy)
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """People and models make the same three slips, which the parser's own words do not name."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith("```"):
+        return "remove the Markdown code fence"
+    if after.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return "a trailing comma comes before it"
+    return error.msg
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
