@@ -3,7 +3,9 @@
 import contextlib
 import io
 import json
+import os
 import subprocess
+import time
 from pathlib import Path
 
 from kyro.cli.main import run
@@ -36,6 +38,9 @@ def start_repository(root: Path) -> None:
 
 
 def commit(root: Path) -> None:
+    # git reads a file again on every call if it is as new as the index, which real work is not for long.
+    for path in root.glob("*/*.py"):
+        os.utime(path, (time.time() - 60,) * 2)
     git(root, "add", ".")
     git(root, "commit", "-qm", "Work")
 

@@ -13,6 +13,7 @@ from kyro.domain.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
 from kyro.importers.document import read_document
 from kyro.importers.files import read_text
 from kyro.store import custody, jsonfile, schemas
+from kyro.store.writing import replace_whole
 from kyro.verbs import decisions
 from kyro.verbs.brief import build_brief
 from kyro.verbs.inputs import read_input
@@ -126,9 +127,7 @@ def _draft_file(pilot: Pilot, name: str) -> Path:
 
 
 def _save(pilot: Pilot, file: Path, draft: Json) -> None:
-    staged = pilot.workspace.prepare(file.with_suffix(".new"))
-    staged.write_bytes(jsonfile.encode(draft))
-    staged.replace(file)
+    replace_whole(pilot.workspace.prepare(file), jsonfile.encode(draft))
 
 
 def _load(pilot: Pilot, file: Path) -> Json:

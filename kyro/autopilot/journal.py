@@ -8,7 +8,8 @@ from typing import NamedTuple
 from kyro.domain.model import Json
 from kyro.domain.rounds import Story
 from kyro.store.custody import run_folder
-from kyro.store.workspace import Workspace
+from kyro.store.workspace import Workspace, read_quietly
+from kyro.store.writing import put_in_place
 
 
 class Parked(NamedTuple):
@@ -23,8 +24,8 @@ class Journal:
         self._lock = threading.Lock()
         stored: Json = {}
         # Without it a run loses only its count of rounds, and treats leftovers as the user's.
-        with suppress(OSError, ValueError):
-            stored = json.loads(self._file.read_bytes())
+        with suppress(ValueError, TypeError):
+            stored = dict(json.loads(read_quietly(self._file)))
         self.last_alive = self._file.stat().st_mtime if stored else 0.0
         self.head: str | None = stored.get("head")
         # The requirements document whose scope is being drafted, and that scope.
@@ -47,8 +48,8 @@ class Journal:
             stored |= {"trees": self.trees, "stories": self.stories, "parked": self.parked}
             stored |= {"worktrees": sorted(self.worktrees), "closing": self.closing, "spare": self.spare}
             staged = self._workspace.prepare(self._file.with_suffix(".new"))
-            staged.write_text(json.dumps(stored))
-            staged.replace(self._file)
+            staged.write_text(json.dumps(stored), encoding="utf-8")
+            put_in_place(staged, self._file)
 
     def beat(self) -> None:
         """A file that is newer than the last beat was changed by the user, not by a worker."""

@@ -19,6 +19,9 @@ def tolerate_any_console() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+            if sys.platform == "win32":
+                # A pipe there gets the ANSI code page, but agents read UTF-8.
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def say(text: str) -> None:

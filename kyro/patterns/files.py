@@ -30,7 +30,7 @@ VENDORED_FOLDERS = INSTALLED_FOLDERS | {"vendor", "_vendor", "vendored", "third_
 GENERATED_PATH = re.compile(r"^build/lib/|(^|/)(dist|generated|__generated__)/|(_pb2(_grpc)?\.py|\.pb\.go|\.g\.dart)$")
 FIXTURE_PATH = re.compile(r"(^|/)(testdata|__fixtures__|__snapshots__|(tests?|__tests__|spec)/(.*/)?fixtures)/")
 GENERATED_NOTICE = re.compile(
-    rb"^\W*(@generated|(this (file|code) (is|was) |code )?(auto-?|automatically )?generated (by|from|file|code)"
+    rb"^[^\w\n]*+(@generated|(this (file|code) (is|was) |code )?(auto-?|automatically )?generated (by|from|file|code)"
     rb"|.*generated.*do not (edit|modify))",
     re.IGNORECASE | re.MULTILINE,
 )

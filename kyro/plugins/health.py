@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
-from kyro.store.workspace import Workspace
+from kyro.store.workspace import Workspace, read_quietly
+from kyro.store.writing import put_in_place
 
 FAILURES_TO_SUSPEND = 3
 FILE_NAME = "plugins.json"
@@ -55,9 +56,9 @@ def forget(workspace: Workspace, plugin: str) -> None:
 def _read(workspace: Workspace) -> dict[str, Health]:
     """These are only counts. If they are lost, each plugin gets three more tries."""
     try:
-        stored = json.loads((workspace.personal / FILE_NAME).read_bytes())
+        stored = json.loads(read_quietly(workspace.personal / FILE_NAME))
         return {plugin: Health(**entry) for plugin, entry in stored.items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError, AttributeError):
         return {}
 
 
@@ -66,4 +67,4 @@ def _write(workspace: Workspace, everyone: dict[str, Health]) -> None:
     with suppress(OSError, KyroError):
         staged = workspace.prepare(workspace.personal / f"{FILE_NAME}.{os.getpid()}")
         staged.write_bytes(json.dumps({plugin: health._asdict() for plugin, health in everyone.items()}).encode())
-        staged.replace(workspace.personal / FILE_NAME)
+        put_in_place(staged, workspace.personal / FILE_NAME)

@@ -12,6 +12,7 @@ from kyro.domain.errors import KyroError
 from kyro.store.locks import held_lock
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace, read_if_any, read_quietly
+from kyro.store.writing import put_in_place
 
 # Written last and removed first, since some of the copies would read as "the other files never existed".
 WHOLE = "whole"
@@ -64,7 +65,7 @@ def keep(workspace: Workspace, copies: Copies) -> None:
         staged = workspace.prepare(run_folder(workspace) / "staged")
         # Compressed, so that a search and replace over the whole tree does not reach the copy too.
         staged.write_bytes(zlib.compress(content, 1))
-        staged.replace(workspace.prepare(_folder(workspace) / f"{name}.z"))
+        put_in_place(staged, workspace.prepare(_folder(workspace) / f"{name}.z"))
     workspace.prepare(_folder(workspace) / WHOLE).touch()
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from kyro.log import note
 from kyro.store.load import mark
 from kyro.store.workspace import Workspace, read_if_any, read_quietly
-from kyro.store.writing import write_synced
+from kyro.store.writing import put_in_place, write_synced
 
 # None removes the file.
 Writes = dict[Path, bytes | None]
@@ -85,7 +85,7 @@ def _clear(workspace: Workspace) -> None:
 
 def _put(workspace: Workspace, path: Path, staged: Path | None) -> None:
     if staged:
-        staged.replace(path)
+        put_in_place(staged, path)
         _sync_folder(path.parent)
     else:
         _remove(path, workspace.root)

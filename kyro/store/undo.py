@@ -45,7 +45,7 @@ def remember(workspace: Workspace, about: Json, replacements: list[Replacement])
     for index, replacement in enumerate(replacements):
         if replacement.before is not None and not about["final"]:
             workspace.prepare(entry.image(index)).write_bytes(replacement.before)
-    workspace.prepare(entry.file).write_text(json.dumps(entry.about))
+    workspace.prepare(entry.file).write_text(json.dumps(entry.about), encoding="utf-8")
     for old in files[: 1 - CHANGES_KEPT]:
         forget(old)
 

@@ -54,7 +54,7 @@ def _damaged(problem: str) -> KyroError:
 def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
     """Apply the change, keeping comments and layout, and say whether the file differs for it."""
     from kyro.store.locks import held_lock
-    from kyro.store.writing import write_synced
+    from kyro.store.writing import put_in_place, write_synced
 
     if dry_run:
         return _edited(change) != _text()
@@ -68,7 +68,7 @@ def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
         staged.touch()
         staged.chmod(target.stat().st_mode if target.exists() else 0o600)
         write_synced(staged, text.encode())
-        staged.replace(target)
+        put_in_place(staged, target)
     note("wrote", path=target)
     return True
 

@@ -40,8 +40,7 @@ def report(session: Session, html: str = "") -> Answer:
         raise invalid(f"{html} is not the name of an HTML file", "kyro report --html report.html")
     page = whole_report(workspace, scope)
     # A new file in the working tree would be counted among the next task's changes.
-    path = session.cwd / html if html else workspace.prepare(workspace.cache / "report.html")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path = workspace.prepare_output(session.cwd.resolve() / html if html else workspace.cache / "report.html")
     path.write_bytes(page)
     return Answer({"scope": scope, "path": str(path)})
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Fingerprint
 from kyro.domain.places import INSTALLED, STATE_FOLDER
 
-CHUNK_BYTES = 2**20
+CHUNK_BYTES = 2**16
 
 
 def counts(path: str) -> bool:
@@ -19,8 +20,12 @@ def counts(path: str) -> bool:
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
     """Folders, which is how git lists a submodule, are left out."""
-    files = (path for path in sorted(set(paths)) if (root / path).is_symlink() or not (root / path).is_dir())
-    return {_storable(path): _content_digest(root / path) for path in files}
+    modes = {path: _mode(f"{root}/{path}") for path in sorted(set(paths))}
+    return {
+        _storable(path): _content_digest(f"{root}/{path}", mode)
+        for path, mode in modes.items()
+        if not stat.S_ISDIR(mode)
+    }
 
 
 def _storable(path: str) -> str:
@@ -32,14 +37,20 @@ def _storable(path: str) -> str:
     return path
 
 
-def _content_digest(path: Path) -> str | None:
-    if path.is_symlink():
-        # As git stores it. Path.readlink would tidy "./a" into "a", and Windows spells it with backslashes.
-        target = os.readlink(path).replace(os.sep, "/")  # noqa: PTH115
-        return hashlib.sha256(os.fsencode(target)).hexdigest()
-    if not path.is_file():
+def _mode(file: str) -> int:
+    try:
+        return os.lstat(file).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+def _content_digest(file: str, mode: int) -> str | None:
+    if stat.S_ISLNK(mode):
+        # As git stores it: Windows spells the target with backslashes.
+        return hashlib.sha256(os.fsencode(os.readlink(file).replace(os.sep, "/"))).hexdigest()
+    if not stat.S_ISREG(mode):
         return None
-    with path.open("rb") as stream:
+    with open(file, "rb") as stream:
         return stream_digest(stream.read)
 
 

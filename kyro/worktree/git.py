@@ -50,9 +50,14 @@ def changed_since(root: Path, commit: str | None) -> list[str]:
     """Files that differ from the commit by more than line endings, and new files that git does not ignore."""
     if commit is None:
         return names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    options = ("-z", "--numstat", "--no-renames", "--relative", "--ignore-cr-at-eol", "--no-ext-diff", "--no-textconv")
-    edited = [row.split("\t", 2)[2] for row in names(root, "diff", *options, commit, "--")]
-    return edited + names(root, "ls-files", "-z", "--others", "--exclude-standard")
+    diff = ("diff", "-z", "--no-renames", "--relative", "--no-ext-diff", "--no-textconv")
+    listed = names(root, *diff, "--name-status", commit, "--")
+    changed = [path for status, path in zip(listed[::2], listed[1::2], strict=True) if status != "M"]
+    # Only a file that looks modified has to be read, which is most of git's time.
+    if "M" in listed[::2]:
+        rows = names(root, *diff, "--numstat", "--ignore-cr-at-eol", "--diff-filter=M", commit, "--")
+        changed += [row.split("\t", 2)[2] for row in rows]
+    return sorted(changed) + names(root, "ls-files", "-z", "--others", "--exclude-standard")
 
 
 def has_known(root: Path, path: str) -> bool:
