@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from kyro.domain.closing import Retro, archive_stem
-from kyro.domain.digests import digest, sha256
+from kyro.domain.digests import as_written, digest, sha256
 from kyro.domain.model import Json, LedgerEntry, State
 from kyro.domain.tasks import active_sprint
 
@@ -61,7 +61,7 @@ def faults(checkpoint: Json, entry: LedgerEntry, files: dict[str, bytes]) -> Ite
             yield f"the checkpoint's {member} was changed"
     for name, content in files.items():
         # git's autocrlf and Windows editors change the bytes without changing the text.
-        plain = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        plain = as_written(content)
         if digests.get(name) not in (sha256(content), sha256(plain)):
             yield f"the {'narrative' if name == 'narrative' else 'snapshot'} was changed"
         elif name == "legacySnapshot" and not _is_json_of(content, checkpoint["beforeClose"]["activeSprint"]):

@@ -17,3 +17,8 @@ def digest(value: object) -> str:
 def birthmark(record: object) -> str:
     """A new record's `uid`: what it is still known by after a merge has given it another id."""
     return digest(record)[:8]
+
+
+def as_written(content: bytes) -> bytes:
+    """Without the byte-order mark and CRLF that an editor or a checkout may have added."""
+    return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")

@@ -1,5 +1,7 @@
 """Reading closed sprints, and checking that they are as they were written."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from kyro.domain import checkpoint
@@ -11,30 +13,53 @@ from kyro.store import jsonfile
 from kyro.store.load import checked, parse_checked
 from kyro.store.workspace import Workspace
 
+# From a name in the ledger to the file's bytes and what to call it in a message: on disk, or in a git revision.
+Reader = Callable[[str], tuple[bytes, str]]
+
+
+def file_name(name: str) -> str:
+    """The name comes from state, so only its last part is trusted."""
+    return PurePosixPath(name.replace("\\", "/")).name
+
+
+def read_snapshot(read: Reader, scope: str, name: str) -> Sprint:
+    data, shown = read(name)
+    sprint = jsonfile.parse(data, shown, "kyro doctor --artifacts")
+    holder = {"schemaVersion": 4, "scope": scope, "title": "", "roadmap": {"sprints": []}, "activeSprint": sprint}
+    return active_sprint(upgrade(checked(holder, shown, "sprint")))
+
+
+def read_faults(read: Reader, entry: LedgerEntry) -> list[str]:
+    named = {"legacySnapshot": entry.get("snapshot"), "narrative": entry.get("archive")}
+    try:
+        files = {kind: read(name)[0] for kind, name in named.items() if name}
+        if "checkpoint" not in entry:
+            return ["the ledger entry no longer names its checkpoint"] if "checkpointSha256" in entry else []
+        record = parse_checked(*read(entry["checkpoint"]), "checkpoint")
+        return list(checkpoint.faults(record, entry, files))
+    except KyroError as error:
+        return [error.message]
+
 
 def _path(workspace: Workspace, scope: str, name: str) -> Path:
-    # The name comes from state, so only its last part is trusted.
-    return workspace.scope_folder(scope) / "archive" / PurePosixPath(name.replace("\\", "/")).name
+    return workspace.scope_folder(scope) / "archive" / file_name(name)
 
 
-def _read(workspace: Workspace, scope: str, name: str) -> bytes:
+def _read(workspace: Workspace, scope: str, name: str) -> tuple[bytes, str]:
     path = _path(workspace, scope, name)
-    return jsonfile.read_bytes(path, workspace.relative(path))
+    shown = workspace.relative(path)
+    return jsonfile.read_bytes(path, shown), shown
 
 
 def read_checkpoint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Json:
-    name = workspace.relative(_path(workspace, scope, entry["checkpoint"]))
-    return parse_checked(_read(workspace, scope, entry["checkpoint"]), name, "checkpoint")
+    return parse_checked(*_read(workspace, scope, entry["checkpoint"]), "checkpoint")
 
 
 def closed_sprint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Sprint:
     """The sprint as it was when it closed."""
     if "snapshot" not in entry:
         raise KyroError("CHECKPOINT_CORRUPT", f"sprint {entry['n']} was closed without a snapshot", "kyro status full")
-    name = workspace.relative(_path(workspace, scope, entry["snapshot"]))
-    sprint = jsonfile.parse(_read(workspace, scope, entry["snapshot"]), name, "kyro doctor --artifacts")
-    holder = {"schemaVersion": 4, "scope": scope, "title": "", "roadmap": {"sprints": []}, "activeSprint": sprint}
-    return active_sprint(upgrade(checked(holder, name, "sprint")))
+    return read_snapshot(partial(_read, workspace, scope), scope, entry["snapshot"])
 
 
 def closed_sprints(workspace: Workspace, state: State) -> list[Sprint]:
@@ -49,14 +74,7 @@ def adrs_at_close(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[
 
 
 def faults(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[str]:
-    named = {"legacySnapshot": entry.get("snapshot"), "narrative": entry.get("archive")}
-    try:
-        files = {kind: _read(workspace, scope, name) for kind, name in named.items() if name}
-        if "checkpoint" not in entry:
-            return ["the ledger entry no longer names its checkpoint"] if "checkpointSha256" in entry else []
-        return list(checkpoint.faults(read_checkpoint(workspace, scope, entry), entry, files))
-    except KyroError as error:
-        return [error.message]
+    return read_faults(partial(_read, workspace, scope), entry)
 
 
 def named_files(workspace: Workspace, scope: str, entry: LedgerEntry) -> list[Path]:
