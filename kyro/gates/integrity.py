@@ -4,14 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from kyro.domain.file_kinds import may_hold_test_code
 from kyro.domain.gating import Changes, Context, Item
 from kyro.domain.tasks import all_tasks
 from kyro.domain.text import counted
 
-TEST_FILE = (
-    r"(^|/)(tests?|__tests__|spec)/.*\.(py|[cm]?[jt]sx?|go|rb|java|kt|cs|php|swift)$|(^|/)(test_[^/]*|tests|conftest)\.py$"
-    r"|[._](test|spec)\.(py|[cm]?[jt]sx?|go|rb)$|Tests?\.(java|kt|cs|php|swift)$|\.rs$"
-)
 SIGNS = {
     "test": r"\b(def|func|function) [Tt]est|(?<![\w.])[xf]?(it|test)(\.\w+)*\s*[(\"']"
     r"|#\[(\w+::)?test\b|@Test\b|\[(Fact|Test)\]",
@@ -28,7 +25,7 @@ def inspect(context: Context) -> Iterator[Item]:
     changes = context.changes
     if changes is None:
         return
-    paths = [path for path in changes.paths if re.search(TEST_FILE, path)]
+    paths = [path for path in changes.paths if may_hold_test_code(path)]
     counts = {path: (_count(changes.earlier_text(path)), _count(changes.text(path))) for path in paths}
     for path, committed in _committed_by_other_tasks(context, changes):
         was, now = _count(changes.earlier_text(path)), _count(changes.text(path))
@@ -53,7 +50,7 @@ def _committed_by_other_tasks(context: Context, changes: Changes) -> Iterator[tu
     """Test files that this work changed again, with their committed text: the sprint's start knows nothing of it."""
     others = [task for task in all_tasks(context.state) if task["id"] != (context.task and context.task["id"])]
     theirs = {path for task in others if task["evidence"] for path in task["evidence"].get("fingerprint", {})}
-    tests = {path for path in theirs if re.search(TEST_FILE, path)}
+    tests = {path for path in theirs if may_hold_test_code(path)}
     if not tests or context.uncommitted is None:
         return
     for path in sorted(tests.intersection(context.uncommitted.paths)):
