@@ -13,9 +13,9 @@ from kyro.store import archive
 from kyro.store.load import load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.closed_history import ClosedHistory
-from kyro.verbs.doctor import chosen_scopes, diagnose_files
 from kyro.verbs.proving import run_command
 from kyro.verbs.session import Answer, Session
+from kyro.verbs.state_health import chosen_scopes, diagnose_files
 from kyro.views.verification import task_name
 
 

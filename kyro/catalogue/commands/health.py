@@ -1,7 +1,7 @@
 import argparse
 
 from kyro.catalogue.command import Command, format_option, ignored, number, switch, value
-from kyro.verbs import audit, doctor, traceability
+from kyro.verbs import audit, doctor, repair, traceability
 from kyro.views import links, records
 from kyro.views.answers import change
 from kyro.views.audit import events, events_csv, events_markdown
@@ -27,7 +27,7 @@ COMMANDS = {
             ignored("--adapters"),
         ],
     ),
-    "repair": Command(doctor.repair, change, writes=True, example="kyro repair --dry-run"),
+    "repair": Command(repair.repair, change, writes=True, example="kyro repair --dry-run"),
     "trace": Command(
         audit.trace,
         events,
