@@ -9,9 +9,10 @@ from kyro.domain.tasks import all_tasks, has_passed
 from kyro.domain.work import uncovered
 from kyro.store.workspace import Workspace
 from kyro.verbs.scans import MAX_BYTES
-from kyro.verbs.sprint_files import base_commit, sprint_changes
+from kyro.verbs.sprint_files import base_commit, changed_since, sprint_changes
 from kyro.worktree import git
 
+BARE_HUNKS = ("-U0", "--inter-hunk-context=0", "--no-color", "--ignore-cr-at-eol", "--no-ext-diff", "--no-textconv")
 NEW_SIDE_OF_HUNK = rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@"
 
 
@@ -48,17 +49,20 @@ class ChangedFiles:
     def _written(self, path: str, lines: set[int]) -> set[int]:
         if self._base is None or not self.earlier_text(path):
             return lines
-        options = (
-            "-U0",
-            "--inter-hunk-context=0",
-            "--no-color",
-            "--ignore-cr-at-eol",
-            "--no-ext-diff",
-            "--no-textconv",
-        )
-        patch = git.output(self._workspace.root, "diff", *options, self._base, "--", path) or b""
+        patch = git.output(self._workspace.root, "diff", *BARE_HUNKS, self._base, "--", path) or b""
         hunks = [(int(start), int(length or 1)) for start, length in re.findall(NEW_SIDE_OF_HUNK, patch)]
         return lines & {number for start, length in hunks for number in range(start, start + length)}
+
+
+class UncommittedFiles(ChangedFiles):
+    """Measured from the last commit, not from the sprint's start."""
+
+    def __init__(self, workspace: Workspace, state: State) -> None:
+        super().__init__(workspace, state, lambda: changed_since(workspace.root, self._base))
+
+    @cached_property
+    def _base(self) -> str | None:
+        return git.commit_id(self._workspace.root)
 
 
 def _text(content: bytes) -> str:

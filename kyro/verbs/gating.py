@@ -15,7 +15,7 @@ from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import scans
 from kyro.verbs.change import Change
-from kyro.verbs.changed_files import ChangedFiles
+from kyro.verbs.changed_files import ChangedFiles, UncommittedFiles
 from kyro.verbs.session import Session, guard
 from kyro.verbs.sprint_files import sprint_changes
 
@@ -29,19 +29,12 @@ def context_for(workspace: Workspace, stage: str, state: State) -> Context:
     evidence = [task["evidence"] for task in all_tasks(state) if task["evidence"] and task["status"] == "done"]
     evidence.sort(key=lambda record: record.get("recordedAt", ""))
     runs = {run["command"]: run for record in evidence for run in record.get("runs", [])}
-    changes = (
-        ChangedFiles(workspace, state, lambda: sprint_changes(workspace, state)) if state["activeSprint"] else None
-    )
     project, policy = load_project(workspace), load_policy(workspace)
-    context = Context(stage, state, project, policy, changes, runs=list(runs.values()), root=str(workspace.root))
-    return context._replace(uncommitted=changes and _since_last_commit(workspace, state))
-
-
-def _since_last_commit(workspace: Workspace, state: State) -> ChangedFiles:
-    """A sprint with no recorded start is measured from HEAD."""
-    unanchored = state | {"activeSprint": active_sprint(state).copy()}
-    active_sprint(unanchored).pop("git", None)
-    return ChangedFiles(workspace, unanchored, lambda: sprint_changes(workspace, unanchored))
+    context = Context(stage, state, project, policy, None, runs=list(runs.values()), root=str(workspace.root))
+    if not state["activeSprint"]:
+        return context
+    changes = ChangedFiles(workspace, state, lambda: sprint_changes(workspace, state))
+    return context._replace(changes=changes, uncommitted=UncommittedFiles(workspace, state))
 
 
 def _gates_at(context: Context) -> list[Gate]:

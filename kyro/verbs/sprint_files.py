@@ -25,7 +25,7 @@ def observe_start(workspace: Workspace) -> Start | None:
     if not git.is_repository(root):
         return None
     commit = git.commit_id(root)
-    return {"branch": git.branch(root), "startCommit": commit}, _changed_since(root, commit)
+    return {"branch": git.branch(root), "startCommit": commit}, changed_since(root, commit)
 
 
 def remember_start(documents: Transaction, state: State, start: Start | None) -> None:
@@ -46,7 +46,7 @@ def base_commit(workspace: Workspace, state: State) -> str | None:
 
 def sprint_changes(workspace: Workspace, state: State, planned: Sequence[str] = ()) -> Fingerprint:
     """What git shows changed during the sprint. `planned` files count even if their change came just before it."""
-    changes = _changed_since(workspace.root, base_commit(workspace, state))
+    changes = changed_since(workspace.root, base_commit(workspace, state))
     before = _baseline(workspace, state)
     return {
         path: content for path, content in changes.items() if before.get(path, "") != content or is_among(path, planned)
@@ -59,7 +59,7 @@ def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Fingerprint:
     return fingerprint(workspace.root, paths)
 
 
-def _changed_since(root: Path, commit: str | None) -> Fingerprint:
+def changed_since(root: Path, commit: str | None) -> Fingerprint:
     return fingerprint(root, filter(counts, git.changed_since(root, commit)))
 
 
