@@ -83,7 +83,8 @@ def _report(call: Call, answer: Answer, as_json: bool) -> int:
         output.say_json(envelope(call.name, answer))
     else:
         if answer.phase == "preview":
-            output.say("Preview; nothing was written.")
+            # A change's message is in the past tense, as the trace will hold it.
+            output.say("Preview; nothing was written. What would happen:")
         if view := command.formats.get(call.arguments.get("view_format", "text")):
             output.say(view(answer.data))
         elif command.terminal_view and sys.stdout.isatty():

@@ -22,7 +22,14 @@ from kyro.domain.tasks import (
 PLAN_COMMAND = "kyro plan --from plan.json"
 QA_COMMAND = "kyro record-qa --verdict pass"
 AMEND_COMMAND = "kyro plan --update-active --example"
-COMMAND_HEAD = r"(?<![\w/.-])kyro (?:(?:debt|rule|adr|scenario|scope|check|checkpoint) [a-z-]+|[a-z][a-z-]*)"
+EMERGENT_COMMAND = 'kyro add-emergent --title "the task" --acceptance "what must hold"'
+# This layer cannot import the catalogue, so a test checks that no command is split by its --scope.
+VERBS_WITH_ACTIONS = "debt|rule|adr|decision|scenario|scope|learn|checkpoint"
+TAKE_NO_SCOPE = (
+    "init|sync|uninstall|check|config|plugin|mcp|completion|schema|capabilities|patterns|resolve|merge-driver"
+    "|scope list|scope set-active|learn add|learn list|learn remove"
+)
+COMMAND_HEAD = rf"(?<![\w/.-])kyro (?!(?:{TAKE_NO_SCOPE})(?![\w-]))(?:(?:{VERBS_WITH_ACTIONS}) [a-z-]+|[a-z][a-z-]*)"
 
 
 def evidence_command(task: Task) -> str:

@@ -6,7 +6,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
 from kyro.domain.questions import require_no_questions
 from kyro.domain.seals import void_verdict
-from kyro.domain.steps import evidence_command, unblock_command
+from kyro.domain.steps import EMERGENT_COMMAND, evidence_command, unblock_command
 from kyro.domain.tasks import (
     all_tasks,
     failures,
@@ -29,7 +29,8 @@ def workable_task(state: State, task_id: str) -> Task:
     name = task["id"]
     require_no_questions(state)
     if is_disposed(task):
-        raise invalid(f"{name} was {standing(task)}", "kyro next")
+        remedy = f"go on with `kyro next`, or add its work again as a new task: {EMERGENT_COMMAND}"
+        raise invalid(f"{name} was {standing(task)}", remedy)
     if needs_a_person(task):
         message = f"{name} failed {failures_since_unblock(task)} reviews and waits for a person"
         raise KyroError("TASK_BLOCKED", message, f"ask the user, who can run: {unblock_command(task)}")
