@@ -44,7 +44,12 @@ def check_qa(sprint: Sprint, files: Fingerprint, policy: Policy) -> list[str]:
     if has_current_qa(sprint) and audits[-1].get("files") == files_digest(files):
         return []
     voided = bool(audits) and audits[-1]["verdict"] == "pass"
-    fact = "work changed after QA passed" if voided else "QA failed" if audits else "the policy requires QA"
+    if voided:
+        fact = "work changed after QA passed"
+    elif audits:
+        fact = "QA failed"
+    else:
+        fact = "the policy requires QA"
     if policy.needs_qa(sprint):
         message = f"sprint {sprint['n']} cannot close without a QA pass: {fact}"
         raise KyroError("BLOCKING_FINDINGS", message, f"audit it with `kyro qa`, then: {QA_COMMAND}")

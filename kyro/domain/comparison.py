@@ -43,8 +43,10 @@ def compare(before: Version, after: Version, code: Fingerprint, only: str | None
     """`code` is the later content of the files that changed. Any scope's review can cover a file, even with `only`."""
     report: Json = {topic: [] for topic in TOPICS}
     names = [only] if only else sorted(before.scopes.keys() | after.scopes.keys())
-    found = [(None, _project(before, after))]
-    for scope, rows in [*found, *((name, _scope(before.scopes.get(name), after.scopes.get(name))) for name in names)]:
+    found: dict[str | None, Rows] = {None: _project(before, after)}
+    for name in names:
+        found[name] = _scope(before.scopes.get(name), after.scopes.get(name))
+    for scope, rows in found.items():
         for topic, row in rows:
             report[topic].append({"scope": scope, "sprint": None} | row)
     tasks = (task for scope in after.scopes.values() for sprint in scope.sprints for task in sprint_tasks(sprint))
@@ -108,7 +110,9 @@ def _scope(before: ScopeVersion | None, after: ScopeVersion | None) -> Rows:
 
 
 def _ending(state: State) -> str:
-    return "retired" if state.get("retirement") else "completed" if state.get("completion") else "open"
+    if state.get("retirement"):
+        return "retired"
+    return "completed" if state.get("completion") else "open"
 
 
 def _amendment(entry: Json) -> Json:
@@ -149,12 +153,17 @@ def _sprints(old: State | None, after: ScopeVersion) -> Rows:
     outcomes = {entry["n"]: entry["outcome"] for entry in after.state["ledger"]}
     for n, before, sprint in paired([was_active] if was_active else [], after.sprints, "n"):
         shown = sprint or before
-        change = "closed" if n in outcomes else "removed" if sprint is None else None if before else "planned"
-        if change:
+        if change := "closed" if n in outcomes else _presence(before, sprint):
             facts = {"title": shown["title"] or shown["slug"], "taskCount": len(sprint_tasks(shown))}
             yield "sprints", {"sprint": n, **facts, "change": change, "outcome": outcomes.get(n)}
         if sprint:
             yield from ((topic, {"sprint": n} | row) for topic, row in _sprint(before, sprint))
+
+
+def _presence(before: Sprint | None, sprint: Sprint | None) -> str | None:
+    if sprint is None:
+        return "removed"
+    return None if before else "planned"
 
 
 def _sprint(before: Sprint | None, sprint: Sprint) -> Rows:

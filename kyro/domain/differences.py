@@ -86,8 +86,10 @@ def lost_a_pass(before: Task | None, task: Task) -> bool:
 
 def moved(before: Task | None, task: Task, *, planned_now: bool) -> Json | None:
     """Where a task that has no pass went. The untouched tasks of a new sprint are only counted."""
-    was = standing(before) if before else "pending" if planned_now else None
+    was, was_disposed = ("pending" if planned_now else None), None
+    if before:
+        was, was_disposed = standing(before), before.get("disposition")
     disposition = task.get("disposition")
-    if has_passed(task) or (was == standing(task) and disposition == (before.get("disposition") if before else None)):
+    if has_passed(task) or (was == standing(task) and disposition == was_disposed):
         return None
     return {"standing": standing(task), "proof": proof(task), "disposition": disposition}

@@ -15,6 +15,11 @@ def comparable(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("`", "").split()).lower()
 
 
+def slug(text: str, most: int = 60) -> str:
+    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall(r"[a-z0-9]+", letters))[:most].strip("-")
+
+
 def position(name: str, texts: list[str]) -> int | None:
     """Where `name` stands in a numbered list, whether it is given as the text or as the number."""
     wanted = comparable(name)

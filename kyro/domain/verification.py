@@ -15,5 +15,7 @@ def judge(task: Task, failures: Mapping[str, str], policy: Policy) -> Json:
     is_proven = proof(task) == "proven"
     if policy.require_proof and not is_proven:
         problems.append("it is only claimed, and the policy requires proof")
-    result = "failed" if problems else "proven" if is_proven else "claimed"
+    result = "proven" if is_proven else "claimed"
+    if problems:
+        result = "failed"
     return {"id": task["id"], "title": task["title"], "result": result, "commands": commands, "problems": problems}

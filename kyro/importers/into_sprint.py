@@ -8,10 +8,10 @@ from kyro.domain.graph import cycles
 from kyro.domain.model import Json, Phase, Task
 from kyro.domain.routing import has_ended
 from kyro.domain.tasks import active_sprint, all_tasks, is_disposed, is_imported_claim, is_settled, standing
-from kyro.domain.text import comparable, leaves_workspace, listing, shorten, unique
+from kyro.domain.text import comparable, leaves_workspace, listing, shorten, slug, unique
 from kyro.importers import progress
 from kyro.importers.backlog import Group, Item
-from kyro.importers.identity import Ids, Mark, match, slug
+from kyro.importers.identity import Ids, Mark, match
 from kyro.importers.intake import Intake, stamp
 from kyro.importers.outline import Entry, outline
 

@@ -172,7 +172,8 @@ def _planning_part(state: State) -> Json:
 def _task_part(state: State, task: Task, project: Project) -> Json:
     tasks = {other["id"]: other for other in all_tasks(state)}
     failed = [verdict for verdict in verdicts(task) if verdict["result"] == "fail"]
-    findings = task["verdict"]["findings"] if task["verdict"] else failed[-1]["findings"] if failed else []
+    latest = task["verdict"] or (failed[-1] if failed else None)
+    findings = latest["findings"] if latest else []
     sprint = state["activeSprint"]
     return {
         "taskId": task["id"],

@@ -62,7 +62,7 @@ class Change:
             data = {"scope": self._state["scope"], **data, "nextAction": step["nextAction"]}
             data["nextTaskId"] = step["nextTaskId"]
         data = {"message": message, **data, "warnings": self.warnings}
-        return Answer(data, "preview" if self.session.dry_run else "applied" if changed else "noop")
+        return Answer(data, self.session.phase(changed))
 
     def announce(self) -> None:
         """Tell the plugins' listeners. The answer holds `self.warnings`, so it gains what is added here."""

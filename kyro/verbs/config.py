@@ -71,7 +71,7 @@ def _write(session: Session, name: str, layer: Layer, message: str, edit: Callab
     if layer == "user":
         changed = userfile.edit(edit, dry_run=session.dry_run)
         said = {"message": message, **data, "warnings": []}
-        return Answer(said, "preview" if session.dry_run else "applied" if changed else "noop")
+        return Answer(said, session.phase(changed))
     if folded(name) == "actor":  # Its present value may be the damage that this call mends.
         session = session._replace(actor=session.actor or "agent")
     with changing(session) as change:

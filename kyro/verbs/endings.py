@@ -86,7 +86,8 @@ def discard(
         if change.state["activeSprint"]:
             archive_sprint(change, Retro("abandoned", reason, reason, [], []), facts)
         cancelled = [task["id"] for task in unfinished]
-        change.warnings += [f"tasks that are cancelled: {listing(cancelled, 50)}"] if cancelled else []
+        if cancelled:
+            change.warnings.append(f"tasks that are cancelled: {listing(cancelled, 50)}")
         return _retire(change, reason, successor, current, {"cancelledTaskIds": cancelled})
 
 

@@ -9,10 +9,9 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json, State, Task
 from kyro.domain.plan_problems import scope_name_problem
 from kyro.domain.tasks import all_tasks, is_imported_claim, sprint_tasks
-from kyro.domain.text import counted, listing, unique
+from kyro.domain.text import counted, listing, slug, unique
 from kyro.importers.backlog import Backlog, Importer
 from kyro.importers.files import require_few_enough
-from kyro.importers.identity import slug
 from kyro.importers.intake import Intake
 from kyro.importers.into_spec import bring_spec
 from kyro.importers.into_sprint import bring_tasks

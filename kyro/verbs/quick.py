@@ -1,13 +1,11 @@
 """quick: a scope of one low-risk task, for work too small to plan."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 
 from kyro.domain.errors import invalid
 from kyro.domain.plan_problems import scope_name_problem
-from kyro.domain.text import listing
+from kyro.domain.text import listing, slug
 from kyro.domain.work import is_among
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
@@ -49,10 +47,11 @@ def quick(session: Session, title: str, *, checks: Sequence[str] = (), files: Se
 
 
 def _free_name(title: str, taken: list[str]) -> str:
-    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:NAME_CHARACTERS].strip("-")
-    stem = "quick" if scope_name_problem(stem) else stem
-    return next(name for name in (f"{stem}-{n}" if n > 1 else stem for n in count(1)) if name not in taken)
+    stem = slug(title, NAME_CHARACTERS)
+    if scope_name_problem(stem):
+        stem = "quick"
+    names = chain([stem], (f"{stem}-{n}" for n in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def step_back(change: Change) -> str:

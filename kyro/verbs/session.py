@@ -15,10 +15,12 @@ from kyro.store.settings import setting
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
 
+AnswerPhase = Literal["result", "preview", "applied", "noop"]
+
 
 class Answer(NamedTuple):
     data: Json
-    phase: Literal["result", "preview", "applied", "noop"] = "result"
+    phase: AnswerPhase = "result"
     # A verb that reports on something, such as `analyze`, has data to show even when the news is bad.
     failure: KyroError | None = None
 
@@ -39,6 +41,11 @@ class Session(NamedTuple):
 
     def act(self, role: str = "agent") -> Act:
         return Act(self.actor or setting(self.workspace, "actor") or role, now())
+
+    def phase(self, changed: bool) -> AnswerPhase:
+        if self.dry_run:
+            return "preview"
+        return "applied" if changed else "noop"
 
     def agrees(self, question: str) -> bool:
         return self.yes or self.says_yes(question)

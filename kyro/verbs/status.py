@@ -57,7 +57,11 @@ def _scope_status(session: Session, state: State, mode: str) -> Json:
         "taskSummary": task_summary(tasks),
         "bootstrapRemedy": None,
     }
-    return data | (_full(state) if mode == "full" else _debt(state) if mode == "debt" else {})
+    if mode == "full":
+        data |= _full(state)
+    elif mode == "debt":
+        data |= _debt(state)
+    return data
 
 
 def task_rows(state: State, tasks: list[Task]) -> list[Json]:

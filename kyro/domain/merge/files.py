@@ -108,9 +108,11 @@ def _agree_on_life(merge: Merge, base: State, ours: State, theirs: State) -> lis
     else:
         # Closed history is never rewritten and a retirement is final, so neither is a matter of choice.
         retired = [name for name, side in sides.items() if side.get("retirement")]
-        forced = (
-            ahead if closed_more else retired[0] if len(retired) == 1 and mine["ledger"] == yours["ledger"] else None
-        )
+        forced = None
+        if closed_more:
+            forced = ahead
+        elif len(retired) == 1 and mine["ledger"] == yours["ledger"]:
+            forced = retired[0]
         kept = merge.clash("the sprint", _disagreement(ours, theirs, forced), mine, yours, forced)
         overtaken = _overtaken(base, theirs if kept == "ours" else ours)
     life = _pick(sides[kept], LIFE)
