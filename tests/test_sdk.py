@@ -55,6 +55,7 @@ def test_every_method_works_silently_and_returns_what_its_type_says(tmp_path, ca
     project.git("init", "-q")
     sdk, folder = Typed(Kyro(tmp_path)), Path.cwd()
     sdk.status(), sdk.context_pack(), sdk.init()
+    project.write("till.py", "".join(f"def ring_up_{n}():\n    pass\n" for n in range(10)))
     project.commit()
     sdk.plan(scope_plan(sprints=("first", "second")) | sprint_plan(task("T1"), task("T2")))
     sdk.analyze(), sdk.clarify("Which money?"), sdk.context_pack(), sdk.clarify(1, "Euros.")
@@ -77,6 +78,7 @@ def test_every_method_works_silently_and_returns_what_its_type_says(tmp_path, ca
     sdk.adrs(), sdk.add_decision("Blue sign", rationale="It shows."), sdk.add_learning("Open early.")
     sdk.handoff("Half way.", assumptions=["One shop."]), sdk.repair(confirm=True)
     sdk.recall("cents"), sdk.trace(), sdk.doctor(), sdk.verify(), sdk.qa(), sdk.record_qa("pass")
+    sdk.why("T1"), sdk.graph(), sdk.diff("HEAD"), sdk.gate(), sdk.patterns(), sdk.cost()
     sdk.close_sprint("Open.", confirm=True), sdk.remove_check("tests")
     sdk.complete_scope(confirm=True), sdk.reopen_scope(reason="More.", confirm=True)
     sdk.quick("Fix the sign"), sdk.set_active_scope("shop", confirm=True)
@@ -101,6 +103,8 @@ def test_a_plan_is_a_dict_that_is_left_alone_or_a_file_but_never_standard_input(
         (lambda sdk: sdk.start("T9"), NotFoundError, "TASK_NOT_FOUND"),
         (lambda sdk: sdk.repair(), RefusedError, "CONFIRMATION_REQUIRED"),
         (lambda sdk: sdk.record_evidence("T1", "Made.", files="shop.txt"), InvalidInputError, "INVALID_INPUT"),
+        (lambda sdk: sdk.record_evidence("T1", "Made.", files=[None]), InvalidInputError, "INVALID_INPUT"),
+        (lambda sdk: sdk.graph(sprint=7), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: sdk.plan({"title": object()}), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: sdk.handoff(" "), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: Kyro("no/such/folder"), InvalidInputError, "INVALID_INPUT"),
@@ -120,6 +124,18 @@ def test_a_report_with_bad_news_raises_and_carries_the_report(project):
     with pytest.raises(StateError) as raised:
         Kyro(project.root).doctor()
     assert "FAIL" in [check["status"] for check in raised.value.data["checks"]]
+
+
+def test_reports_are_those_of_the_command_line(project):
+    project.plan(task("T1"), task("T2", depends_on=["T1"]))
+    project.write("shop.txt", "open\n")
+    project.finish("T1", "--file", "shop.txt")
+    sdk = Kyro(project.root)
+    assert sdk.why(project.root / "shop.txt") == project.ok("why", "shop.txt")
+    assert sdk.graph(sprint=1) == project.ok("graph", "--sprint", "1")
+    assert sdk.diff("HEAD", "HEAD") == project.ok("diff", "HEAD", "HEAD") != sdk.diff("HEAD")
+    assert sdk.gate("coverage") == project.ok("gate", "coverage")["gates"]
+    assert sdk.cost(sprint=1) == project.ok("cost", "--sprint", "1")
 
 
 def test_scope_actor_and_progress_are_the_clients_own(project):

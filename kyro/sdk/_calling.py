@@ -64,6 +64,11 @@ class Caller:
         return str(self._path / document)
 
 
+def path_text(path: object) -> object:
+    """Anything but a path is left for the verb to take or refuse."""
+    return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+
 def file_names(files: Sequence[StrPath]) -> object:
     """Anything but a list or a tuple is left for the verb to refuse."""
-    return [os.fspath(file) for file in files] if isinstance(files, list | tuple) else files
+    return [path_text(file) for file in files] if isinstance(files, list | tuple) else files

@@ -3,7 +3,8 @@
 from typing import cast
 
 from kyro.domain.model import Adr, Check, Debt, Rule
-from kyro.sdk._calling import Caller, Texts
+from kyro.sdk._calling import Caller, StrPath, Texts, path_text
+from kyro.sdk._reports import Comparison, Cost, Explanation, GateResult, Graph, Pattern
 from kyro.sdk._results import Brief, Diagnosis, Dossier, Event, Finding, Hit, ScopeRow, Status, TaskRow, Verification
 
 
@@ -47,6 +48,30 @@ class Reading(Caller):
     def trace(self, *, tail: int | None = None, task_id: str | None = None, since: str | None = None) -> list[Event]:
         """The audit trail, oldest first. `since` is a time such as `2026-01-31` or `2h`."""
         return list(self._read("trace", tail=tail, task_id=task_id, since=since)["events"])
+
+    def why(self, name: StrPath) -> Explanation:
+        """Why a file or task exists, or what proves a requirement. `name` is any id, a file or a folder."""
+        return cast(Explanation, self._read("why", name=path_text(name)))
+
+    def graph(self, *, sprint: int | None = None) -> Graph:
+        """A sprint's task dependencies and critical path. The default is the active sprint, else the last."""
+        return cast(Graph, self._read("graph", number=sprint))
+
+    def diff(self, base: str, head: str | None = None) -> Comparison:
+        """What happened between two git revisions, or one and the working tree. Without a `scope`, in every scope."""
+        return cast(Comparison, self._read("diff", base=base, head=head))
+
+    def gate(self, name: str | None = None) -> list[GateResult]:
+        """Run one quality gate, or all. Raises `CheckFailedError` if one blocks."""
+        return list(self._read("gate", name=name)["gates"])
+
+    def patterns(self) -> list[Pattern]:
+        """The conventions that the code follows, counted."""
+        return list(self._read("patterns")["patterns"])
+
+    def cost(self, *, sprint: int | None = None) -> Cost:
+        """The tokens, money and time that `kyro run`'s workers have spent."""
+        return cast(Cost, self._read("cost", sprint=sprint))
 
     def analyze(self) -> list[Finding]:
         """What is inconsistent, uncovered or overdue. Raises `CheckFailedError` if a finding would stop a close."""
