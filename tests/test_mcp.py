@@ -12,7 +12,8 @@ from kyro.mcp.tools import TOOLS
 from kyro.mcp.warm import KEPT_VERBS, sources
 from kyro.store.workspace import discover
 from tests.mcp_client import connected
-from tests.support import KYRO, Project, repository, task
+from tests.running import wait_for
+from tests.support import KYRO, Project, find, repository, task
 
 
 @pytest.fixture(scope="module")
@@ -135,6 +136,25 @@ def test_a_noisy_waiting_check_is_announced_and_holds_up_no_other_call(server, p
     finally:
         (tmp_path / "go").touch()
     assert running.result(60).structured_content["proof"] == "proven"
+
+
+def test_terminal_escapes_in_state_reach_neither_the_text_nor_the_progress(server, project):
+    escapes = "\x1b[2J\x9b2J\x7f\u202e"
+    project.plan()
+    with project.editing() as state:
+        find(state, "T1").update(title=f"Café{escapes}", checks=[f"true # {escapes}"])
+    cwd, lines = str(project.root), []
+
+    async def progress(step, total, message):
+        lines.append(message)
+
+    result = server.begin("context_pack", {"cwd": cwd}).result(60)
+    given = {"task_id": "T1", "summary": "Made.", "cwd": cwd}
+    server.begin("record_evidence", given, progress_callback=progress).result(60)
+    wait_for(lambda: lines)
+    assert all(text.isprintable() for text in (result.content[0].text, *lines))
+    assert json.loads(result.content[0].text)["taskTitle"].startswith("Café")
+    assert result.structured_content["taskTitle"] == f"Café{escapes}"
 
 
 def test_a_report_with_bad_news_is_an_error_that_keeps_its_data(server, project):

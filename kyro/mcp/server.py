@@ -1,7 +1,6 @@
 """The protocol, on the official SDK. Its stdio transport keeps stray input and output off the wire."""
 
 import json
-import traceback
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,12 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from kyro import __version__
-from kyro.domain.errors import KyroError
+from kyro.catalogue.calling import unexpected
 from kyro.domain.text import listing
 from kyro.mcp.calls import Reply, answer, refusal
 from kyro.mcp.tools import INSTRUCTIONS, TOOLS, catalogue
 from kyro.mcp.warm import WarmReads
+from kyro.views.printable import printable
 
 Context = ServerRequestContext[Any]
 
@@ -48,15 +48,13 @@ def _server(home: Path) -> Server[Any]:
         def show(line: str) -> None:
             # A call that the host has cancelled starts no further check.
             from_thread.check_cancelled()
-            from_thread.run(context.session.report_progress, next(steps), None, _encodable(line))
+            from_thread.run(context.session.report_progress, next(steps), None, printable(_encodable(line)))
 
         try:
             # In a thread, so that a long check holds up no other call.
             reply = await to_thread.run_sync(answer, TOOLS[request.name], request.arguments or {}, home, warm, show)
         except Exception as error:
-            traceback.print_exc()
-            remedy = "state is whole; please report the traceback in the host's log of this server"
-            reply = refusal(KyroError("INTERNAL", f"a bug in Kyro: {error!r}", remedy))
+            reply = refusal(unexpected(error))
         return _result(reply)
 
     return Server(
@@ -67,7 +65,8 @@ def _server(home: Path) -> Server[Any]:
 def _result(reply: Reply) -> types.CallToolResult:
     """The text repeats the data, as the protocol asks: a host shows its model either one."""
     text = _encodable(json.dumps(reply.data, ensure_ascii=False, separators=(",", ":")))
-    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
+    # JSON spells out only the first 32 control characters, and a host may print the rest to a terminal.
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=printable(text))]
     return types.CallToolResult(content=content, structured_content=json.loads(text), is_error=reply.is_error)
 
 
