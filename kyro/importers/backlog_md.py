@@ -9,8 +9,17 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.domain.text import counted
 from kyro.importers import markdown
-from kyro.importers.backlog import Backlog, Group, Importer, Item
-from kyro.importers.files import MAX_DEPTH, paragraphs, read_text, require_few_enough, status_of, text_of, texts_of
+from kyro.importers.backlog import Backlog, Group, Importer, Item, Status
+from kyro.importers.files import (
+    CORRECT_IT,
+    MAX_DEPTH,
+    paragraphs,
+    read_text,
+    require_few_enough,
+    status_of,
+    text_of,
+    texts_of,
+)
 
 LIVE = ("tasks", "completed")
 MAX_YAML_CHARACTERS = 64_000
@@ -45,11 +54,9 @@ def _yaml(text: str, name: str) -> Json:
                 raise invalid(f"{name} has a YAML alias, or nests deeper than {MAX_DEPTH}", "write its values out")
         fields = yaml.load(text, LOADER) or {}
     except yaml.YAMLError as error:
-        raise invalid(
-            f"{name} is not valid YAML: {markdown.one_line(str(error))}", "correct it, then import again"
-        ) from None
+        raise invalid(f"{name} is not valid YAML: {markdown.one_line(str(error))}", CORRECT_IT) from None
     if not isinstance(fields, dict):
-        raise invalid(f"{name} must hold YAML keys and values", "correct it, then import again")
+        raise invalid(f"{name} must hold YAML keys and values", CORRECT_IT)
     return {key.lower(): value for key, value in fields.items()}
 
 
@@ -85,9 +92,7 @@ def _item(fields: Json, body: str, place: str, columns: list[str], notes: list[s
     unknown: list[str] = []
     standing = status_of(status, name, unknown)
     if unknown and status.lower() in columns:
-        # A board's own columns run from not started to done.
-        column = columns.index(status.lower())
-        standing = "pending" if column == 0 else "done" if column == len(columns) - 1 else "in_progress"
+        standing = _status_of_column(status.lower(), columns)
     else:
         notes += unknown
     criteria = [
@@ -106,6 +111,13 @@ def _item(fields: Json, body: str, place: str, columns: list[str], notes: list[s
         priority=text_of(fields, "priority", place).lower(),
         labels=texts_of(fields, "labels", place),
     )
+
+
+def _status_of_column(column: str, columns: list[str]) -> Status:
+    """A board's own columns run from not started to done."""
+    if column == columns[0]:
+        return "pending"
+    return "done" if column == columns[-1] else "in_progress"
 
 
 def _section(body: str, found: list[markdown.Block], title: str) -> str:

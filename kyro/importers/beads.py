@@ -7,7 +7,16 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Importer, Item
-from kyro.importers.files import paragraphs, read_text, records_of, require_few_enough, status_of, text_of, texts_of
+from kyro.importers.files import (
+    CORRECT_IT,
+    paragraphs,
+    read_text,
+    records_of,
+    require_few_enough,
+    status_of,
+    text_of,
+    texts_of,
+)
 from kyro.store import jsonfile
 
 ABANDONED = r"(?i)(won.?t[ -]?(fix|do)|duplicate( of\b|\W*$)|(abandoned|cancell?ed|obsolete|superseded|not planned)\b)"
@@ -29,7 +38,7 @@ def _read(path: Path) -> Backlog:
         place = f"{file.name} line {number}"
         record = jsonfile.parse(line.encode(), place, "export it again: bd export -o .beads/issues.jsonl")
         if not isinstance(record, dict):
-            raise invalid(f"{place} is not an object", "correct it, then import again")
+            raise invalid(f"{place} is not an object", CORRECT_IT)
         if (kind := text_of(record, "_type", place) or "issue") != "issue":
             backlog.notes.append(f"{place} is a {kind}, not an issue; skipped")
         elif text_of(record, "status", place).lower() == "tombstone":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kyro.domain.errors import invalid
 from kyro.domain.questions import markers_in
-from kyro.domain.text import listing, shorten
+from kyro.domain.text import listing, shorten, unique
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Importer, Need
 from kyro.importers.files import only, read_text, require_few_enough
@@ -73,12 +73,17 @@ def _joined(found: list[Block]) -> Iterator[Block]:
     heading: Block | None = None
     for block in found:
         if heading and block.kind == "paragraph":
-            yield heading._replace(kind="item", text=f"{heading.text}: {block.text}")
-        else:
-            yield from [heading._replace(kind="item")] if heading else []
-            yield from _statements(block) if block.kind == "paragraph" else [] if block.kind == "heading" else [block]
-        heading = block if block.kind == "heading" and _identified(block.text)[0] else None
-    yield from [heading._replace(kind="item")] if heading else []
+            yield heading._replace(text=f"{heading.text}: {block.text}")
+        elif heading:
+            yield heading
+        if block.kind == "paragraph" and not heading:
+            yield from _statements(block)
+        elif block.kind not in ("paragraph", "heading"):
+            yield block
+        has_id = block.kind == "heading" and _identified(block.text)[0]
+        heading = block._replace(kind="item") if has_id else None
+    if heading:
+        yield heading
 
 
 def _statements(paragraph: Block) -> Iterator[Block]:
@@ -184,7 +189,8 @@ def _questions(backlog: Backlog, unread: list[Block]) -> Iterator[str]:
     if not backlog.needs:
         yield f"{name} states no requirement in so many words. What does it require?"
     elif unread:
-        yield f"Do these lines of {name} hold more requirements: {listing(dict.fromkeys(str(b.line) for b in unread))}?"
+        lines = unique(str(block.line) for block in unread)
+        yield f"Do these lines of {name} hold more requirements: {listing(lines)}?"
     for need in backlog.needs:
         if re.search(r"\b(TBD|TBC|TODO)\b|\?$", need.statement):
             yield f"What is still to be decided in: {shorten(need.statement, 200)}"

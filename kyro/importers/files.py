@@ -16,6 +16,7 @@ from kyro.store import jsonfile
 MAX_TEXT_BYTES = 4 * 2**20
 MAX_TASKS = 20_000
 MAX_DEPTH = 20
+CORRECT_IT = "correct it, then import again"
 STATUS_WORDS: dict[Status, str] = {
     "pending": "pending|open|todo|new|ready|backlog|blocked|pinned|",
     "in_progress": "inprogress|doing|review|inreview|hooked",
@@ -86,13 +87,13 @@ def texts_of(record: Json, key: str, place: str) -> list[str]:
 def records_of(record: Json, key: str, place: str) -> list[Json]:
     value = record.get(key) or []
     if not isinstance(value, list) or not all(isinstance(one, dict) for one in value):
-        raise invalid(f"{place}: {key} must be a list of objects", "correct it, then import again")
+        raise invalid(f"{place}: {key} must be a list of objects", CORRECT_IT)
     return value
 
 
 def _scalar(value: Any, place: str) -> str:
     if isinstance(value, dict | list):
-        raise invalid(f"{place} must be text or a number", "correct it, then import again")
+        raise invalid(f"{place} must be text or a number", CORRECT_IT)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else str(value).replace("\r\n", "\n").strip()

@@ -1,7 +1,6 @@
 """Which record of the scope each record of the source is, and the ids of those that are new."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -46,17 +45,21 @@ class Ids:
 
     def new(self, source_id: str = "") -> str:
         """The source's id, if it can be typed as it is; otherwise the next number."""
-        is_usable = re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", source_id)
-        stem = "" if not is_usable else self._prefix + source_id if source_id[0].isdigit() else source_id
-        while True:
-            self._tried[stem] += 1
-            count = self._tried[stem]
-            name = f"{self._prefix}{count}" if not stem else f"{stem}-{count}" if count > 1 else stem
-            if name.lower() not in self._taken:
-                self._taken.add(name.lower())
-                return name
+        stem = self._stem(source_id)
+        name = self._next_name(stem)
+        while name.lower() in self._taken:
+            name = self._next_name(stem)
+        self._taken.add(name.lower())
+        return name
 
+    def _stem(self, source_id: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", source_id):
+            return ""
+        return self._prefix + source_id if source_id[0].isdigit() else source_id
 
-def slug(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall(r"[a-z0-9]+", letters))[:60].strip("-")
+    def _next_name(self, stem: str) -> str:
+        self._tried[stem] += 1
+        count = self._tried[stem]
+        if not stem:
+            return f"{self._prefix}{count}"
+        return stem if count == 1 else f"{stem}-{count}"

@@ -15,8 +15,8 @@ from kyro.importers.wording import priority_implied
 def _changes(path: Path) -> list[Path]:
     """An archived change counts only when the path leads into the archive."""
     if path.is_file():
-        owners = [path.parent] if path.name in ("proposal.md", "tasks.md", "design.md") else []
-        return [*filter(_is_change, path.parents[:3] if path.name == "spec.md" else owners)][:1]
+        levels_up = {"proposal.md": 1, "tasks.md": 1, "design.md": 1, "spec.md": 3}.get(path.name, 0)
+        return [folder for folder in path.parents[:levels_up] if _is_change(folder)][:1]
     if _is_change(path):
         return [path]
     below = {"changes": "*/", "archive": "*/", "openspec": "changes/*/"}.get(path.name, "openspec/changes/*/")

@@ -65,6 +65,7 @@ def _events(change: ChangeCommitted, replaced: Sequence[Replacement], traced: Se
         if path.name == "sprint.json":
             # What `resolve` replaces may hold conflict markers, and then there is nothing to compare with.
             with suppress(KyroError):
-                earlier, state = parse_state(before, path.name) if before else None, parse_state(after, path.name)
+                earlier = parse_state(before, path.name) if before else None
+                state = parse_state(after, path.name)
                 yield from events_between(earlier, state, common | {"scope": state["scope"]})
     yield change

@@ -89,7 +89,8 @@ class Listener(NamedTuple):
 
 def events_between(before: State | None, after: State, common: Json) -> Iterator[Event]:
     """`before` is None for a new scope. `common` holds the fields of `Event`."""
-    earlier, sprint = before["activeSprint"] if before else None, after["activeSprint"]
+    earlier = before["activeSprint"] if before else None
+    sprint = after["activeSprint"]
     if sprint and not earlier:
         yield SprintPlanned(sprint["n"], sprint["title"], **common)
     if sprint:

@@ -1,14 +1,13 @@
 """How each plugin has fared in this clone. It is personal: a plugin that fails here may work for everyone else."""
 
 import json
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.store.workspace import Workspace, read_quietly
-from kyro.store.writing import put_in_place
+from kyro.store.writing import replace_whole
 
 FAILURES_TO_SUSPEND = 3
 FILE_NAME = "plugins.json"
@@ -65,6 +64,5 @@ def _read(workspace: Workspace) -> dict[str, Health]:
 def _write(workspace: Workspace, everyone: dict[str, Health]) -> None:
     # Reads call plugins too, and must neither wait for the lock nor fail in a read-only folder.
     with suppress(OSError, KyroError):
-        staged = workspace.prepare(workspace.personal / f"{FILE_NAME}.{os.getpid()}")
-        staged.write_bytes(json.dumps({plugin: health._asdict() for plugin, health in everyone.items()}).encode())
-        put_in_place(staged, workspace.personal / FILE_NAME)
+        stored = {plugin: health._asdict() for plugin, health in everyone.items()}
+        replace_whole(workspace.prepare(workspace.personal / FILE_NAME), json.dumps(stored).encode())
