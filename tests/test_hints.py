@@ -31,3 +31,11 @@ def test_the_hint_for_a_disposed_task_brings_its_work_back(project):
 def test_a_dry_run_says_that_its_message_is_yet_to_come_true(project):
     project.plan(task("T1"))
     assert project.text("start", "T1", "--dry-run").startswith("Preview; nothing was written. What would happen:\n")
+
+
+def test_the_hint_for_a_missing_program_removes_its_check(project):
+    project.plan(task("T1"))
+    project.ok("check", "add", "unit", "--run", "no-such-program", "--yes")
+    remedy = project.refused("CHECK_FAILED", "record-evidence", "T1", "--summary", "Done.")["remedy"]
+    project.ok(*shlex.split(remedy.split("`")[1])[1:], "--yes")
+    assert project.ok("check", "list")["checks"] == []

@@ -14,7 +14,7 @@ from kyro.domain.policy import Policy
 from kyro.domain.questions import markers
 from kyro.domain.review import is_self_review, proof_required
 from kyro.domain.steps import AMEND_COMMAND, task_command
-from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, proof, sprint_number
+from kyro.domain.tasks import all_tasks, awaits_review, has_passed, is_disposed, live_tasks, proof, sprint_number
 from kyro.domain.text import listing, repeated, shorten
 
 PRINCIPLE_SEVERITY = {"non-negotiable": "CRITICAL", "strong": "HIGH", "advisory": "MEDIUM"}
@@ -140,7 +140,7 @@ def _coverage(state: State, project: Project) -> Iterator[Finding]:
     if not all_tasks(state):
         remedy = 'kyro add-emergent --title "the work" --acceptance "how to tell that it is done"'
         yield Finding("CRITICAL", "coverage", "the sprint has no tasks", remedy)
-    tasks = [task for task in all_tasks(state) if not is_disposed(task)]
+    tasks = live_tasks(state)
     for task in tasks:
         if not task["acceptance_criteria"]:
             yield Finding("CRITICAL", "coverage", f"{task['id']} has no acceptance criteria", AMEND_COMMAND)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 OCCASIONS = ("task", "commit", "close")
+PROJECT_CHECK = "project check "
 
 
 class Command(NamedTuple):
@@ -22,6 +23,11 @@ class Command(NamedTuple):
     timeout: float | None = None
     ad_hoc: bool = False
     reports: Sequence[str] = ()
+
+    @property
+    def check_id(self) -> str | None:
+        """None when the owner is a task."""
+        return self.owner.removeprefix(PROJECT_CHECK) if self.owner.startswith(PROJECT_CHECK) else None
 
 
 def command_problem(command: str) -> str | None:
@@ -44,7 +50,7 @@ def project_commands(project: Project, occasion: str, files: Sequence[str] = ())
     """A check that is limited to some paths is skipped only when the files are known and none of them matches."""
     return [
         Command(
-            check["run"], f"project check {check['id']}", check.get("timeoutSeconds"), reports=check.get("reports", ())
+            check["run"], PROJECT_CHECK + check["id"], check.get("timeoutSeconds"), reports=check.get("reports", ())
         )
         for check in project.get("checks", [])
         if occasion in check["on"] and (not files or not check.get("paths") or matches(check["paths"], files))

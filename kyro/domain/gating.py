@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from kyro.domain.model import Json, Project, Run, State, Task
 from kyro.domain.policy import Policy
-from kyro.domain.tasks import all_tasks, is_disposed
+from kyro.domain.tasks import live_tasks
 
 MODES = ("block", "warn", "off")
 STAGES = ("plan", "review", "close", "analyze")
@@ -48,7 +48,7 @@ class Context(NamedTuple):
 
     @property
     def tasks(self) -> list[Task]:
-        return [self.task] if self.task else [task for task in all_tasks(self.state) if not is_disposed(task)]
+        return [self.task] if self.task else live_tasks(self.state)
 
 
 class Item(NamedTuple):

@@ -9,7 +9,7 @@ from kyro.domain.graph import cycles
 from kyro.domain.model import Project, State
 from kyro.domain.rules import every_rule
 from kyro.domain.seals import void_broken_passes
-from kyro.domain.tasks import all_tasks, has_passed, is_disposed
+from kyro.domain.tasks import all_tasks, has_passed, is_disposed, live_tasks
 from kyro.domain.text import next_id
 
 
@@ -71,7 +71,7 @@ def renumber_repeats(records: list[Any]) -> Iterator[str]:
 
 
 def _drop_dead_references(state: State) -> Iterator[str]:
-    tasks = [task for task in all_tasks(state) if not is_disposed(task)]
+    tasks = live_tasks(state)
     task_ids = {task["id"] for task in all_tasks(state)}
     scenario_ids = {scenario["id"] for scenario in state["spec"]["scenarios"]}
     for task in tasks:

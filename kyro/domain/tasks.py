@@ -50,6 +50,10 @@ def is_disposed(task: Task) -> bool:
     return disposition is not None and disposition["kind"] != "blocked"
 
 
+def live_tasks(state: State) -> list[Task]:
+    return [task for task in all_tasks(state) if not is_disposed(task)]
+
+
 def has_passed(task: Task) -> bool:
     verdict = task["verdict"]
     return task["status"] == "done" and verdict is not None and verdict["result"] == "pass"
@@ -96,8 +100,12 @@ def verdicts(task: Task) -> list[Verdict]:
     return task.get("pastVerdicts", []) + ([task["verdict"]] if task["verdict"] else [])
 
 
+def failed_verdicts(task: Task) -> list[Verdict]:
+    return [verdict for verdict in verdicts(task) if verdict["result"] == "fail"]
+
+
 def failures(task: Task) -> int:
-    return sum(verdict["result"] == "fail" for verdict in verdicts(task))
+    return len(failed_verdicts(task))
 
 
 def failures_since_unblock(task: Task) -> int:

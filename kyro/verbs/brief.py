@@ -13,6 +13,7 @@ from kyro.domain.steps import blockers, first_command, in_scope, next_command, t
 from kyro.domain.tasks import (
     all_tasks,
     awaits_review,
+    failed_verdicts,
     failures_since_unblock,
     has_passed,
     is_ready,
@@ -22,7 +23,6 @@ from kyro.domain.tasks import (
     risk,
     standing,
     task_summary,
-    verdicts,
 )
 from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
@@ -171,7 +171,7 @@ def _planning_part(state: State) -> Json:
 
 def _task_part(state: State, task: Task, project: Project) -> Json:
     tasks = {other["id"]: other for other in all_tasks(state)}
-    failed = [verdict for verdict in verdicts(task) if verdict["result"] == "fail"]
+    failed = failed_verdicts(task)
     latest = task["verdict"] or (failed[-1] if failed else None)
     findings = latest["findings"] if latest else []
     sprint = state["activeSprint"]

@@ -10,7 +10,7 @@ from kyro.domain.tasks import sprint_number
 from kyro.store import custody, trace, undo
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction, transaction
-from kyro.verbs.session import Answer, Session, scope_name
+from kyro.verbs.session import Answer, Session, read_state, scope_name
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
 BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
@@ -149,6 +149,13 @@ def _make_way_for_a_run(session: Session) -> list[str]:
 def require_not_retired(state: State) -> None:
     if state.get("retirement"):
         raise KyroError("SCOPE_RETIRED", f"{state['scope']} is retired, and that is final", "kyro scope list")
+
+
+def read_changeable_state(session: Session) -> State:
+    """For a verb that runs checks or gates before it takes the lock."""
+    state = read_state(session)
+    require_not_retired(state)
+    return state
 
 
 def diverged(what: str) -> KyroError:

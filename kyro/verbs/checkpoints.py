@@ -8,7 +8,7 @@ from kyro.domain.errors import invalid, problems_error
 from kyro.domain.model import Json
 from kyro.domain.questions import require_no_questions
 from kyro.domain.routing import route
-from kyro.domain.tasks import all_tasks, find_task, sprint_tasks, verdicts
+from kyro.domain.tasks import all_tasks, failed_verdicts, find_task, sprint_tasks
 from kyro.hosts.installation import stale_files
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project
@@ -86,7 +86,7 @@ def learn(session: Session) -> Answer:
     state = read_state(session)
     corrections: list[Json] = []
     for task in all_tasks(state):
-        failed = [verdict for verdict in verdicts(task) if verdict["result"] == "fail"]
+        failed = failed_verdicts(task)
         details = [finding["detail"] for verdict in failed for finding in verdict["findings"]]
         details += [unblock["reason"] for unblock in task.get("unblocks", [])]
         corrections += [{"taskId": task["id"], "detail": detail} for detail in details]

@@ -15,11 +15,11 @@ from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing, diverged, require_not_retired
+from kyro.verbs.change import Change, changing, diverged, read_changeable_state
 from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
 from kyro.verbs.quick import step_back
-from kyro.verbs.session import Answer, Session, guard, read_state
+from kyro.verbs.session import Answer, Session, guard
 from kyro.verbs.sprint_files import evidence_files, sprint_changes
 from kyro.views.narrative import narrative
 from kyro.worktree import git
@@ -39,8 +39,7 @@ def close_sprint(
 ) -> Answer:
     """Run every check again on the final tree, then archive the sprint."""
     workspace, reasons = session.workspace, gating.read_overrides(session, overrides)
-    before, project = read_state(session), load_project(workspace)
-    require_not_retired(before)
+    before, project = read_changeable_state(session), load_project(workspace)
     session = session._replace(scope=before["scope"])
     closing.require_closable(before, project, load_policy(workspace))
     sprint = active_sprint(before)
@@ -116,7 +115,7 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
 
 
 def _way_out(command: Command) -> str:
-    if command.owner.startswith("project check"):
+    if command.check_id:
         return "fix what it reports, then run the same command again"
     return (
         "fix what it reports, then run the same command again; if the check itself no longer applies, "

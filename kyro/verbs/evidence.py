@@ -16,10 +16,10 @@ from kyro.domain.text import counted, listing, unique
 from kyro.store.load import load_policy, load_project
 from kyro.verbs import gating, scans
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing, diverged, require_not_retired
+from kyro.verbs.change import Change, changing, diverged, read_changeable_state
 from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
-from kyro.verbs.session import Answer, Session, read_state
+from kyro.verbs.session import Answer, Session
 from kyro.verbs.sprint_files import base_commit, named_files, sprint_changes
 from kyro.worktree import git
 from kyro.worktree.fingerprint import fingerprint
@@ -50,8 +50,7 @@ def record_evidence(
     timeout: float | None = None,
 ) -> Answer:
     """Run a task's checks and, if they pass, record it as done."""
-    before = read_state(session)
-    require_not_retired(before)
+    before = read_changeable_state(session)
     session = session._replace(scope=before["scope"])
     task = work.workable_task(before, task_id)
     named = named_files(session, before, files)

@@ -83,8 +83,7 @@ def prove(
 def _if_not_found(command: Command) -> str:
     if command.ad_hoc:
         return "its program was not found; install it, or correct --run. "
-    is_projects = command.owner.startswith("project check")
-    correction = f"kyro check remove {command.owner.split()[-1]}" if is_projects else AMEND_COMMAND
+    correction = f"kyro check remove {command.check_id}" if command.check_id else AMEND_COMMAND
     return f"its program was not found; install it, or replace the check: `{correction}`. "
 
 

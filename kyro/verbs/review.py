@@ -12,8 +12,8 @@ from kyro.domain.tasks import MAX_FAILED_REVIEWS, failures_since_unblock, find_t
 from kyro.store.load import load_policy
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing, diverged, require_not_retired
-from kyro.verbs.session import Answer, Session, guard, read_state
+from kyro.verbs.change import Change, changing, diverged, read_changeable_state
+from kyro.verbs.session import Answer, Session, guard
 from kyro.verbs.sprint_files import evidence_files
 
 
@@ -31,8 +31,7 @@ def review(
     """Pass or fail a task that has evidence."""
     guard(session, "review_task", f"record the verdict on {task_id}")
     reasons = gating.read_overrides(session, overrides)
-    before = read_state(session)
-    require_not_retired(before)
+    before = read_changeable_state(session)
     seen = find_task(before, task_id)
     gates = gating.run_review(session.workspace, before, seen) if verdict == "pass" else []
     with changing(session._replace(scope=before["scope"]), "checker") as change:

@@ -85,11 +85,16 @@ def named_files(session: Session, state: State | None, names: Sequence[str]) -> 
     return [path for name in names for path in _named(session, state, name) if counts(path)]
 
 
-def _named(session: Session, state: State | None, name: str) -> list[str]:
+def paths_meant(session: Session, name: str) -> list[str]:
+    """A typed path as seen from here, then from the workspace's root, where those are inside the workspace."""
     root = session.workspace.root
     places = [Path(os.path.normpath(base / name.replace("\\", "/"))) for base in (session.cwd, root)]
     places = [Path(os.path.realpath(place.parent), place.name) for place in places]
-    paths = [place.relative_to(root).as_posix() for place in places if place.is_relative_to(root)]
+    return [place.relative_to(root).as_posix() for place in places if place.is_relative_to(root)]
+
+
+def _named(session: Session, state: State | None, name: str) -> list[str]:
+    root, paths = session.workspace.root, paths_meant(session, name)
     if not paths:
         raise invalid(f"--file {name} is outside the workspace", "name only files of this project")
     for path in paths:

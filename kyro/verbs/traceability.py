@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from functools import cache
-from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.links.chain import Chain, Era, build
@@ -18,6 +17,7 @@ from kyro.store.load import load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.analyze import analyze
 from kyro.verbs.session import Answer, Session, default_scope, read_state, scope_name, scope_to_name
+from kyro.verbs.sprint_files import paths_meant
 
 
 def analyze_scope(session: Session, *, matrix: bool = False) -> Answer:
@@ -77,12 +77,9 @@ def _unclear(name: str, holders: list[str], searched: list[str]) -> KyroError:
 
 
 def _paths(session: Session, name: str) -> list[str]:
-    """The name as a path from here, then from the workspace's root; as typed, then without a `:line`."""
-    root, spelled = session.workspace.root, name.replace("\\", "/")
-    spellings = (spelled, re.sub(r"(:\d+){1,2}$", "", spelled))
-    places = [Path(os.path.normpath(base / spelling)) for spelling in spellings for base in (session.cwd, root)]
-    places = [Path(os.path.realpath(place.parent), place.name) for place in places]
-    return unique(place.relative_to(root).as_posix() for place in places if place.is_relative_to(root))
+    """As typed, then without a `:line`."""
+    without_line = re.sub(r"(:\d+){1,2}$", "", name)
+    return unique([*paths_meant(session, name), *paths_meant(session, without_line)])
 
 
 def _chain(workspace: Workspace, state: State) -> Chain:
