@@ -1,5 +1,6 @@
 """Workers that misbehave, hosts that refuse, and runs that are stopped."""
 
+import json
 import os
 import pty
 import signal
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from tests.running import BOTH_WAYS, job, until, wait_for
-from tests.support import KYRO
+from tests.support import KYRO, find
 
 STATE = ".agents/kyro/scopes/shop/sprint.json"
 MISDEEDS = {
@@ -189,3 +190,49 @@ def test_on_a_terminal_it_asks(project, crew):
     os.close(theirs)
     assert all(question in done.stderr for question in ("Which currency?", "Audit the sprint", "Close sprint 1"))
     assert (project.state()["clarifications"][0]["a"], len(project.state()["ledger"])) == ("Euros.", 1)
+
+
+def test_repeated_task_ids_stop_the_run_before_any_work_and_repair_leads_on(project, crew):
+    project.plan(job("T1"), job("T2"))
+    with project.editing() as state:
+        find(state, "T2")["id"] = "T1"
+    ended = crew.run(code=1)
+    assert (ended["message"], ended["remedy"]) == ("more than one task has the id T1", "kyro repair --yes")
+    assert ended["cost"]["runs"] == 0
+    project.ok("repair", "--yes")
+    assert len(crew.run()["passed"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("link", "target"), [("custody", "."), ("drafts", "."), ("journal.json", "whole"), ("run.lock", "whole")]
+)
+def test_a_link_among_the_runs_own_files_is_refused(project, crew, tmp_path_factory, link, target):
+    project.plan(job("T1"))
+    outside, own = tmp_path_factory.mktemp("outside"), project.home / ".local/run"
+    (outside / "whole").write_text("Mine.")
+    own.mkdir(parents=True, exist_ok=True)
+    (own / link).unlink(missing_ok=True)
+    (own / link).symlink_to(outside / target)
+    refusal = crew.run(code=1)
+    assert (refusal["code"], link in refusal["message"]) == ("WRITE_NOT_PERMITTED", True)
+    assert [(path.name, path.read_text()) for path in outside.iterdir()] == [("whole", "Mine.")]
+
+
+def test_a_journal_cannot_have_a_folder_cleared_that_no_run_made(project, crew, tmp_path_factory):
+    project.plan(job("T1"))
+    outside = tmp_path_factory.mktemp("outside")
+    (outside / "notes.txt").write_text("Mine.")
+    tree = {"name": "shop/1-T1", "task_id": "T1", "declared": [], "scope": "shop"}
+    tree |= {"root": str(outside), "top": str(outside)}
+    journal = {"worktrees": [str(outside)], "trees": {str(outside): tree}}
+    project.write(".agents/kyro/.local/run/journal.json", json.dumps(journal))
+    assert len(crew.run()["passed"]) == 1
+    assert (outside / "notes.txt").read_text() == "Mine."
+
+
+def test_the_way_on_names_the_runs_scope_when_another_is_active(project, crew):
+    project.plan(job("T1"))
+    project.ok("clarify", "--question", "Which money?")
+    project.plan(scope="till")
+    project.ok("scope", "set-active", "till", "--yes")
+    assert "kyro clarify --scope shop --question 1" in crew.run("--scope", "shop")["remedy"]

@@ -2,7 +2,7 @@
 
 import re
 
-from kyro.autopilot import benches, briefs
+from kyro.autopilot import benches, briefs, commits, parking, worktrees
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
 from kyro.autopilot.workers import Step, WorkerFailed, ask
@@ -12,7 +12,7 @@ from kyro.domain.model import Evidence, Json
 from kyro.domain.review import stale_files
 from kyro.domain.rounds import Kind, Round, Story
 from kyro.domain.tasks import awaits_review, find_task, has_passed
-from kyro.domain.text import listing
+from kyro.domain.text import listing, unique
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import record_evidence
@@ -71,8 +71,8 @@ class Attempt:
     def _implement(self) -> str:
         pilot, bench = self.pilot, self.bench
         if bench.top:
-            self.conflicted += benches.catch_up(pilot, bench)
-        copies = benches.copy_state(pilot, bench) if bench.top else {}
+            self.conflicted += worktrees.catch_up(pilot, bench)
+        copies = worktrees.copy_state(pilot, bench) if bench.top else {}
         parts = self._situation(None)
         if unsettled := self._unsettled():
             parts["Conflicts"] = f"Other work was committed meanwhile. Settle the conflict markers in: {unsettled}"
@@ -94,16 +94,16 @@ class Attempt:
     def _unsettled(self) -> str | None:
         root = self.bench.root
         marked = [path for path in self.conflicted if re.search(CONFLICT_MARKER, read_if_any(root / path) or b"")]
-        return listing(dict.fromkeys(marked), 50) if marked else None
+        return listing(unique(marked), 50) if marked else None
 
     def _integrate(self, summary: str) -> None:
         """The slow steps happen in the worktree, beside other tasks'. Then its work has the main tree to itself."""
         pilot, bench = self.pilot, self.bench
-        benches.copy_state(pilot, bench)
+        worktrees.copy_state(pilot, bench)
         rehearsal = self._prove(bench, summary).data
         opinion = None if rehearsal["verdict"] else self._check(bench, rehearsal["evidence"])
         done, main = benches.work_on(pilot, bench), bench._replace(root=pilot.root, top=None)
-        with pilot.main_tree, benches.occupied(pilot, main):
+        with pilot.main_tree, parking.occupied(pilot, main):
             try:
                 if done.files and (conflicted := checkout.apply(main.root, done.commit)):
                     raise Failed("conflict", f"it conflicts with work committed meanwhile, in {listing(conflicted)}")
@@ -122,7 +122,7 @@ class Attempt:
             pilot.noted(self._prove(main, summary), self.task_id)
         if not has_passed(pilot.task(self.task_id)):
             self._record_verdict(opinion or self._check(main, None))
-        benches.commit_task(pilot, main, pilot.task(self.task_id))
+        commits.commit_task(pilot, main, pilot.task(self.task_id))
 
     def _prove(self, bench: Bench, summary: str) -> Answer:
         """Outside the main tree, this is a dry run."""

@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext, suppress
 
-from kyro.autopilot import benches
+from kyro.autopilot import benches, parking, worktrees
 from kyro.autopilot.attempt import Attempt, Failed, GaveUp
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
@@ -21,11 +21,12 @@ from kyro.verbs.tasks import start
 def build(pilot: Pilot, sprint: int, task: Task, *, apart: bool) -> None:
     """`apart` gives the task a git worktree of its own."""
     here = Bench(benches.task_name(pilot.scope, sprint, task["id"]), task["id"], task["files_to_touch"], pilot.root)
-    with benches.separate(pilot, here) if apart else nullcontext(here) as bench, benches.occupied(pilot, bench):
+    place = worktrees.separate(pilot, here) if apart else nullcontext(here)
+    with place as bench, parking.occupied(pilot, bench):
         if task["status"] == "pending":
             start(pilot.acting("start", "implementer"), task["id"])
         story = pilot.journal.stories.setdefault(bench.name, {"rounds": []})
-        attempt = Attempt(pilot, bench, sprint, story, benches.resume(pilot, bench))
+        attempt = Attempt(pilot, bench, sprint, story, parking.resume(pilot, bench))
         if awaits_review(task) and task["evidence"] and not attempt.conflicted:
             attempt.summary = task["evidence"]["summary"]
         if why := _try(pilot, attempt, story):
@@ -69,7 +70,7 @@ def _consult_the_architect(pilot: Pilot, attempt: Attempt, story: Story) -> None
 
 
 def _escalate(pilot: Pilot, bench: Bench, why: str, story: Story) -> None:
-    branch = benches.park(pilot, bench)
+    branch = parking.park(pilot, bench)
     told = rounds.headlines(story)
     where = f" Its changes are on the branch {branch}." if branch else ""
     if not needs_a_person(pilot.task(bench.task_id)):

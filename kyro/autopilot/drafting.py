@@ -123,7 +123,10 @@ def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:
 
 
 def _draft_file(pilot: Pilot, name: str) -> Path:
-    return custody.run_folder(pilot.workspace) / "drafts" / pilot.scope / f"{name}.json"
+    file = custody.run_folder(pilot.workspace) / "drafts" / pilot.scope / f"{name}.json"
+    # A worker may have put a link in the way, and drafts are deleted as well as written.
+    pilot.workspace.destination(file)
+    return file
 
 
 def _save(pilot: Pilot, file: Path, draft: Json) -> None:

@@ -1,6 +1,6 @@
 """The end of a sprint: the audit, if one is wanted, and the close."""
 
-from kyro.autopilot import benches, briefs
+from kyro.autopilot import briefs, commits
 from kyro.autopilot.approvals import require_approval
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.autopilot.workers import Step, ask
@@ -61,6 +61,6 @@ def commit_close(pilot: Pilot) -> None:
     scope, number = closing["scope"], closing["sprint"]
     if scope in pilot.workspace.scopes() and not load_state(pilot.workspace, scope)["activeSprint"]:
         message = f"Close sprint {number} of {scope}\n\nIts checks passed again on the final tree."
-        benches.commit_with_state(pilot, [], message)
+        commits.commit_with_state(pilot, [], message)
     pilot.journal.closing = None
     pilot.journal.save()

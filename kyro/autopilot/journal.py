@@ -3,13 +3,17 @@
 import json
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
+from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.domain.rounds import Story
 from kyro.store.custody import run_folder
 from kyro.store.workspace import Workspace, read_quietly
 from kyro.store.writing import put_in_place
+
+WORKTREE_PREFIX = "kyro-task-"
 
 
 class Parked(NamedTuple):
@@ -31,8 +35,10 @@ class Journal:
         # The requirements document whose scope is being drafted, and that scope.
         self.origin: Json | None = stored.get("origin")
         # Where uncommitted work is: for each tree's path, its scope, its task, and the worktree's top if it is one.
-        self.trees: dict[str, Json] = stored.get("trees", {})
-        self.worktrees: set[str] = set(stored.get("worktrees", []))
+        self.trees: dict[str, Json] = {
+            root: record for root, record in stored.get("trees", {}).items() if _is_own_tree(record)
+        }
+        self.worktrees: set[str] = set(filter(_is_worktree, stored.get("worktrees", [])))
         # The scope and sprint whose close is under way, until it is committed.
         self.closing: Json | None = stored.get("closing")
         self.stories: dict[str, Story] = stored.get("stories", {})
@@ -53,5 +59,15 @@ class Journal:
 
     def beat(self) -> None:
         """A file that is newer than the last beat was changed by the user, not by a worker."""
-        with suppress(FileNotFoundError), self._lock:
-            self._file.touch()
+        with suppress(FileNotFoundError, KyroError), self._lock:
+            self._workspace.destination(self._file).touch()
+
+
+def _is_worktree(top: str) -> bool:
+    """Clearing up empties these folders, so a journal that came with a clone must not name just any."""
+    return Path(top).name.startswith(WORKTREE_PREFIX)
+
+
+def _is_own_tree(record: Json) -> bool:
+    top = record["top"]
+    return top is None or (_is_worktree(top) and Path(record["root"]).resolve().is_relative_to(top))

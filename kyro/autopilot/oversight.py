@@ -58,7 +58,8 @@ def _restore_records(pilot: Pilot, records: dict[Path, bytes]) -> None:
             pilot.workspace.prepare(path).write_bytes(before)
         elif path.suffix == ".ndjson" and not found.startswith(before):
             known = set(before.splitlines(keepends=True))
-            path.write_bytes(before + b"".join(line for line in found.splitlines(keepends=True) if line not in known))
+            added = b"".join(line for line in found.splitlines(keepends=True) if line not in known)
+            pilot.workspace.prepare(path).write_bytes(before + added)
 
 
 def _report_strays(pilot: Pilot, root: Path, role: str, before: Fingerprint) -> None:

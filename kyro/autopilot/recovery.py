@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from kyro.autopilot import benches, ending
+from kyro.autopilot import benches, commits, ending, parking, worktrees
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
 from kyro.domain.errors import KyroError, invalid
@@ -13,6 +13,7 @@ from kyro.domain.text import by_id, listing
 from kyro.store import custody
 from kyro.store.load import load_state
 from kyro.store.transaction import transaction
+from kyro.store.workspace import Workspace
 from kyro.worktree import checkout, git
 
 # A worker dies with its run, and this long after the run's last beat at most.
@@ -29,6 +30,12 @@ def require_repository(root: Path) -> None:
     if any((folder / name).exists() for name in UNFINISHED_IN_GIT):
         raise invalid("git is in the middle of a merge, a rebase or a pick", "finish or abort it; see `git status`")
     checkout.require_identity(root)
+
+
+def require_no_links(workspace: Workspace) -> None:
+    """The run reads, touches and deletes its own files as well as writing them, and anyone can commit a link there."""
+    for path in custody.run_folder(workspace).rglob("*"):
+        workspace.destination(path)
 
 
 def _git_folder(root: Path) -> Path:
@@ -63,8 +70,8 @@ def clear_up(pilot: Pilot) -> None:
     for record in sorted(pilot.journal.trees.values(), key=lambda record: record["top"] is not None):
         _clear(pilot, record)
     for top in sorted(pilot.journal.worktrees):
-        benches.dismantle(pilot, Path(top))
-    benches.drop_spare_branches(pilot)
+        worktrees.dismantle(pilot, Path(top))
+    parking.drop_spare_branches(pilot)
     if changed := benches.users_changes(pilot):
         raise _uncommitted(changed)
     ending.commit_close(pilot)
@@ -73,9 +80,8 @@ def clear_up(pilot: Pilot) -> None:
 
 def _clear(pilot: Pilot, record: Json) -> None:
     top = record["top"] and Path(record["top"])
-    bench = Bench(
-        record["name"], record["task_id"], record["declared"], Path(record["root"]) if top else pilot.root, top
-    )
+    root = Path(record["root"]) if top else pilot.root
+    bench = Bench(record["name"], record["task_id"], record["declared"], root, top)
     is_known = record["scope"] in pilot.workspace.scopes()
     task = by_id(all_tasks(load_state(pilot.workspace, record["scope"])), bench.task_id) if is_known else None
     passed = task is not None and has_passed(task)
@@ -83,10 +89,10 @@ def _clear(pilot: Pilot, record: Json) -> None:
     if any(_changed_since(pilot.root / path, pilot.journal.last_alive + GRACE_SECONDS) for path in changed):
         raise _uncommitted(changed, f", of which some may be unfinished work on {bench.task_id}")
     if task and passed:
-        if not top and (changed or not benches.is_last_commit(pilot, bench)):
-            benches.commit_task(pilot, bench, task)
-        benches.forget(pilot, bench)
-    benches.vacate(pilot, bench, keep_work=not passed)
+        if not top and (changed or not commits.is_last_commit(pilot, bench)):
+            commits.commit_task(pilot, bench, task)
+        parking.forget(pilot, bench)
+    parking.vacate(pilot, bench, keep_work=not passed)
 
 
 def _changed_since(path: Path, moment: float) -> bool:

@@ -1,34 +1,30 @@
-"""run: follow the route until it ends, or needs a person."""
+"""run: settle the options, take the workspace, follow the route, and report how it ended."""
 
 import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from kyro.autopilot import approvals, drafting, ending, recovery
+from kyro.autopilot import approvals, recovery
 from kyro.autopilot.casting import caster
 from kyro.autopilot.journal import Journal
 from kyro.autopilot.pilot import Halt, Options, Pilot
-from kyro.autopilot.scheduling import work_through_tasks
-from kyro.autopilot.workers import WorkerFailed
+from kyro.autopilot.steering import follow_route
 from kyro.domain import cost
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Json, State
+from kyro.domain.model import Json
 from kyro.domain.plan_problems import scope_name_problem
 from kyro.domain.routing import route
-from kyro.domain.steps import task_blockers
-from kyro.domain.tasks import active_sprint
-from kyro.domain.text import listing
+from kyro.domain.steps import in_scope
+from kyro.domain.text import listing, slug
 from kyro.importers.document import read_document
-from kyro.importers.identity import slug
 from kyro.store import custody
 from kyro.store.load import load_state
 from kyro.store.settings import setting
 from kyro.store.transaction import transaction
 from kyro.verbs.change import require_not_a_worker
-from kyro.verbs.session import Answer, Session, scope_name
-from kyro.views.run import live_workers
+from kyro.verbs.session import Answer, Session, scope_name, scope_to_name
 
 MAX_JOBS = 64
 
@@ -69,6 +65,7 @@ def run(
     recovery.require_repository(workspace.root)
     with ExitStack() as run_lock:
         run_lock.enter_context(custody.only_run(workspace, wait=0.5))
+        recovery.require_no_links(workspace)
         journal = Journal(workspace)
         scope, source = _aim(session, document, journal)
         pilot = Pilot(session, scope, options, journal, run_lock)
@@ -78,7 +75,7 @@ def run(
         try:
             recovery.clear_up(pilot)
             with _terminating_as_ctrl_c():
-                return _report(pilot, _fly(pilot, source))
+                return _report(pilot, follow_route(pilot, source))
         finally:
             with transaction(workspace, dry_run=False):
                 custody.release(workspace)
@@ -108,46 +105,6 @@ def _aim(session: Session, document: str | None, journal: Journal) -> tuple[str,
     return scope_name(session), None
 
 
-def _fly(pilot: Pilot, source: Path | None) -> Halt:
-    try:
-        if source:
-            drafting.analyse(pilot, source)
-        while True:
-            _take_next_step(pilot, pilot.state())
-    except Halt as halt:
-        return halt
-    except WorkerFailed as failure:
-        return Halt("error", str(failure), "run the same command again, or take this step with /kyro:forge")
-    except KyroError as error:
-        return Halt("error", error.message, error.remedy)
-
-
-def _take_next_step(pilot: Pilot, state: State) -> None:
-    match route(state).action:
-        case "clarify":
-            approvals.settle_questions(pilot)
-        case "plan_sprint":
-            if pilot.closed and "plan" not in pilot.options.approved:
-                raise Halt("gate", "the next sprint is not planned yet", "run the same command again", "plan")
-            drafting.plan_sprint(pilot)
-        case "execute_task" | "review_task":
-            drafting.record_decisions(pilot, active_sprint(state)["n"])
-            with live_workers(pilot.at_work) if pilot.session.prompt else nullcontext():
-                work_through_tasks(pilot)
-        case "qa_or_close" if ending.wants_audit(pilot, state):
-            ending.audit(pilot, state)
-        case "qa_or_close" | "close_sprint":
-            ending.close(pilot, state)
-        case "resolve_blocker":
-            blockers = task_blockers(state)
-            reasons = "\n  ".join(blocker["reason"] for blocker in blockers)
-            raise Halt("blocked", f"no task can go on:\n  {reasons}", blockers[0]["remedyCommand"])
-        case "await_scope_completion":
-            raise Halt("gate", "the roadmap is spent, and debt remains", "kyro next", "completion")
-        case _:
-            raise Halt("done", "nothing is left to do", "")
-
-
 @contextmanager
 def _terminating_as_ctrl_c() -> Iterator[None]:
     """CI cancels a job with SIGTERM, and its work deserves the same care."""
@@ -171,8 +128,13 @@ def _preview(pilot: Pilot) -> Answer:
 
 def _report(pilot: Pilot, halt: Halt) -> Answer:
     is_fine = halt.reason in ("done", "gate")
-    failure = None if is_fine else KyroError("RUN_STOPPED", halt.message, halt.remedy)
+    failure = None if is_fine else KyroError("RUN_STOPPED", halt.message, _remedy(pilot, halt))
     return Answer(_data(pilot, halt), "applied" if pilot.steps or pilot.closed else "noop", failure)
+
+
+def _remedy(pilot: Pilot, halt: Halt) -> str:
+    is_started = pilot.scope in pilot.workspace.scopes()
+    return in_scope(halt.remedy, scope_to_name(pilot.workspace, pilot.scope)) if is_started else halt.remedy
 
 
 def _data(pilot: Pilot, halt: Halt) -> Json:
@@ -182,7 +144,7 @@ def _data(pilot: Pilot, halt: Halt) -> Json:
         "gate": halt.gate,
         "message": halt.message,
         "details": halt.details,
-        "remedy": halt.remedy or None,
+        "remedy": _remedy(pilot, halt) or None,
         "passed": pilot.passed,
         "blocked": pilot.blocked,
         "closed": pilot.closed,

@@ -1,0 +1,39 @@
+"""The commits that a run makes: one for each task that passed, and one for the close."""
+
+import textwrap
+
+from kyro.autopilot.benches import Bench, files_of
+from kyro.autopilot.parking import forget
+from kyro.autopilot.pilot import Pilot
+from kyro.domain.model import Task
+from kyro.domain.places import STATE_FOLDER
+from kyro.domain.tasks import proof
+from kyro.domain.text import shorten
+from kyro.worktree import checkout, git
+
+
+def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
+    state_files = [path for path in git.changed_since(pilot.root, "HEAD") if path.startswith(f"{STATE_FOLDER}/")]
+    if files or state_files:
+        pilot.journal.head = checkout.commit(pilot.root, [*files, *state_files], message)
+        pilot.journal.save()
+    return checkout.head(pilot.root)
+
+
+def commit_task(pilot: Pilot, bench: Bench, task: Task) -> None:
+    commit = commit_with_state(pilot, files_of(pilot, bench), _commit_message(bench.name, task))
+    pilot.passed.append({"taskId": task["id"], "title": task["title"], "proof": proof(task), "commit": commit})
+    pilot.say(f"{task['id']}: passed ({proof(task)}), committed as {commit[:12]}")
+    forget(pilot, bench)
+
+
+def is_last_commit(pilot: Pilot, bench: Bench) -> bool:
+    return git.line(pilot.root, "log", "-1", "--format=%(trailers:key=Kyro-Task,valueonly)") == bench.name
+
+
+def _commit_message(name: str, task: Task) -> str:
+    evidence, verdict = task["evidence"], task["verdict"]
+    why = task["description"] or f"So that: {' '.join(task['acceptance_criteria'])}"
+    paragraphs = [textwrap.fill(shorten(text, 2000), 72) for text in (why, evidence["summary"] if evidence else "")]
+    trailers = [f"Kyro-Task: {name}", f"Kyro-Proof: {proof(task)}", f"Kyro-Checker: {verdict and verdict['by']}"]
+    return "\n\n".join([f"{shorten(task['title'], 64)} ({task['id']})", *paragraphs, "\n".join(trailers)])

@@ -1,0 +1,65 @@
+"""Taking the step that the route names, again and again, until something halts the run."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+from kyro.autopilot import approvals, drafting, ending
+from kyro.autopilot.pilot import Halt, Pilot
+from kyro.autopilot.scheduling import work_through_tasks
+from kyro.autopilot.workers import WorkerFailed
+from kyro.domain.analysis import REPAIR
+from kyro.domain.errors import KyroError
+from kyro.domain.model import State
+from kyro.domain.routing import route
+from kyro.domain.steps import task_blockers
+from kyro.domain.tasks import active_sprint, all_tasks
+from kyro.domain.text import listing, repeated
+from kyro.views.run import live_workers
+
+
+def follow_route(pilot: Pilot, source: Path | None) -> Halt:
+    """`source` is the requirements document, if the scope is still to be started."""
+    try:
+        if source:
+            drafting.analyse(pilot, source)
+        while True:
+            _take_next_step(pilot, pilot.state())
+    except Halt as halt:
+        return halt
+    except WorkerFailed as failure:
+        return Halt("error", str(failure), "run the same command again, or take this step with /kyro:forge")
+    except KyroError as error:
+        return Halt("error", error.message, error.remedy)
+
+
+def _take_next_step(pilot: Pilot, state: State) -> None:
+    _require_distinct_ids(state)
+    match route(state).action:
+        case "clarify":
+            approvals.settle_questions(pilot)
+        case "plan_sprint":
+            if pilot.closed and "plan" not in pilot.options.approved:
+                raise Halt("gate", "the next sprint is not planned yet", "run the same command again", "plan")
+            drafting.plan_sprint(pilot)
+        case "execute_task" | "review_task":
+            drafting.record_decisions(pilot, active_sprint(state)["n"])
+            with live_workers(pilot.at_work) if pilot.session.prompt else nullcontext():
+                work_through_tasks(pilot)
+        case "qa_or_close" if ending.wants_audit(pilot, state):
+            ending.audit(pilot, state)
+        case "qa_or_close" | "close_sprint":
+            ending.close(pilot, state)
+        case "resolve_blocker":
+            blockers = task_blockers(state)
+            reasons = "\n  ".join(blocker["reason"] for blocker in blockers)
+            raise Halt("blocked", f"no task can go on:\n  {reasons}", blockers[0]["remedyCommand"])
+        case "await_scope_completion":
+            raise Halt("gate", "the roadmap is spent, and debt remains", "kyro next", "completion")
+        case _:
+            raise Halt("done", "nothing is left to do", "")
+
+
+def _require_distinct_ids(state: State) -> None:
+    """A text merge can repeat an id, and verbs would then reach only the first of those tasks."""
+    if twice := repeated(task["id"] for task in all_tasks(state)):
+        raise Halt("error", f"more than one task has the id {listing(twice)}", REPAIR)
