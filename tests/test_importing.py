@@ -166,3 +166,9 @@ def test_several_backlogs_are_named(project):
 def test_bad_input_is_refused_with_its_cause(project, name, content, fact):
     project.write(name, content)
     assert fact in project.refused("INVALID_INPUT", "import", name)["message"]
+
+
+def test_a_requirement_without_an_id_does_not_take_the_id_of_a_later_one(project):
+    project.write("needs.md", "# Shop\n\nIt should say what is due.\n\n- R1. Shares must add up.\n")
+    project.ok("import", "needs.md", "--scope", "shop")
+    assert [need["id"] for need in project.state()["spec"]["requirements"]] == ["R2", "R1"]

@@ -84,7 +84,7 @@ def _work(pilot: Pilot, step: Step, brief: str) -> Reply:
     last_words = shorten(mask(f"{printed.stderr[-600:]}\n{reply.text[-300:]}".strip()), 1000)
     if reply.trouble and not outcome.stopped_because:
         message = f"the {casting.runner.name} runner met {reply.trouble}, which is not the task's fault: {last_words}"
-        raise Halt("host", message, f"settle that, {AGAIN}")
+        raise Halt("host", message, f"wait for the host, or mend its login, permissions or command, {AGAIN}")
     if outcome.stopped_because:
         raise WorkerFailed(f"the {step.role} {outcome.stopped_because}")
     if outcome.failure:

@@ -38,8 +38,10 @@ def match(incoming: Sequence[Mark], known: Sequence[Mark], is_renumbered: bool) 
 class Ids:
     """Hands out ids that no record has yet, whatever the letter case."""
 
-    def __init__(self, prefix: str, taken: Iterable[str]) -> None:
+    def __init__(self, prefix: str, taken: Iterable[str], source_ids: Iterable[str] = ()) -> None:
         self._prefix = prefix
+        # A record with no id must not be given the one that a later record has in the source.
+        self._reserved = {self._stem(name).lower() for name in source_ids}
         self._taken = {name.lower() for name in taken}
         self._tried: Counter[str] = Counter()
 
@@ -47,7 +49,7 @@ class Ids:
         """The source's id, if it can be typed as it is; otherwise the next number."""
         stem = self._stem(source_id)
         name = self._next_name(stem)
-        while name.lower() in self._taken:
+        while name.lower() in self._taken or (name != stem and name.lower() in self._reserved):
             name = self._next_name(stem)
         self._taken.add(name.lower())
         return name

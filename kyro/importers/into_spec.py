@@ -58,7 +58,7 @@ def _bring(
     pairs = match(incoming, [mark(record["source"].get("id", ""), record) for record in known], True)
     # A record with no id, reworded here since, is still known by what the source said.
     unmatched = {known[n]["source"].get("digest"): n for n in set(range(len(known))) - set(pairs.values())}
-    ids, names = Ids(prefix, (record["id"] for record in records)), []
+    ids, names = Ids(prefix, (record["id"] for record in records), (source_id for source_id, _ in rows)), []
     for position, (source_id, row) in enumerate(rows):
         source = {"id": source_id, "digest": stamp(row)}
         place = pairs[position] if position in pairs else unmatched.pop(source["digest"], None)

@@ -23,7 +23,8 @@ def bring_tasks(intake: Intake, scenarios: dict[str, list[str]]) -> None:
     entries = outline(intake.backlog.items, intake.backlog.notes)
     known = _recognise(intake, entries)
     live = {id(task) for task in all_tasks(intake.state)}
-    ids = Ids("T", (task["id"] for task in (*intake.closed, *all_tasks(intake.state))))
+    taken = (task["id"] for task in (*intake.closed, *all_tasks(intake.state)))
+    ids = Ids("T", taken, (item.id for item, _ in entries.values()))
     names = {n: known[n]["id"] if n in known else ids.new(entries[n][0].id) for n in sorted(entries)}
     archived = {position for position, task in known.items() if id(task) not in live}
     fresh: list[tuple[Group, Task]] = []

@@ -55,7 +55,7 @@ class Reading(Caller):
 
     def graph(self, *, sprint: int | None = None) -> Graph:
         """A sprint's task dependencies and critical path. The default is the active sprint, else the last."""
-        return cast(Graph, self._read("graph", number=sprint))
+        return cast(Graph, self._read("graph", sprint=sprint))
 
     def diff(self, base: str, head: str | None = None) -> Comparison:
         """What happened between two git revisions, or one and the working tree. Without a `scope`, in every scope."""

@@ -108,5 +108,5 @@ def set_aside(workspace: Workspace, name: str, content: bytes) -> str:
 
 
 def release(workspace: Workspace) -> None:
-    (_folder(workspace) / WHOLE).unlink(missing_ok=True)
+    workspace.destination(_folder(workspace) / WHOLE).unlink(missing_ok=True)
     shutil.rmtree(_folder(workspace), ignore_errors=True)

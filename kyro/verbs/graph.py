@@ -11,11 +11,11 @@ from kyro.store import archive
 from kyro.verbs.session import Answer, Session, read_state
 
 
-def graph(session: Session, *, number: int | None = None) -> Answer:
+def graph(session: Session, *, sprint: int | None = None) -> Answer:
     """Draw a sprint's task dependencies, with the critical path."""
     state = read_state(session)
-    sprint = _sprint(session, state, number or sprint_number(state))
-    tasks = {task["id"]: task for task in sprint_tasks(sprint)}
+    drawn = _sprint(session, state, sprint or sprint_number(state))
+    tasks = {task["id"]: task for task in sprint_tasks(drawn)}
     waits = {name: unique(task["depends_on"]) for name, task in tasks.items()}
     settled = {name for name, task in tasks.items() if is_settled(task)}
     path = critical_path({name: waits[name] for name, task in tasks.items() if not is_disposed(task)}, settled)
@@ -35,7 +35,7 @@ def graph(session: Session, *, number: int | None = None) -> Answer:
     return Answer(
         {
             "scope": state["scope"],
-            "sprint": {"n": sprint["n"], "title": sprint["title"]},
+            "sprint": {"n": drawn["n"], "title": drawn["title"]},
             "nodes": nodes,
             "edges": [{"from": a, "to": b, "critical": (a, b) in path_edges} for a, b in pairs if a in tasks],
             "criticalPath": path,

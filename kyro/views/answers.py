@@ -35,7 +35,7 @@ def plan(data: Json) -> str:
         *records.section("Tasks", tasks),
         *records.section("Open questions", data.get("openQuestions", [])),
         *(line for edit in data.get("changes", []) for line in _before_and_after(edit)),
-        *records.section("Tasks that need new evidence", impact),
+        *records.section("Tasks affected; any evidence of theirs must be recorded again", impact),
         *records.section("The last sprint recommended", data.get("recommendations", [])),
         *records.section("Debt now due", list(map(records.debt_line, data.get("dueDebt", [])))),
     ]

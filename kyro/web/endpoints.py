@@ -25,7 +25,7 @@ READS = {
     "recall": "query kinds current limit",
     "gate": "name",
     "why": "name",
-    "graph": "number",
+    "graph": "sprint",
     "diff": "base head",
     "analyze": "matrix",
     "trace": "tail kind who task_id since until",

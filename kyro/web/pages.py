@@ -92,7 +92,7 @@ def task(reader: Reader, item: str) -> Json:
 def graph(reader: Reader, item: str) -> Json:
     if not reader.status["activeSprint"] and not reader.status["ledger"]:
         return {"graph": None}
-    data = reader.ask("graph", number=item or None)
+    data = reader.ask("graph", sprint=item or None)
     return {"graph": data, "layout": drawing.graph_layout(data)}
 
 

@@ -131,8 +131,8 @@ def test_resolved_debt_is_no_longer_owed(debt):
 
 
 def test_a_write_goes_to_the_scope_that_was_switched_to(project, visit):
-    project.plan(scope="blog")
     project.plan(scope="shop")
+    project.plan(scope="blog")
     page = visit("debt")
     page.get_by_label("Scope").select_option("blog")
     expect(page.locator(".above")).to_have_text("Blog")

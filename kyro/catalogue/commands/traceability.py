@@ -21,7 +21,7 @@ COMMANDS = {
     "graph": Command(
         graph,
         drawing.as_text,
-        [number("--sprint", "default: the active sprint, else the last", "number"), format_option(GRAPH_FORMATS)],
+        [number("--sprint", "default: the active sprint, else the last"), format_option(GRAPH_FORMATS)],
         example="kyro graph --format mermaid",
         formats=GRAPH_FORMATS,
     ),
