@@ -1,6 +1,5 @@
 """While `kyro run` is at work, a copy of the state as verbs last left it. Any other edit is a worker's, and goes."""
 
-import shutil
 import time
 import zlib
 from collections.abc import Iterable, Iterator
@@ -108,5 +107,7 @@ def set_aside(workspace: Workspace, name: str, content: bytes) -> str:
 
 
 def release(workspace: Workspace) -> None:
+    import shutil  # Every write loads this module, and only a run comes here.
+
     workspace.destination(_folder(workspace) / WHOLE).unlink(missing_ok=True)
     shutil.rmtree(_folder(workspace), ignore_errors=True)
