@@ -27,9 +27,7 @@ def task_name(scope: str, sprint: int, task_id: str) -> str:
 
 
 def files_of(pilot: Pilot, bench: Bench) -> list[str]:
-    leftovers = _leftovers(pilot, bench.root)
-    changed = checkout.uncommitted(bench.root)
-    return [path for path in changed if path not in leftovers or is_among(path, bench.declared)]
+    return _without_byproducts(pilot, bench.root, bench.declared)
 
 
 def work_on(pilot: Pilot, bench: Bench) -> checkout.Snapshot:
@@ -37,10 +35,11 @@ def work_on(pilot: Pilot, bench: Bench) -> checkout.Snapshot:
 
 
 def users_changes(pilot: Pilot) -> list[str]:
-    leftovers = _leftovers(pilot, pilot.root)
-    return [path for path in checkout.uncommitted(pilot.root) if path not in leftovers]
+    return _without_byproducts(pilot, pilot.root, [])
 
 
-def _leftovers(pilot: Pilot, root: Path) -> set[str]:
+def _without_byproducts(pilot: Pilot, root: Path, declared: list[str]) -> list[str]:
+    """The uncommitted files. One that a task declares is its work, even if a check also writes it."""
     byproducts = pilot.journal.byproducts
-    return byproducts & checkout.untracked(root) if byproducts else set()
+    leftovers = byproducts & checkout.untracked(root) if byproducts else set()
+    return [path for path in checkout.uncommitted(root) if path not in leftovers or is_among(path, declared)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kyro.domain.file_kinds import may_hold_test_code
 from kyro.domain.gating import Changes, Context, Item
 from kyro.domain.tasks import all_tasks
-from kyro.domain.text import counted
+from kyro.domain.text import counted, unique
 
 SIGNS = {
     "test": r"\b(def|func|function) [Tt]est|(?<![\w.])[xf]?(it|test)(\.\w+)*\s*[(\"']"
@@ -26,10 +26,11 @@ def inspect(context: Context) -> Iterator[Item]:
     if changes is None:
         return
     paths = [path for path in changes.paths if may_hold_test_code(path)]
-    counts = {path: (_count(changes.earlier_text(path)), _count(changes.text(path))) for path in paths}
-    for path, committed in _committed_by_other_tasks(context, changes):
-        was, now = _count(changes.earlier_text(path)), _count(changes.text(path))
-        counts[path] = (was | _count(committed), now)
+    committed = dict(_committed_by_other_tasks(context, changes))
+    counts = {
+        path: (_count(changes.earlier_text(path)) | _count(committed.get(path, "")), _count(changes.text(path)))
+        for path in unique([*paths, *committed])
+    }
     # What a new file gains may have moved there from a file that is gone.
     moved = sum((now for was, now in counts.values() if not was), Counter[str]())
     moved_skips = sum(was["skip"] for was, now in counts.values() if not now)

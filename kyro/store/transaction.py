@@ -1,8 +1,9 @@
 """The one way that state changes: lock, load, change, derive, validate, write, sync, rename."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
@@ -20,31 +21,26 @@ class Transaction:
         self.workspace = workspace
         self.dry_run = dry_run
         self._files: dict[Path, bytes | None] = {}
-        self._project: Project | None = None
-        self._local: Json | None = None
-        self._learnings: Json | None = None
+        self._settings: dict[str, Json] = {}
         self._states: dict[str, State] = {}
         self._as_loaded: dict[str, bytes] = {}
         self.replaced: list[Replacement] = []
         self.written: list[Path] = []
 
     def project(self) -> Project:
-        if self._project is None:
-            self._project = load.load_project(self.workspace)
-            self._as_loaded["project"] = jsonfile.encode(self._project)
-        return self._project
+        return cast(Project, self._loaded("project", load.load_project))
 
     def local(self) -> Json:
-        if self._local is None:
-            self._local = load.load_local(self.workspace)
-            self._as_loaded["local"] = jsonfile.encode(self._local)
-        return self._local
+        return self._loaded("local", load.load_local)
 
     def learnings(self) -> Json:
-        if self._learnings is None:
-            self._learnings = load.load_learnings(self.workspace)
-            self._as_loaded["learnings"] = jsonfile.encode(self._learnings)
-        return self._learnings
+        return self._loaded("learnings", load.load_learnings)
+
+    def _loaded(self, name: str, read: Callable[[Workspace], object]) -> Json:
+        if name not in self._settings:
+            self._settings[name] = cast(Json, read(self.workspace))
+            self._as_loaded[name] = jsonfile.encode(self._settings[name])
+        return self._settings[name]
 
     def state(self, scope: str) -> State:
         if scope not in self._states:
@@ -77,14 +73,15 @@ class Transaction:
         return bool(writes)
 
     def _documents(self, today: str) -> Iterator[tuple[Path, bytes]]:
-        yield from self._settings("project", "project.json", self._project)
+        yield from self._if_changed("project", "project.json")
         for scope, state in self._states.items():
             store_derived(state, today)
             yield self.workspace.sprint_file(scope), _validated("sprint", state)
-        yield from self._settings("local", "local.json", self._local)
-        yield from self._settings("learnings", load.LEARNINGS_FILE, self._learnings)
+        yield from self._if_changed("local", "local.json")
+        yield from self._if_changed("learnings", load.LEARNINGS_FILE)
 
-    def _settings(self, name: str, file: str, settings: object) -> Iterator[tuple[Path, bytes]]:
+    def _if_changed(self, name: str, file: str) -> Iterator[tuple[Path, bytes]]:
+        settings = self._settings.get(name)
         # People may format these files by hand, so one that was only read is left as it is.
         if settings is not None and jsonfile.encode(settings) != self._as_loaded[name]:
             yield self.workspace.home / file, _validated(name, settings)

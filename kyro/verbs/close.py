@@ -41,10 +41,11 @@ def close_sprint(
     workspace, reasons = session.workspace, gating.read_overrides(session, overrides)
     before, project = read_changeable_state(session), load_project(workspace)
     session = session._replace(scope=before["scope"])
-    closing.require_closable(before, project, load_policy(workspace))
+    policy = load_policy(workspace)
+    closing.require_closable(before, project, policy)
     sprint = active_sprint(before)
     audited = evidence_files(workspace, all_tasks(before)) if "qa" in sprint else {}
-    qa_warnings = closing.check_qa(sprint, audited, load_policy(workspace))
+    qa_warnings = closing.check_qa(sprint, audited, policy)
     outcome = closing.choose_outcome(sprint, outcome)
     guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
 
