@@ -2,15 +2,21 @@
 
 import json
 import random
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
 from benchmarks import workload
 from benchmarks.bench import Bench
+from benchmarks.cases import READ_BUDGET
 from benchmarks.tables import Table, at_least, at_most
 from benchmarks.timing import medians, timer
+from kyro.domain.decisions import add_adr, next_adr_id
+from kyro.domain.model import Adr
+from kyro.domain.rules import add_rule
 from kyro.store.workspace import Workspace
+from kyro.verbs.change import changing
 from kyro.verbs.recall import recall
 from kyro.verbs.session import Session
 
@@ -19,6 +25,7 @@ COST_BUDGET = 1.5
 ROUNDS = 15
 SCOPES = 20
 RECORDS = 10_000
+REMEMBERED = 200
 TIMED_QUERY = "retry failed payment webhooks"
 
 
@@ -109,5 +116,30 @@ def measure_cost(bench: Bench) -> Table:
     return Table(caption, ["`status` in", "`status` ms", "Warm query ms", "Ratio", "Budget"], rows)
 
 
+def measure_brief(bench: Bench) -> Table:
+    root, rounds, entries = bench.project(), bench.rounds(ROUNDS), corpus()
+    with changing(Session(Workspace(root), root, "rule add")) as change:
+        state, project = change.state, change.documents.project()
+        for n, entry in zip(range(REMEMBERED), cycle(entries)):
+            add_rule(state, project, f"{entry.title} ({n})", ["process"], None, shared=False)
+            adr: Adr = {
+                "id": next_adr_id(state),
+                "title": entry.title,
+                "status": "accepted",
+                "date": change.act.date,
+                "context": entry.title,
+                "decision": entry.text or entry.title,
+                "consequences": [],
+                "alternatives": [],
+            }
+            add_adr(state, project, adr)
+        change.commit("Remembered a lot")
+    times = medians({"bare": bench.bare_start, "brief": timer([bench.kyro, "next"], root)}, rounds)
+    ratio = times["brief"] / times["bare"]
+    caption = f"A brief at {bench.tasks} tasks, with {REMEMBERED} more rules and as many decisions, {rounds} rounds."
+    row = ["context-pack", times["brief"], ratio, at_most(READ_BUDGET, ratio)]
+    return Table(caption, ["Case", "Median ms", "Bare starts", "Budget"], [row])
+
+
 def measure(bench: Bench) -> list[Table]:
-    return [measure_recall(bench.folder()), measure_cost(bench)]
+    return [measure_recall(bench.folder()), measure_cost(bench), measure_brief(bench)]
