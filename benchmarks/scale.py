@@ -9,7 +9,7 @@ from benchmarks.cases import VERBS, Case
 from benchmarks.tables import Table, at_most
 from benchmarks.timing import medians, probe, timer
 
-ROUNDS = 11
+ROUNDS = 21
 MANY = 100
 TENFOLD_BUDGET = 2
 # "No slower", with room for the noise in a median of few rounds.

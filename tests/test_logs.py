@@ -50,7 +50,7 @@ def bug(monkeypatch):
     def fail(session):
         raise RuntimeError(f"token={SECRET}")
 
-    monkeypatch.setattr("kyro.verbs.brief.read_state_if_any", fail)
+    monkeypatch.setattr("kyro.verbs.brief.has_scope", fail)
 
 
 def test_a_bug_is_two_lines_and_its_traceback_is_in_the_log(project, bug):

@@ -6,7 +6,7 @@ from tests.support import task
 
 HEAVY = {"asyncio", "click", "git", "jinja2", "jsonschema", "pathspec", "psutil", "rich"}
 ON_REQUEST = {"argcomplete", "kyro.store.logfile", "platformdirs", "tomlkit", "tomllib"}
-FOR_WRITING = {"locket", "jsonschema_rs", "orjson"}
+FOR_WRITING = {"locket", "jsonschema_rs"}
 
 
 def imported(project, *words):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from junitparser import JUnitXml
 
-from kyro.store.load import stamp, stamp_file
+from kyro.store.stamps import stamp, stamp_file
 from kyro.store.workspace import Workspace
 from tests.support import Project, task
 

@@ -29,7 +29,7 @@ def markers_in(text: str) -> list[str]:
 
 
 def markers(state: State) -> list[str]:
-    # Every verb asks, and the answer is nearly always no. One pass in C settles that without walking the state.
+    # The answer is nearly always no. One pass in C settles that without walking the state.
     if OPENING.encode() not in marshal.dumps(state):  # type: ignore[arg-type]
         return []
     return unique(question for parent, key in _marked_texts(state) for question in markers_in(parent[key]))

@@ -1,10 +1,10 @@
-"""The route and every status, derived from the facts. Stored copies are for people who read the file."""
+"""The route and every status, derived from the facts. A stored copy counts only in bytes that Kyro stamped."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from kyro.domain.debt import unresolved
 from kyro.domain.model import Phase, PlannedSprint, Sprint, State, Task
-from kyro.domain.questions import open_questions
+from kyro.domain.questions import open_questions, require_no_questions
 from kyro.domain.seals import has_current_qa
 from kyro.domain.tasks import (
     all_tasks,
@@ -40,12 +40,12 @@ class Route(NamedTuple):
         return self.task["id"] if self.task else None
 
 
-def route(state: State | None) -> Route:
+def route(state: State | None, *, may_hold_markers: bool = True) -> Route:
     if state is None:
         return Route("init")
     if has_ended(state):
         return Route("done")
-    if open_questions(state):
+    if open_questions(state) if may_hold_markers else state["spec"]["openQuestions"]:
         return Route("clarify")
     if state["activeSprint"]:
         return _route_sprint(state["activeSprint"])
@@ -64,6 +64,22 @@ def _route_sprint(sprint: Sprint) -> Route:
     if not all(map(is_settled, tasks)):
         return Route("resolve_blocker")
     return Route("close_sprint" if has_current_qa(sprint) else "qa_or_close")
+
+
+def stored_route(state: State) -> Route:
+    """The same answer without the search, for state whose route Kyro is known to have stored."""
+    action, task_id = cast(Action, state["handoff"]["nextAction"]), state["handoff"]["nextTaskId"]
+    named = [task for task in all_tasks(state) if task["id"] == task_id]
+    return Route(action, *named) if len(named) <= 1 else route(state)
+
+
+def is_route_stored(state: State, step: Route) -> bool:
+    return (state["handoff"]["nextAction"], state["handoff"]["nextTaskId"]) == (step.action, step.task_id)
+
+
+def require_clarified(state: State, step: Route) -> None:
+    if step.action == "clarify":
+        require_no_questions(state)
 
 
 def has_ended(state: State) -> bool:
@@ -117,13 +133,12 @@ def scope_status(state: State, step: Route) -> str:
     return "blocked" if stuck or state["handoff"]["blockers"] or step.action == "resolve_blocker" else "active"
 
 
-def store_derived(state: State, today: str) -> None:
-    step = route(state)
+def store_derived(state: State, today: str, *, may_hold_markers: bool = True) -> None:
+    step = route(state, may_hold_markers=may_hold_markers)
     state["status"] = scope_status(state, step)
     if sprint := state["activeSprint"]:
         sprint["status"] = sprint_status(sprint)
         for phase in sprint["phases"]:
             phase["status"] = phase_status(phase)
-    handoff = state["handoff"]
-    if (handoff["nextAction"], handoff["nextTaskId"]) != (step.action, step.task_id):
-        handoff.update({"nextAction": step.action, "nextTaskId": step.task_id, "lastUpdated": today})
+    if not is_route_stored(state, step):
+        state["handoff"].update({"nextAction": step.action, "nextTaskId": step.task_id, "lastUpdated": today})

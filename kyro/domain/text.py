@@ -32,7 +32,8 @@ def position(name: str, texts: list[str]) -> int | None:
 
 def by_id(records: Iterable[Record], record_id: str) -> Record | None:
     """The record with this id. Letter case matters only when it tells two records apart."""
-    alike = [record for record in records if record["id"].lower() == record_id.strip().lower()]
+    wanted = record_id.strip().lower()
+    alike = [record for record in records if record["id"].lower() == wanted]
     return next((record for record in alike if record["id"] == record_id), alike[0] if alike else None)
 
 

@@ -51,10 +51,9 @@ def _committed_by_other_tasks(context: Context, changes: Changes) -> Iterator[tu
     """Test files that this work changed again, with their committed text: the sprint's start knows nothing of it."""
     others = [task for task in all_tasks(context.state) if task["id"] != (context.task and context.task["id"])]
     theirs = {path for task in others if task["evidence"] for path in task["evidence"].get("fingerprint", {})}
-    tests = {path for path in theirs if may_hold_test_code(path)}
-    if not tests or context.uncommitted is None:
+    if context.uncommitted is None or not any(map(may_hold_test_code, theirs)):
         return
-    for path in sorted(tests.intersection(context.uncommitted.paths)):
+    for path in filter(may_hold_test_code, sorted(theirs.intersection(context.uncommitted.paths))):
         # A file that is back as the sprint found it is no longer among the sprint's changes.
         if path in changes.paths or changes.text(path) == changes.earlier_text(path):
             yield path, context.uncommitted.earlier_text(path)

@@ -61,7 +61,7 @@ def _events(change: ChangeCommitted, replaced: Sequence[Replacement], traced: Se
     for entry in traced:
         if entry["type"] == "gate_overridden":
             yield GateOverridden(entry["gate"], entry["reason"], **common)
-    for path, before, after in replaced:
+    for path, before, after, _ in replaced:
         if path.name == "sprint.json":
             # What `resolve` replaces may hold conflict markers, and then there is nothing to compare with.
             with suppress(KyroError):

@@ -1,5 +1,6 @@
 """JSON to and from bytes."""
 
+import io
 import json
 import math
 import re
@@ -9,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import jiter
+
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.text import repeated
@@ -16,6 +19,7 @@ from kyro.domain.text import repeated
 MAX_BYTES = 64 * 2**20
 # A parsed value takes thirty times the memory of its shortest spelling, so size alone is no limit.
 MAX_VALUES = 2_000_000
+NOT_BEFORE_A_VALUE = bytes(range(256)).translate(None, b",[{")
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 SPLIT_IT = "split the work into smaller sprints"
@@ -48,7 +52,7 @@ def _require_small(size: int, name: str) -> None:
 
 def require_within_limits(data: bytes, name: str) -> None:
     _require_small(len(data), name)
-    if len(data) > 2 * MAX_VALUES and sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
+    if len(data) > 2 * MAX_VALUES and len(data.translate(None, NOT_BEFORE_A_VALUE)) > MAX_VALUES:
         raise invalid(f"{name} holds more than {MAX_VALUES:,} values", SPLIT_IT)
 
 
@@ -101,17 +105,31 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def _finite(text: str) -> float:
-    """Python reads NaN and 1e999, and the next write would turn them into null."""
+    """Python reads NaN and 1e999, which the next write could not store."""
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a number that JSON can hold")
     return number
 
 
-def encode(value: object) -> bytes:
-    # The standard library indents in Python, twenty times slower. Reads do without orjson: it takes long to import.
-    import orjson
+def decode(data: bytes) -> Any:
+    """For bytes that are known to be sound. `parse` takes others, and can say what is wrong with them."""
+    return jiter.from_json(data)
 
+
+def decodes_to(data: bytes, value: object) -> bool:
+    """Not so for a file with a byte-order mark, which only `parse` reads."""
     try:
-        return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-    except orjson.JSONEncodeError as error:
+        return bool(decode(data) == value)
+    except ValueError:
+        return False
+
+
+def encode(value: object) -> bytes:
+    try:
+        stream = io.BytesIO(jiter.to_json(value, indent=2, allow_inf_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
         raise invalid(f"this cannot be stored as JSON: {error}", "give valid Unicode text and plain numbers") from None
+    # The stream grows in place, where `+` would copy megabytes.
+    stream.seek(0, io.SEEK_END)
+    stream.write(b"\n")
+    return stream.getvalue()

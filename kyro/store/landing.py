@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kyro.log import note
-from kyro.store.load import mark
+from kyro.store.stamps import mark
 from kyro.store.workspace import Workspace, read_if_any, read_quietly
 from kyro.store.writing import put_in_place, write_synced
 

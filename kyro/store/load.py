@@ -3,39 +3,30 @@
 With `recheck`, a file is validated even if it has a stamp: anyone can write one, and commit it.
 """
 
-import json
 import os
-import zlib
-from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
-from kyro import __version__
 from kyro.domain.errors import Code, KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.policy import Policy, read_policy
+from kyro.domain.routing import Route, is_route_stored, route, stored_route
 from kyro.store import jsonfile
-from kyro.store.workspace import Workspace, read_quietly
+from kyro.store.stamps import is_stamped, put_stamp
+from kyro.store.workspace import Workspace
 
 LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
 
 
-def stamp(data: bytes) -> bytes:
-    return f"{__version__} {len(data)} {zlib.crc32(data)}".encode()
+class Reading(NamedTuple):
+    """A scope's state, and the bytes that it came from."""
 
+    state: State
+    data: bytes
+    is_stamped: bool
 
-def mark(content: bytes | None) -> str | None:
-    """A stamp that JSON can hold. None stands for no file."""
-    return None if content is None else stamp(content).decode()
-
-
-def stamp_file(workspace: Workspace, path: Path) -> Path:
-    return workspace.cache / "validated" / path.relative_to(workspace.home)
-
-
-def _is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
-    """Whether these are the bytes that Kyro last validated, which need no second check."""
-    return read_quietly(stamp_file(workspace, path)) == stamp(data)
+    def route(self) -> Route:
+        return stored_route(self.state) if self.is_stamped else route(self.state)
 
 
 def _mend(name: str, schema: str) -> str:
@@ -63,20 +54,29 @@ def parse_state(data: bytes, name: str) -> State:
 
 
 def load_state(workspace: Workspace, scope: str, *, recheck: bool = False) -> State:
+    return read_scope(workspace, scope, recheck=recheck).state
+
+
+def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earlier: Reading | None = None) -> Reading:
+    """If the file is as `earlier` found it, that reading is returned, and so its state must not have been changed."""
     path = workspace.sprint_file(scope)
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)
-    if not recheck and _is_stamped(workspace, path, data):
-        state: State = json.loads(data)
-    else:
-        state = parse_state(data, name)
-        # Stamped bytes skip the upgrade too, so they must not need one.
-        if not recheck and workspace.cache.is_dir() and json.loads(data) == state:
-            workspace.cache_quietly(stamp_file(workspace, path), stamp(data))
+    if earlier and earlier.data == data:
+        return earlier
+    stamped = not recheck and is_stamped(workspace, path, data)
+    state: State = jsonfile.decode(data) if stamped else parse_state(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
-    return state
+    if not stamped and not recheck and workspace.cache.is_dir() and _is_as_kyro_writes_it(data, state):
+        put_stamp(workspace, path, data)
+    return Reading(state, data, stamped)
+
+
+def _is_as_kyro_writes_it(data: bytes, state: State) -> bool:
+    """Stamped bytes are neither upgraded nor routed again, so they must need neither."""
+    return jsonfile.decodes_to(data, state) and is_route_stored(state, route(state))
 
 
 def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> Json | None:
@@ -85,11 +85,11 @@ def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> J
         return None
     name = workspace.relative(path)
     data = jsonfile.read_bytes(path, name)
-    if not recheck and _is_stamped(workspace, path, data):
-        return cast(Json, json.loads(data))
+    if not recheck and is_stamped(workspace, path, data):
+        return cast(Json, jsonfile.decode(data))
     settings = parse_checked(data, name, schema)
-    if not recheck:
-        workspace.cache_quietly(stamp_file(workspace, path), stamp(data))
+    if not recheck and jsonfile.decodes_to(data, settings):
+        put_stamp(workspace, path, data)
     return settings
 
 

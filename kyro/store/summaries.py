@@ -1,43 +1,40 @@
 """A line about each scope, cached, so that a hundred scopes cost little more than one."""
 
-import json
 import os
 
-from kyro import __version__
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
-from kyro.domain.routing import route, scope_status
+from kyro.domain.routing import scope_status
 from kyro.domain.tasks import all_tasks, task_summary
-from kyro.store.load import load_state, stamp
-from kyro.store.workspace import Workspace, read_quietly
+from kyro.store.load import read_scope
+from kyro.store.stamps import read_cache, version, write_cache
+from kyro.store.workspace import Workspace
+
+CACHE = "summaries.json"
 
 
 def summaries(workspace: Workspace) -> dict[str, Json]:
-    file = workspace.cache / "summaries.json"
-    checksum, _, rows = read_quietly(file).partition(b"\n")
-    cached: Json = json.loads(rows) if checksum == stamp(rows) else {}
-    keys = {scope: _version_of(workspace, scope) for scope in workspace.scopes()}
+    cached, folder = read_cache(workspace, CACHE), str(workspace.home / "scopes")
+    keys = {scope: _key(folder, scope) for scope in workspace.scopes()}
     found = {scope: cached.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
     current = {keys[scope]: row for scope, row in found.items() if row["status"] != "damaged"}
     if current != cached:
-        rows = json.dumps(current).encode()
-        workspace.cache_quietly(file, stamp(rows) + b"\n" + rows)
+        write_cache(workspace, CACHE, current)
     return found
 
 
-def _version_of(workspace: Workspace, scope: str) -> str:
+def _key(folder: str, scope: str) -> str:
     try:
-        stat = os.stat(f"{workspace.home}/scopes/{scope}/sprint.json")  # noqa: PTH116 (pathlib triples the time)
+        return f"{scope} {version(os.stat(f'{folder}/{scope}/sprint.json'))}"  # noqa: PTH116 (pathlib triples the time)
     except OSError:
         return ""
-    return f"{scope} {__version__} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
 def _summary(workspace: Workspace, scope: str) -> Json:
     try:
-        state = load_state(workspace, scope)
+        reading = read_scope(workspace, scope)
     except KyroError as error:
         return {"title": error.message, "status": "damaged", "nextAction": None, "taskSummary": task_summary([])}
-    step = route(state)
+    state, step = reading.state, reading.route()
     facts = {"title": state["title"], "status": scope_status(state, step), "nextAction": step.action}
     return facts | {"taskSummary": task_summary(all_tasks(state))}

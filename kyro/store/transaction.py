@@ -7,19 +7,23 @@ from typing import cast
 
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
+from kyro.domain.questions import OPENING
 from kyro.domain.routing import store_derived
 from kyro.store import jsonfile, landing, load, schemas
 from kyro.store.locks import held_lock
-from kyro.store.undo import Replacement
+from kyro.store.stamps import stamp, stamp_file
+from kyro.store.undo import Replacement, linked
 from kyro.store.workspace import Workspace, read_if_any
 
 
 class Transaction:
     """Documents are loaded through it, changed in memory, and written together by `commit`."""
 
-    def __init__(self, workspace: Workspace, *, dry_run: bool) -> None:
+    def __init__(self, workspace: Workspace, *, dry_run: bool, earlier: load.Reading | None = None) -> None:
         self.workspace = workspace
         self.dry_run = dry_run
+        self._earlier = earlier
+        self._readings: dict[str, load.Reading] = {}
         self._files: dict[Path, bytes | None] = {}
         self._settings: dict[str, Json] = {}
         self._states: dict[str, State] = {}
@@ -42,9 +46,14 @@ class Transaction:
             self._as_loaded[name] = jsonfile.encode(self._settings[name])
         return self._settings[name]
 
+    def reading(self, scope: str) -> load.Reading:
+        if scope not in self._readings:
+            self._readings[scope] = load.read_scope(self.workspace, scope, earlier=self._earlier)
+        return self._readings[scope]
+
     def state(self, scope: str) -> State:
         if scope not in self._states:
-            self._states[scope] = load.load_state(self.workspace, scope)
+            self._states[scope] = self.reading(scope).state
         return self._states[scope]
 
     def put_state(self, state: State) -> None:
@@ -59,47 +68,59 @@ class Transaction:
 
         Plain files land first and sprint.json after them, so it never names a file that is not there.
         """
-        documents = (Replacement(path, read_if_any(path), data) for path, data in self._documents(today))
-        self.replaced = [document for document in documents if document.before != document.after]
+        self.replaced = [document for document in self._documents(today) if document.before != document.after]
         writes = {path: data for path, data in self._files.items() if read_if_any(path) != data}
-        writes |= {path: data for path, _, data in self.replaced}
+        writes |= {document.path: document.after for document in self.replaced}
         commit_point = list(writes).index(self.replaced[0].path) if self.replaced else 0
         if not self.dry_run:
+            self.replaced = [linked(self.workspace, index, document) for index, document in enumerate(self.replaced)]
             landing.land(self.workspace, writes, commit_point)
             self.written = list(writes)
-            for path, _, data in self.replaced:
+            for path, _, data, _ in self.replaced:
                 with suppress(OSError, KyroError):  # Without its stamp, a file is only validated again.
-                    self.workspace.prepare(load.stamp_file(self.workspace, path)).write_bytes(load.stamp(data))
+                    self.workspace.prepare(stamp_file(self.workspace, path)).write_bytes(stamp(data))
+        self._readings.clear()
         return bool(writes)
 
-    def _documents(self, today: str) -> Iterator[tuple[Path, bytes]]:
+    def _documents(self, today: str) -> Iterator[Replacement]:
         yield from self._if_changed("project", "project.json")
         for scope, state in self._states.items():
-            store_derived(state, today)
-            yield self.workspace.sprint_file(scope), _validated("sprint", state)
+            path, data = self.workspace.sprint_file(scope), _derive_and_encode(state, today)
+            _require_valid("sprint", state, data)
+            yield Replacement(path, self._readings[scope].data if scope in self._readings else read_if_any(path), data)
         yield from self._if_changed("local", "local.json")
         yield from self._if_changed("learnings", load.LEARNINGS_FILE)
 
-    def _if_changed(self, name: str, file: str) -> Iterator[tuple[Path, bytes]]:
+    def _if_changed(self, name: str, file: str) -> Iterator[Replacement]:
         settings = self._settings.get(name)
         # People may format these files by hand, so one that was only read is left as it is.
-        if settings is not None and jsonfile.encode(settings) != self._as_loaded[name]:
-            yield self.workspace.home / file, _validated(name, settings)
+        if settings is not None and (data := jsonfile.encode(settings)) != self._as_loaded[name]:
+            _require_valid(name, settings, data)
+            yield Replacement(self.workspace.home / file, read_if_any(self.workspace.home / file), data)
 
 
 @contextmanager
-def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]:
+def transaction(workspace: Workspace, *, dry_run: bool, earlier: load.Reading | None = None) -> Iterator[Transaction]:
     if dry_run:
-        yield Transaction(workspace, dry_run=True)
+        yield Transaction(workspace, dry_run=True, earlier=earlier)
         return
     with held_lock(workspace.prepare(workspace.personal / "writer.lock")):
         landing.finish_interrupted(workspace)
-        yield Transaction(workspace, dry_run=False)
+        yield Transaction(workspace, dry_run=False, earlier=earlier)
 
 
-def _validated(schema: str, document: object) -> bytes:
-    data = jsonfile.encode(document)
+def _derive_and_encode(state: State, today: str) -> bytes:
+    """A search for clarification markers reads all the state. Its bytes nearly always show that there are none."""
+    if state["handoff"]["nextAction"] != "clarify":
+        store_derived(state, today, may_hold_markers=False)
+        data = jsonfile.encode(state)
+        if OPENING.encode() not in data:
+            return data
+    store_derived(state, today)
+    return jsonfile.encode(state)
+
+
+def _require_valid(schema: str, document: object, data: bytes) -> None:
     jsonfile.require_within_limits(data, f"with this change, {schema}.json")
     problems = schemas.problems(schema, document)
     refuse_problems(problems, f"this change would leave {schema}.json invalid", "correct the input")
-    return data

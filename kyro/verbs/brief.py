@@ -8,7 +8,7 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Project, State, Task
 from kyro.domain.planning import carried_over, next_sprint_number
 from kyro.domain.questions import open_questions
-from kyro.domain.routing import Action, Route, next_planned, route, scope_status
+from kyro.domain.routing import Action, Route, next_planned, route, scope_status, stored_route
 from kyro.domain.steps import blockers, first_command, in_scope, next_command, task_command
 from kyro.domain.tasks import (
     all_tasks,
@@ -26,11 +26,11 @@ from kyro.domain.tasks import (
 )
 from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
-from kyro.store.load import load_policy, load_project
+from kyro.store.load import load_policy, load_project, read_scope
 from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 from kyro.verbs.reminders import reminders, retro_proposals
-from kyro.verbs.session import Answer, Session, read_state_if_any, scope_to_name
+from kyro.verbs.session import Answer, Session, has_scope, scope_name, scope_to_name
 from kyro.views.brief import brief_text, room_for_memory
 
 if TYPE_CHECKING:
@@ -57,15 +57,17 @@ NO_TASK: Json = dict.fromkeys(("taskId", "taskTitle", "taskDescription", "taskCo
 
 def context_pack(session: Session, *, task_id: str | None = None, verbosity: str = "detailed") -> Answer:
     """Show the next step, with all that it needs. Also spelled `next`."""
-    state = read_state_if_any(session)
-    return Answer(build_brief(session.workspace, state, task_id, verbosity))
+    if not has_scope(session):
+        return Answer(build_brief(session.workspace, None, task_id, verbosity))
+    reading = read_scope(session.workspace, scope_name(session))
+    return Answer(build_brief(session.workspace, reading.state, task_id, verbosity, reading.route()))
 
 
 def with_next_step(change: "Change", answer: Answer) -> Answer:
     """End a verb's answer with the next brief, so that the agent needs no call to ask for it."""
     if answer.phase != "preview":
         try:
-            answer.data["next"] = build_brief(change.session.workspace, change.state)
+            answer.data["next"] = build_brief(change.session.workspace, change.state, step=stored_route(change.state))
         except KyroError as error:
             # The change is already on disk, so this must not look like a refusal.
             change.warnings.append(f"the change is saved, but the next step cannot be shown: {error.message}")
@@ -73,9 +75,13 @@ def with_next_step(change: "Change", answer: Answer) -> Answer:
 
 
 def build_brief(
-    workspace: Workspace, state: State | None, task_id: str | None = None, verbosity: str = "detailed"
+    workspace: Workspace,
+    state: State | None,
+    task_id: str | None = None,
+    verbosity: str = "detailed",
+    step: Route | None = None,
 ) -> Json:
-    project, step = load_project(workspace), route(state)
+    project, step = load_project(workspace), step or route(state)
     mode, budget_class, tier, tokens = GUIDANCE[step.action]
     task = by_id(all_tasks(state), task_id) if state and task_id else step.task
     command = next_command(state, step, load_policy(workspace)) if state else first_command(set_up=workspace.exists)

@@ -6,11 +6,12 @@ from contextlib import contextmanager, suppress
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
+from kyro.domain.routing import Route
 from kyro.domain.tasks import sprint_number
 from kyro.store import custody, trace, undo
-from kyro.store.load import load_project
+from kyro.store.load import Reading, load_project, read_scope
 from kyro.store.transaction import Transaction, transaction
-from kyro.verbs.session import Answer, Session, read_state, scope_name
+from kyro.verbs.session import Answer, Session, scope_name
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
 BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
@@ -35,6 +36,11 @@ class Change:
             self._state = self.documents.state(scope_name(self.session))
             require_not_retired(self._state)
         return self._state
+
+    @property
+    def step(self) -> Route:
+        """Where the work stands. Ask before changing anything."""
+        return self.documents.reading(self.state["scope"]).route()
 
     def replace_state(self, state: State) -> None:
         self.documents.put_state(state)
@@ -113,13 +119,18 @@ class Change:
 
 
 @contextmanager
-def changing(session: Session, role: str = "agent", *, creating: bool = False) -> Iterator[Change]:
-    """Hold the writer lock. Nothing is written unless the verb calls `commit`. Listeners run once the lock is free."""
+def changing(
+    session: Session, role: str = "agent", *, creating: bool = False, earlier: Reading | None = None
+) -> Iterator[Change]:
+    """Hold the writer lock. Nothing is written unless the verb calls `commit`. Listeners run once the lock is free.
+
+    If the file is still as `earlier` found it, the change is made to that very state, which spares a second parse.
+    """
     if not creating and not session.workspace.exists:
         raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
     if not session.dry_run:
         require_not_a_worker()
-    with transaction(session.workspace, dry_run=session.dry_run) as documents:
+    with transaction(session.workspace, dry_run=session.dry_run, earlier=earlier) as documents:
         discarded = _make_way_for_a_run(session)
         change = Change(session, documents, role)
         change.warnings += discarded
@@ -151,11 +162,11 @@ def require_not_retired(state: State) -> None:
         raise KyroError("SCOPE_RETIRED", f"{state['scope']} is retired, and that is final", "kyro scope list")
 
 
-def read_changeable_state(session: Session) -> State:
+def read_changeable(session: Session) -> Reading:
     """For a verb that runs checks or gates before it takes the lock."""
-    state = read_state(session)
-    require_not_retired(state)
-    return state
+    reading = read_scope(session.workspace, scope_name(session))
+    require_not_retired(reading.state)
+    return reading
 
 
 def diverged(what: str) -> KyroError:

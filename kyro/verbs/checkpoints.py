@@ -20,7 +20,7 @@ from kyro.verbs.reminders import retro_proposals
 from kyro.verbs.session import Answer, Session, default_scope, read_state, read_state_if_any
 from kyro.verbs.sprint_files import named_files
 from kyro.worktree import git
-from kyro.worktree.fingerprint import counts
+from kyro.worktree.fingerprint import changed_work
 
 
 def startup(session: Session) -> Answer:
@@ -53,7 +53,7 @@ def post_edit(session: Session, files: Sequence[str] = ()) -> Answer:
     """Look for debug leftovers and likely secrets in what is not yet committed."""
     root = session.workspace.root
     base = git.commit_id(root)
-    paths = named_files(session, None, files) or filter(counts, git.changed_since(root, base))
+    paths = named_files(session, None, files) or changed_work(root, base)
     hits = scans.scan_files(root, paths, base)
     return Answer(
         {"runs": [], "warnings": [str(hit) for hit in hits if not hit.is_secret]}, failure=scans.secrets_error(hits)

@@ -15,7 +15,7 @@ from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing, diverged, read_changeable_state
+from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
 from kyro.verbs.quick import step_back
@@ -23,7 +23,7 @@ from kyro.verbs.session import Answer, Session, guard
 from kyro.verbs.sprint_files import evidence_files, sprint_changes
 from kyro.views.narrative import narrative
 from kyro.worktree import git
-from kyro.worktree.fingerprint import counts
+from kyro.worktree.fingerprint import changed_work
 
 
 def close_sprint(
@@ -39,7 +39,7 @@ def close_sprint(
 ) -> Answer:
     """Run every check again on the final tree, then archive the sprint."""
     workspace, reasons = session.workspace, gating.read_overrides(session, overrides)
-    before, project = read_changeable_state(session), load_project(workspace)
+    before, project = read_changeable(session).state, load_project(workspace)
     session = session._replace(scope=before["scope"])
     policy = load_policy(workspace)
     closing.require_closable(before, project, policy)
@@ -85,7 +85,7 @@ def git_at_close(workspace: Workspace) -> Json:
     if not git.is_repository(root):
         return {}
     commit = git.commit_id(root)
-    dirty = any(map(counts, git.changed_since(root, commit)))
+    dirty = bool(changed_work(root, commit))
     return {"git": {"branch": git.branch(root), "endCommit": commit, "dirty": dirty}}
 
 

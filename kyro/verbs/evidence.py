@@ -16,7 +16,7 @@ from kyro.domain.text import counted, listing, unique
 from kyro.store.load import load_policy, load_project
 from kyro.verbs import gating, scans
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing, diverged, read_changeable_state
+from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
 from kyro.verbs.session import Answer, Session
@@ -50,9 +50,10 @@ def record_evidence(
     timeout: float | None = None,
 ) -> Answer:
     """Run a task's checks and, if they pass, record it as done."""
-    before = read_changeable_state(session)
+    reading = read_changeable(session)
+    before = reading.state
     session = session._replace(scope=before["scope"])
-    task = work.workable_task(before, task_id)
+    task = work.workable_task(before, reading.route(), task_id)
     named = named_files(session, before, files)
     scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
     if status == "blocked":
@@ -68,8 +69,8 @@ def record_evidence(
     context = gating.context_for(session.workspace, "review", before)
     gates = gating.run_stage(context._replace(changes=changes, task=task, runs=runs))
 
-    with changing(session, "maker") as change:
-        current = work.workable_task(change.state, task["id"])
+    with changing(session, "maker", earlier=reading) as change:
+        current = work.workable_task(change.state, change.step, task["id"])
         if _basis(change.state, current) != _basis(before, task):
             raise diverged(task["id"])
         if task_commands(current, change.documents.project(), found.touched, run) != found.commands:
@@ -143,7 +144,7 @@ def _account(summary: str, validation: Sequence[str], files: list[str], notes: s
 
 def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
     with changing(session, "maker") as change:
-        work.record(work.workable_task(change.state, task_id), evidence, "blocked")
+        work.record(work.workable_task(change.state, change.step, task_id), evidence, "blocked")
         change.trace("blocked_reason", reason=evidence["summary"], taskId=task_id)
         data = {"taskId": task_id, "status": "blocked", "proof": None, "evidence": evidence}
         return with_next_step(

@@ -6,13 +6,13 @@ from kyro.domain import review as rules
 from kyro.domain.analysis import require_principles
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Task
-from kyro.domain.questions import require_no_questions
+from kyro.domain.routing import require_clarified
 from kyro.domain.seals import seal
 from kyro.domain.tasks import MAX_FAILED_REVIEWS, failures_since_unblock, find_task, has_passed, needs_a_person, proof
 from kyro.store.load import load_policy
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
-from kyro.verbs.change import Change, changing, diverged, read_changeable_state
+from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.session import Answer, Session, guard
 from kyro.verbs.sprint_files import evidence_files
 
@@ -31,14 +31,15 @@ def review(
     """Pass or fail a task that has evidence."""
     guard(session, "review_task", f"record the verdict on {task_id}")
     reasons = gating.read_overrides(session, overrides)
-    before = read_changeable_state(session)
+    reading = read_changeable(session)
+    before = reading.state
     seen = find_task(before, task_id)
     gates = gating.run_review(session.workspace, before, seen) if verdict == "pass" else []
-    with changing(session._replace(scope=before["scope"]), "checker") as change:
+    with changing(session._replace(scope=before["scope"]), "checker", earlier=reading) as change:
         task = find_task(change.state, task_id)
         if seal(task) != seal(seen):
             raise diverged(task["id"])
-        require_no_questions(change.state)
+        require_clarified(change.state, change.step)
         if digest and digest != seal(task):
             message = f"{task['id']} is no longer what the digest {digest} described"
             raise KyroError("REVIEW_REQUEST_DIVERGED", message, f"kyro next --task {task['id']}")

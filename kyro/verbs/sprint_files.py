@@ -12,9 +12,10 @@ from kyro.domain.work import is_among
 from kyro.store import jsonfile
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace, read_quietly
+from kyro.verbs.known_contents import known_contents
 from kyro.verbs.session import Session
 from kyro.worktree import git
-from kyro.worktree.fingerprint import counts, fingerprint
+from kyro.worktree.fingerprint import changed_work, counts, fingerprint
 
 Start = tuple[GitStart, Fingerprint]
 
@@ -46,7 +47,7 @@ def base_commit(workspace: Workspace, state: State) -> str | None:
 
 def sprint_changes(workspace: Workspace, state: State, planned: Sequence[str] = ()) -> Fingerprint:
     """What git shows changed during the sprint. `planned` files count even if their change came just before it."""
-    changes = changed_since(workspace.root, base_commit(workspace, state))
+    changes = known_contents(workspace, changed_work(workspace.root, base_commit(workspace, state)))
     before = _baseline(workspace, state)
     return {
         path: content for path, content in changes.items() if before.get(path, "") != content or is_among(path, planned)
@@ -60,7 +61,7 @@ def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Fingerprint:
 
 
 def changed_since(root: Path, commit: str | None) -> Fingerprint:
-    return fingerprint(root, filter(counts, git.changed_since(root, commit)))
+    return fingerprint(root, changed_work(root, commit))
 
 
 def _identity(sprint: Sprint) -> list[object]:

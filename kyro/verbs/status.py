@@ -5,13 +5,15 @@ from typing import Any
 
 from kyro.domain import debt
 from kyro.domain.model import Json, State, Task
-from kyro.domain.routing import phase_status, route, scope_status, sprint_status
+from kyro.domain.routing import phase_status, scope_status, sprint_status
 from kyro.domain.steps import blockers, first_command, in_scope, next_command
 from kyro.domain.tasks import all_tasks, awaits_review, proof, standing, task_summary
-from kyro.store.load import load_local, load_policy, load_state
+from kyro.store.load import Reading, load_local, load_policy, read_scope
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session, default_scope, require_scope
+
+EMERGENT = {"id": "emergent", "title": "Emergent"}
 
 
 def status(session: Session, mode: str = "brief") -> Answer:
@@ -19,7 +21,7 @@ def status(session: Session, mode: str = "brief") -> Answer:
     workspace = session.workspace
     scopes = overview(workspace) if not session.scope and len(workspace.scopes()) > 1 else []
     name = require_scope(workspace, session.scope) if session.scope else default_scope(workspace)
-    data = _scope_status(session, load_state(workspace, name), mode) if name else _without_scope(workspace)
+    data = _scope_status(session, read_scope(workspace, name), mode) if name else _without_scope(workspace)
     return Answer({"mode": mode, **data, **({"scopes": scopes} if scopes else {})})
 
 
@@ -38,8 +40,9 @@ def _without_scope(workspace: Workspace) -> Json:
     return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
 
 
-def _scope_status(session: Session, state: State, mode: str) -> Json:
-    step, sprint, tasks = route(state), state["activeSprint"], all_tasks(state)
+def _scope_status(session: Session, reading: Reading, mode: str) -> Json:
+    state, step = reading.state, reading.route()
+    sprint, tasks = state["activeSprint"], all_tasks(state)
     command, named = next_command(state, step, load_policy(session.workspace)), session.scope and state["scope"]
     data: Json = {
         "scope": state["scope"],
@@ -66,10 +69,10 @@ def _scope_status(session: Session, state: State, mode: str) -> Json:
 
 def task_rows(state: State, tasks: list[Task]) -> list[Json]:
     phases = state["activeSprint"]["phases"] if state["activeSprint"] else []
-    homes = {task["id"]: (phase["id"], phase["title"]) for phase in phases for task in phase["tasks"]}
+    homes: dict[str, Any] = {task["id"]: phase for phase in phases for task in phase["tasks"]}
     return [
         _pick(task, "id", "title", "status")
-        | dict(zip(("phaseId", "phaseTitle"), homes.get(task["id"], ("emergent", "Emergent")), strict=True))
+        | {"phaseId": (home := homes.get(task["id"], EMERGENT))["id"], "phaseTitle": home["title"]}
         | {"standing": standing(task), "proof": proof(task)}
         for task in tasks
     ]

@@ -9,6 +9,7 @@ from pathlib import Path
 from kyro.domain.errors import invalid
 from kyro.domain.model import Fingerprint
 from kyro.domain.places import INSTALLED, STATE_FOLDER
+from kyro.worktree import git
 
 CHUNK_BYTES = 2**16
 
@@ -16,6 +17,11 @@ CHUNK_BYTES = 2**16
 def counts(path: str) -> bool:
     """Kyro's own files are not the work, and nor is the bytecode that running a Python check leaves behind."""
     return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path
+
+
+def changed_work(root: Path, commit: str | None) -> list[str]:
+    # Left to itself, git would compare two versions of a large sprint.json line by line.
+    return list(filter(counts, git.changed_since(root, commit, ".", f":(exclude){STATE_FOLDER}")))
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:

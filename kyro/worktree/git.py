@@ -27,7 +27,7 @@ def line(root: Path, *arguments: str) -> str | None:
 
 
 def names(root: Path, *arguments: str) -> list[str]:
-    return [os.fsdecode(name) for name in (output(root, *arguments) or b"").split(b"\0") if name]
+    return [name for name in os.fsdecode(output(root, *arguments) or b"").split("\0") if name]
 
 
 def is_repository(root: Path) -> bool:
@@ -46,18 +46,22 @@ def author(root: Path) -> dict[str, str]:
     return {key: value for key in ("name", "email") if (value := line(root, "config", f"user.{key}"))}
 
 
-def changed_since(root: Path, commit: str | None) -> list[str]:
+def changed_since(root: Path, commit: str | None, *pathspecs: str) -> list[str]:
     """Files that differ from the commit by more than line endings, and new files that git does not ignore."""
+
+    def ask(*arguments: str) -> list[str]:
+        return names(root, "--no-literal-pathspecs", *arguments, "--", *pathspecs)
+
     if commit is None:
-        return names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     diff = ("diff", "-z", "--no-renames", "--relative", "--no-ext-diff", "--no-textconv")
-    listed = names(root, *diff, "--name-status", commit, "--")
+    listed = ask(*diff, "--name-status", commit)
     changed = [path for status, path in zip(listed[::2], listed[1::2], strict=True) if status != "M"]
     # Only a file that looks modified has to be read, which is most of git's time.
     if "M" in listed[::2]:
-        rows = names(root, *diff, "--numstat", "--ignore-cr-at-eol", "--diff-filter=M", commit, "--")
+        rows = ask(*diff, "--numstat", "--ignore-cr-at-eol", "--diff-filter=M", commit)
         changed += [row.split("\t", 2)[2] for row in rows]
-    return sorted(changed) + names(root, "ls-files", "-z", "--others", "--exclude-standard")
+    return sorted(changed) + ask("ls-files", "-z", "--others", "--exclude-standard")
 
 
 def has_known(root: Path, path: str) -> bool:

@@ -12,7 +12,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Fingerprint
 from kyro.domain.places import STATE_FOLDER
 from kyro.worktree import git
-from kyro.worktree.fingerprint import counts, fingerprint, stream_digest
+from kyro.worktree.fingerprint import changed_work, counts, fingerprint, stream_digest
 
 DEEPEN = "git fetch --unshallow (in GitHub Actions, check out with fetch-depth: 0)"
 
@@ -107,7 +107,7 @@ def reading(root: Path, commit: str | None) -> Iterator[Commit | None]:
 def changed_code(root: Path, base: Commit, head: Commit | None) -> Fingerprint:
     """The later content of each of the user's files that differs by more than line endings."""
     if head is None:
-        after = fingerprint(root, filter(counts, git.changed_since(root, base.id)))
+        after = fingerprint(root, changed_work(root, base.id))
     else:
         paths = sorted(filter(counts, base.blobs.keys() | head.blobs.keys()))
         after = head.fingerprint(path for path in paths if base.blobs.get(path) != head.blobs.get(path))

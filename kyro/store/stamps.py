@@ -1,0 +1,50 @@
+"""Telling cheaply whether a file is still what Kyro last saw, and keeping what was learnt from it in the cache."""
+
+import os
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from kyro import __version__
+from kyro.domain.model import Json
+from kyro.store import jsonfile
+from kyro.store.workspace import Workspace, read_quietly
+
+
+def stamp(data: bytes) -> bytes:
+    return f"{__version__} {xxh3_64_hexdigest(data)}".encode()
+
+
+def mark(content: bytes | None) -> str | None:
+    """A stamp that JSON can hold. None stands for no file."""
+    return None if content is None else stamp(content).decode()
+
+
+def stamp_file(workspace: Workspace, path: Path) -> Path:
+    return workspace.cache / "validated" / path.relative_to(workspace.home)
+
+
+def is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
+    """Whether these are the bytes that Kyro last validated, which need no second check."""
+    return read_quietly(stamp_file(workspace, path)) == stamp(data)
+
+
+def put_stamp(workspace: Workspace, path: Path, data: bytes) -> None:
+    workspace.cache_quietly(stamp_file(workspace, path), stamp(data))
+
+
+def version(stat: os.stat_result) -> str:
+    """What git's index also goes by. A cache that someone committed matches no file of another clone."""
+    return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+
+def read_cache(workspace: Workspace, name: str) -> Json:
+    """Empty if it is missing, damaged or another release's."""
+    checksum, _, rows = read_quietly(workspace.cache / name).partition(b"\n")
+    found: Json = jsonfile.decode(rows) if checksum == stamp(rows) else {}
+    return found
+
+
+def write_cache(workspace: Workspace, name: str, content: Json) -> None:
+    rows = jsonfile.encode(content)
+    workspace.cache_quietly(workspace.cache / name, stamp(rows) + b"\n" + rows)

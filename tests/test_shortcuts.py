@@ -1,0 +1,87 @@
+"""What Kyro skips for speed never changes an answer."""
+
+import errno
+import json
+import os
+
+import pytest
+
+from kyro.verbs import known_contents
+from tests.support import find, task
+
+
+def routes(project):
+    """The second read is of stamped bytes, if the first could stamp them."""
+    return {project.route() for _ in range(2)} | {tuple(map(project.ok("status").get, ("nextAction", "nextTaskId")))}
+
+
+def test_a_route_stored_by_hand_is_never_believed(project):
+    project.plan(task("T1"), task("T2"))
+    with project.editing() as state:
+        state["handoff"] |= {"nextAction": "review_task", "nextTaskId": "T2"}
+    assert routes(project) == {("execute_task", "T1")}
+
+
+def test_a_marker_written_by_hand_stops_the_work(project):
+    project.plan()
+    with project.editing() as state:
+        find(state, "T1")["context"] = "[NEEDS CLARIFICATION: Tax?]"
+    assert routes(project) == {("clarify", None)}
+    project.refused("CLARIFICATION_REQUIRED", "start", "T1")
+
+
+def test_a_marker_that_a_verb_adds_stops_the_work_and_one_in_evidence_does_not(project):
+    project.plan()
+    project.ok("record-evidence", "T1", "--summary", "Removed [NEEDS CLARIFICATION: Tax?]")
+    assert routes(project) == {("review_task", "T1")}
+    assert project.ok("debt", "add", "--title", "Add [NEEDS CLARIFICATION: Tax?]")["nextAction"] == "clarify"
+    project.refused("CLARIFICATION_REQUIRED", "review", "T1", "--verdict", "pass")
+
+
+def test_of_two_tasks_with_one_id_the_brief_shows_the_one_that_is_ready(project):
+    project.plan(task("T1"), task("T2"))
+    project.finish("T1")
+    with project.editing() as state:
+        find(state, "T2")["id"] = "T1"
+    project.ok("debt", "add", "--title", "Stores the route")
+    assert project.ok("next")["taskTitle"] == "Do T2"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_in_another_encoding_are_read_every_time(project, encoding):
+    project.plan()
+    for file in (project.sprint_file(), project.home / "project.json"):
+        file.write_text(json.dumps(json.loads(file.read_bytes())), encoding=encoding)
+    assert routes(project) == {("execute_task", "T1")}
+
+
+def test_an_edit_that_keeps_a_reviewed_files_size_and_date_is_the_next_tasks_work(project, monkeypatch):
+    monkeypatch.setattr(known_contents, "SETTLED_AFTER_NS", 0)
+    project.plan(task("T1"), task("T2"))
+    file = project.write("price.txt", "10\n")
+    project.finish("T1")
+    assert "price.txt" in (project.home / ".cache" / known_contents.CACHE).read_text()
+    before = file.stat()
+    file.write_text("99\n")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.ok("record-evidence", "T2", "--summary", "Made.")["evidence"]["files_changed"] == ["price.txt"]
+
+
+def test_a_file_too_new_to_trust_its_date_is_not_remembered(project, monkeypatch):
+    monkeypatch.setattr(known_contents, "SETTLED_AFTER_NS", 3600 * 10**9)
+    project.plan()
+    project.write("price.txt", "10\n")
+    project.finish("T1")
+    assert not (project.home / ".cache" / known_contents.CACHE).exists()
+
+
+def test_undo_works_where_the_file_system_has_no_hard_links(project, monkeypatch):
+    def refuse(*paths):
+        raise OSError(errno.EPERM, "no hard links")
+
+    monkeypatch.setattr(os, "link", refuse)
+    project.plan()
+    planned = project.sprint_file().read_bytes()
+    project.ok("debt", "add", "--title", "Mine")
+    project.ok("undo", "--yes")
+    assert project.sprint_file().read_bytes() == planned
