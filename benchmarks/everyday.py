@@ -20,7 +20,7 @@ def measure(bench: Bench) -> list[Table]:
     times = medians({BARE: bench.bare_start, **timers}, rounds)
     rows = [[BARE, times[BARE], 1.0, "", ""]]
     for case, _ in places:
-        ratio = times[case.name] / times[BARE]
+        ratio = times.ratio(case.name, BARE)
         budget = at_most(case.budget, ratio) if case.budget else ""
         goal = str(at_most(case.goal, ratio)) if case.goal else ""
         rows.append([case.name, times[case.name], ratio, budget, goal])

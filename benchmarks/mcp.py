@@ -33,7 +33,7 @@ def measure(bench: Bench) -> list[Table]:
         times = medians(timers, rounds)
     rows = []
     for tool in READS:
-        share = times["mcp", tool] / times["cli", tool]
+        share = times.ratio(("mcp", tool), ("cli", tool))
         rows.append([f"`{tool}`", times["mcp", tool], times["cli", tool], f"{share:.3f}", at_most(BUDGET, share)])
     caption = f"Repeated reads at {bench.tasks} tasks, {rounds} rounds."
     return [Table(caption, ["Tool", "MCP ms", "CLI ms", "Share", "Budget"], rows)]

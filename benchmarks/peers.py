@@ -14,10 +14,10 @@ from benchmarks import peer_projects as projects
 from benchmarks import workload
 from benchmarks.bench import INSTALLED, Bench
 from benchmarks.tables import Table, at_least
-from benchmarks.timing import Run, medians, probe
+from benchmarks.timing import Run, Times, medians, probe
 
 MODULES = INSTALLED / "peers" / "node_modules"
-ROUNDS = 5
+ROUNDS = 11
 NEEDED_GAIN = 4
 QUIET = {
     "DO_NOT_TRACK": "1",
@@ -122,11 +122,11 @@ def ready_tasks(size: int) -> list[int]:
     return [n for n, task, done in projects.tasks(size) if not done and not task["depends_on"]]
 
 
-def rows(case: str, commands: dict[Tool, str], times: dict[Tool, float], kyro: Tool) -> Iterator[list[object]]:
-    for tool, took in times.items():
-        gain = took / times[kyro]
+def rows(case: str, commands: dict[Tool, str], times: Times[Tool], kyro: Tool) -> Iterator[list[object]]:
+    for tool in commands:
+        gain = times.ratio(tool, kyro)
         judged = ["", ""] if tool is kyro else [gain, at_least(NEEDED_GAIN, gain)]
-        yield [case, tool.name, f"`{commands[tool]}`", took, *judged]
+        yield [case, tool.name, f"`{commands[tool]}`", times[tool], *judged]
 
 
 def measure(bench: Bench) -> list[Table | str]:

@@ -111,7 +111,7 @@ def measure_cost(bench: Bench) -> Table:
     times = medians({**timers, "recall": query}, rounds)
     rows = []
     for name in statuses:
-        ratio = times["recall"] / times[name]
+        ratio = times.ratio("recall", name)
         rows.append([name, times[name], times["recall"], f"{ratio:.2f}", at_most(COST_BUDGET, ratio)])
     return Table(caption, ["`status` in", "`status` ms", "Warm query ms", "Ratio", "Budget"], rows)
 
@@ -135,7 +135,7 @@ def measure_brief(bench: Bench) -> Table:
             add_adr(state, project, adr)
         change.commit("Remembered a lot")
     times = medians({"bare": bench.bare_start, "brief": timer([bench.kyro, "next"], root)}, rounds)
-    ratio = times["brief"] / times["bare"]
+    ratio = times.ratio("brief", "bare")
     caption = f"A brief at {bench.tasks} tasks, with {REMEMBERED} more rules and as many decisions, {rounds} rounds."
     row = ["context-pack", times["brief"], ratio, at_most(READ_BUDGET, ratio)]
     return Table(caption, ["Case", "Median ms", "Bare starts", "Budget"], [row])

@@ -44,8 +44,9 @@ def compare(bench: Bench, plain: Variant, variants: list[Variant], rounds: int) 
     times = medians(timers, rounds)
 
     def row(case: Case, variant: Variant) -> list[object]:
-        usual, took = times[case.name, plain], times[case.name, variant]
-        return [variant.name, case.name, usual, took, f"{took / usual:.2f}", at_most(variant.budget, took / usual)]
+        usual, this = (case.name, plain), (case.name, variant)
+        ratio = times.ratio(this, usual)
+        return [variant.name, case.name, times[usual], times[this], f"{ratio:.2f}", at_most(variant.budget, ratio)]
 
     rows = [row(case, variant) for variant in variants for case in VERBS]
     caption = f"Against the plain case of {plain.name}, {rounds} rounds."
@@ -61,6 +62,6 @@ def memory(bench: Bench, variant: Variant, task: int) -> Table:
 def doctor(bench: Bench, variant: Variant, rounds: int) -> Table:
     audit = timer([bench.kyro, "doctor", "--artifacts"], variant.root)
     times = medians({"bare": bench.bare_start, "doctor": audit}, rounds)
-    ratio = times["doctor"] / times["bare"]
+    ratio = times.ratio("doctor", "bare")
     row = ["doctor --artifacts", times["doctor"], ratio, at_most(DOCTOR_BUDGET, ratio)]
     return Table(f"With {variant.name}, {rounds} rounds.", ["Case", "Median ms", "Bare starts", "Budget"], [row])

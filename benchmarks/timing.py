@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 Timer = Callable[[], float]
 Name = TypeVar("Name", bound=Hashable)
@@ -39,10 +39,21 @@ def probe(command: Sequence[str], root: Path, env: Mapping[str, str] | None = No
     return Run(*json.loads(run([*within, sys.executable, "-I", "-S", __file__, *command], root, env=env).output))
 
 
-def medians(timers: Mapping[Name, Timer], rounds: int) -> dict[Name, float]:
+class Times(Generic[Name]):
+    def __init__(self, rounds: list[dict[Name, float]]) -> None:
+        self._rounds = rounds
+
+    def __getitem__(self, name: Name) -> float:
+        return median(times[name] for times in self._rounds)
+
+    def ratio(self, name: Name, to: Name) -> float:
+        """Taken within each round. On a machine with fast and slow spells, two medians may each fall in another."""
+        return median(times[name] / times[to] for times in self._rounds)
+
+
+def medians(timers: Mapping[Name, Timer], rounds: int) -> Times[Name]:
     """Interleaved, so that a change in the machine's load falls on all alike. One more round warms up."""
-    samples = [{name: timer() for name, timer in timers.items()} for _ in range(rounds + 1)][1:]
-    return {name: median(sample[name] for sample in samples) for name in timers}
+    return Times([{name: timer() for name, timer in timers.items()} for _ in range(rounds + 1)][1:])
 
 
 def _answer_probe(command: list[str]) -> None:

@@ -10,7 +10,7 @@ def sha256(data: bytes) -> str:
 
 
 def digest(value: object) -> str:
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
     return sha256(canonical.encode(errors="surrogatepass"))
 
 

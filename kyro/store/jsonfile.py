@@ -5,8 +5,8 @@ import json
 import math
 import re
 import stat
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,6 +21,7 @@ MAX_BYTES = 64 * 2**20
 MAX_VALUES = 2_000_000
 NOT_BEFORE_A_VALUE = bytes(range(256)).translate(None, b",[{")
 MAX_DEPTH = 100
+CONTAINERS = frozenset({dict, list})
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 SPLIT_IT = "split the work into smaller sprints"
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7})"
@@ -58,10 +59,10 @@ def require_within_limits(data: bytes, name: str) -> None:
 
 def levels(value: Any) -> Iterator[list[Any]]:
     """The lists and objects at each depth."""
-    level = [value]
-    while level := [one for one in level if type(one) in (dict, list)]:
+    children: Iterable[Any] = [value]
+    while level := [one for one in children if type(one) in CONTAINERS]:
         yield level
-        level = [child for parent in level for child in (parent.values() if type(parent) is dict else parent)]
+        children = chain.from_iterable([parent.values() if type(parent) is dict else parent for parent in level])
 
 
 def parse(data: bytes, name: str, remedy: str) -> Any:
