@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from kyro.domain.closing import Retro, archive_stem
-from kyro.domain.digests import as_written, digest, sha256
+from kyro.domain.digests import as_written, canonical, canonical_object, digest, sha256
 from kyro.domain.model import Json, LedgerEntry, State
 from kyro.domain.tasks import active_sprint
 
@@ -32,32 +32,33 @@ def build(before: State, after: State, retro: Retro, now: str, facts: Json, file
         "projectScopeBefore": {"id": scope, "title": before["title"], "status": before["status"]},
         "projectScopeAfter": {"id": scope, "title": after["title"], "status": after["status"]},
     }
-    after["ledger"][-1]["checkpointSha256"] = _commitment(checkpoint)
+    after["ledger"][-1]["checkpointSha256"] = _commitment(_members(checkpoint), after["ledger"][-1])
     members = {member: digest(checkpoint[member]) for member in DIGESTED_MEMBERS}
     return checkpoint | {"digests": members | {name: sha256(content) for name, content in files.items()}}
 
 
-def _commitment(checkpoint: Json) -> str:
+def _members(checkpoint: Json) -> dict[str, bytes]:
+    """Spelled out once, for their own digests and for the commitment. It is most of the work of `doctor`."""
+    return {name: canonical(value) for name, value in checkpoint.items() if name != "digests"}
+
+
+def _commitment(members: dict[str, bytes], last: LedgerEntry) -> str:
     """The digest of a checkpoint without the parts that depend on that digest."""
-    after = checkpoint["intendedAfterClose"]
-    *earlier, last = after["ledger"]
-    ledger = [*earlier, _without(last, "checkpointSha256")]
-    return digest(_without(checkpoint, "digests") | {"intendedAfterClose": after | {"ledger": ledger}})
-
-
-def _without(record: Json, key: str) -> Json:
-    return {name: value for name, value in record.items() if name != key}
+    unsealed = {key: value for key, value in last.items() if key != "checkpointSha256"}
+    after = members["intendedAfterClose"].replace(canonical(last), canonical(unsealed), 1)
+    return sha256(canonical_object(members | {"intendedAfterClose": after}))
 
 
 def faults(checkpoint: Json, entry: LedgerEntry, files: dict[str, bytes]) -> Iterator[str]:
     """How a closed sprint's archive differs from what the close wrote."""
-    if "checkpointSha256" in entry and _commitment(checkpoint) != entry["checkpointSha256"]:
+    members, last = _members(checkpoint), checkpoint["intendedAfterClose"]["ledger"][-1]
+    if "checkpointSha256" in entry and _commitment(members, last) != entry["checkpointSha256"]:
         yield "the checkpoint is not the one that the ledger names"
-    if checkpoint["intendedAfterClose"]["ledger"][-1] != entry:
+    if last != entry:
         yield "the ledger entry was changed after the close"
     digests = checkpoint["digests"]
     for member in DIGESTED_MEMBERS:
-        if member in checkpoint and digest(checkpoint[member]) != digests.get(member):
+        if member in members and sha256(members[member]) != digests.get(member):
             yield f"the checkpoint's {member} was changed"
     for name, content in files.items():
         # git's autocrlf and Windows editors change the bytes without changing the text.

@@ -9,9 +9,18 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def canonical(value: object) -> bytes:
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
+    return text.encode(errors="surrogatepass")
+
+
+def canonical_object(members: dict[str, bytes]) -> bytes:
+    """Of members that are each canonical already."""
+    return b"{%s}" % b",".join(b"%s:%s" % (canonical(name), members[name]) for name in sorted(members))
+
+
 def digest(value: object) -> str:
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
-    return sha256(canonical.encode(errors="surrogatepass"))
+    return sha256(canonical(value))
 
 
 def birthmark(record: object) -> str:

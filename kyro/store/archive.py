@@ -42,7 +42,7 @@ def read_faults(read: Reader, entry: LedgerEntry) -> list[str]:
 
 
 def _path(workspace: Workspace, scope: str, name: str) -> Path:
-    return workspace.scope_folder(scope) / "archive" / file_name(name)
+    return workspace.scope_folder(scope).joinpath("archive", file_name(name))
 
 
 def _read(workspace: Workspace, scope: str, name: str) -> tuple[bytes, str]:

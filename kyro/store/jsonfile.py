@@ -35,13 +35,15 @@ def read_bytes(path: Path, name: str, *, or_pipe: bool = False) -> bytes:
             raise invalid(f"cannot read {name}: it is not a regular file", "check the path")
         _require_small(found.st_size, name)
         with path.open("rb") as stream:
-            return read_stream(stream, name)
+            # Asking for MAX_BYTES would map that much memory for every small file.
+            data = stream.read(found.st_size + 1)
+            return data if len(data) <= found.st_size else read_stream(stream, name, data)
     except OSError as error:
         raise invalid(f"cannot read {name}: {error.strerror}", "check the path and its permissions") from None
 
 
-def read_stream(stream: BinaryIO, name: str) -> bytes:
-    data = stream.read(MAX_BYTES + 1)
+def read_stream(stream: BinaryIO, name: str, start: bytes = b"") -> bytes:
+    data = start + stream.read(MAX_BYTES + 1)
     _require_small(len(data), name)
     return data
 
