@@ -136,6 +136,16 @@ def test_an_overlay_that_would_do_nothing_is_refused(project, name, text):
     assert name in project.refused("INVALID_INPUT", "init", "--agent", "claude")["message"]
 
 
+@pytest.mark.parametrize(
+    ("head", "cause"),
+    [("[" * 50, "nests deeper"), ("[&a [x], *a]", "alias"), ("x" * 2**20, "larger than 1 MB")],
+    ids=["deep", "alias", "large"],
+)
+def test_an_overlay_past_a_limit_is_refused(project, head, cause):
+    project.write(".agents/kyro/overlays/checker.md", f"---\ntools: {head}\n---\n")
+    assert cause in project.refused("INVALID_INPUT", "init", "--agent", "claude")["message"]
+
+
 @pytest.mark.parametrize(("text", "code"), [("{,}", "INVALID_JSON"), ('{"hooks": []}', "INVALID_INPUT")])
 def test_damaged_host_settings_are_never_replaced(project, text, code):
     project.write(SETTINGS, text)

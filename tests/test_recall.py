@@ -131,7 +131,7 @@ def test_damaged_files_are_reported_and_hide_nothing_else(shop):
     for _ in ("cold", "warm"):
         said = shop.text("recall", "parser")
         assert "The parser is slow" in said
-        assert "blog/sprint.json is not valid JSON" in said and "latin.md is not UTF-8" in said
+        assert "blog/sprint.json is not valid JSON" in said and "latin.md: line 1 is not UTF-8" in said
 
 
 def test_findings_split_at_real_headings_however_they_are_saved(shop):

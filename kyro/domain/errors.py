@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from kyro.domain.model import Json
+from kyro.domain.text import capped
 
 Code = Literal[
     "BLOCKING_FINDINGS",
@@ -64,9 +65,7 @@ def problems_error(problems: Sequence[str], subject: str, remedy: str, code: Cod
     """Every problem in one refusal, so that one more attempt is enough."""
     if not problems:
         return None
-    lines = list(problems[:MAX_PROBLEMS_SHOWN])
-    if len(problems) > len(lines):
-        lines.append(f"and {len(problems) - len(lines)} more")
+    lines = capped(problems, MAX_PROBLEMS_SHOWN)
     return KyroError(code, "\n  ".join([f"{subject}:", *lines]), remedy, {"problems": lines})
 
 

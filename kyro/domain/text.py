@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 Record = TypeVar("Record", bound=Mapping[str, Any])
@@ -60,6 +60,12 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     shown = list(names)
     rest = f" and {len(shown) - most} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest or "none"
+
+
+def capped(lines: Sequence[str], most: int, where_all_are: str = "") -> list[str]:
+    """The first lines, and one that counts the rest."""
+    rest = "; ".join(filter(None, [f"and {len(lines) - most} more", where_all_are]))
+    return [*lines[:most], rest] if len(lines) > most else list(lines)
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from kyro.domain.model import Json, Run
 from kyro.domain.text import counted, shorten
+from kyro.store.stamps import version
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -22,10 +23,9 @@ MODULES_KEPT = 10
 PLACES_KEPT = 5
 
 
-def stamps(root: Path, patterns: Sequence[str]) -> dict[Path, object]:
+def versions(root: Path, patterns: Sequence[str]) -> dict[Path, str]:
     """What changes when a report is written, even with the same content."""
-    files = {path: path.stat() for pattern in patterns for path in _files(root, pattern)}
-    return {path: (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino) for path, stat in files.items()}
+    return {path: version(path.stat()) for pattern in patterns for path in _files(root, pattern)}
 
 
 def _files(root: Path, pattern: str) -> list[Path]:
@@ -33,10 +33,10 @@ def _files(root: Path, pattern: str) -> list[Path]:
 
 
 def read_into(
-    run: Run, root: Path, patterns: Sequence[str], earlier: dict[Path, object], changed: ChangedLines | None
+    run: Run, root: Path, patterns: Sequence[str], earlier: dict[Path, str], changed: ChangedLines | None
 ) -> str | None:
     """Put the counts on the run. Returns why the check has failed after all, if it has."""
-    fresh = [path for path, stamp in stamps(root, patterns).items() if earlier.get(path) != stamp]
+    fresh = [path for path, now in versions(root, patterns).items() if earlier.get(path) != now]
     for pattern in patterns:
         if set(fresh).isdisjoint(_files(root, pattern)):
             return f"did not write its report {pattern}"

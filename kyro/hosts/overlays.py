@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from kyro.domain.errors import invalid
 from kyro.domain.text import listing
+from kyro.store.textfile import read_text, split_front_matter, yaml_fields
 from kyro.store.workspace import Workspace
 
-FRONT_MATTER = r"(?s)\s*---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)"
+MAX_BYTES = 2**20
 SHAPE = "begin it with the three lines `---`, `tools: WebFetch, WebSearch` and `---`, or with no front matter"
 
 
@@ -29,18 +30,13 @@ def load_overlays(workspace: Workspace, agents: Collection[str]) -> dict[str, Ov
 
 
 def _parse(path: Path, name: str) -> Overlay:
-    import yaml
-
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        parts = re.fullmatch(FRONT_MATTER, text)
-        head = (yaml.safe_load(parts[1]) if parts else None) or {}
-    except (UnicodeDecodeError, yaml.YAMLError) as error:
-        raise invalid(f"{name} cannot be read: {error}", f"save it as UTF-8, and {SHAPE}") from None
-    if not isinstance(head, dict) or any(str(key).lower() != "tools" for key in head):
+    text = read_text(path, name, MAX_BYTES)
+    front, body = split_front_matter(text) or ("", text)
+    head = yaml_fields(front, name, SHAPE)
+    if head.keys() - {"tools"}:
         raise invalid(f"the front matter of {name} can hold only `tools`", SHAPE)
-    given = next(iter(head.values()), None) or []
+    given = head.get("tools") or []
     tools = [str(tool).strip() for tool in (given if isinstance(given, list) else str(given).split(","))]
     if odd := [tool for tool in tools if not re.fullmatch(r"[\w./*-]+(\([^\n#]*\))?", tool) or ": " in tool]:
         raise invalid(f"{name} lists {odd[0]!r}, which is not a tool's name", SHAPE)
-    return Overlay(tools, (parts[2] if parts else text).strip())
+    return Overlay(tools, body.strip())

@@ -3,16 +3,12 @@
 import re
 from pathlib import Path
 
-import yaml
-
-from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.domain.text import counted
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Group, Importer, Item, Status
 from kyro.importers.files import (
     CORRECT_IT,
-    MAX_DEPTH,
     paragraphs,
     read_text,
     require_few_enough,
@@ -20,14 +16,11 @@ from kyro.importers.files import (
     text_of,
     texts_of,
 )
+from kyro.store.textfile import split_front_matter, yaml_fields
 
 LIVE = ("tasks", "completed")
-MAX_YAML_CHARACTERS = 64_000
-FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 # Nothing here reads these fields, and `assignee: @name`, which Backlog.md once wrote, is not YAML.
 HANDLES = re.compile(r"^(assignee|reporter):.*(\n[ \t-].*)*", re.MULTILINE)
-# This loader builds only text, lists and maps, so the id 4.10 stays apart from 4.1.
-LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def _folder(path: Path) -> Path | None:
@@ -43,35 +36,19 @@ def _is_backlog(folder: Path) -> bool:
     return is_marked and any(any((folder / name).glob("*.md")) for name in LIVE)
 
 
-def _yaml(text: str, name: str) -> Json:
-    if len(text) > MAX_YAML_CHARACTERS:
-        raise invalid(f"{name} has more than {MAX_YAML_CHARACTERS} characters of YAML", "move long text into the body")
-    try:
-        depth = 0
-        for event in yaml.parse(text, LOADER):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent) or depth > MAX_DEPTH:
-                raise invalid(f"{name} has a YAML alias, or nests deeper than {MAX_DEPTH}", "write its values out")
-        fields = yaml.load(text, LOADER) or {}
-    except yaml.YAMLError as error:
-        raise invalid(f"{name} is not valid YAML: {markdown.one_line(str(error))}", CORRECT_IT) from None
-    if not isinstance(fields, dict):
-        raise invalid(f"{name} must hold YAML keys and values", CORRECT_IT)
-    return {key.lower(): value for key, value in fields.items()}
-
-
 def _read(path: Path) -> Backlog:
     folder = _folder(path) or path
-    config = _yaml(read_text(folder / "config.yml"), "config.yml") if (folder / "config.yml").is_file() else {}
+    config = yaml_fields(read_text(file), file.name, CORRECT_IT) if (file := folder / "config.yml").is_file() else {}
     title = text_of(config, "project_name", "config.yml") or "Backlog"
     backlog = Backlog(title, folder, title)
     columns = [status.lower() for status in texts_of(config, "statuses", "config.yml")]
     files = sorted((file for name in LIVE for file in (folder / name).rglob("*.md")), key=_natural)
     require_few_enough(len(files))
     for file in files:
-        if match := FRONT_MATTER.fullmatch(read_text(file)):
-            fields = _yaml("\n" + HANDLES.sub("", match[1]), file.name)
-            backlog.items.append(_item(fields, match[2], file.name, columns, backlog.notes))
+        if parts := split_front_matter(read_text(file)):
+            head, body = parts
+            fields = yaml_fields(HANDLES.sub("", head), file.name, CORRECT_IT)
+            backlog.items.append(_item(fields, body, file.name, columns, backlog.notes))
         else:
             backlog.notes.append(f"{file.name} has no front matter; skipped")
     for name in ("drafts", "archive"):

@@ -11,7 +11,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.text import listing
 from kyro.importers.backlog import Status
-from kyro.store import jsonfile
+from kyro.store import jsonfile, textfile
 
 MAX_TEXT_BYTES = 4 * 2**20
 MAX_TASKS = 20_000
@@ -26,26 +26,11 @@ STATUS_WORDS: dict[Status, str] = {
 }
 
 
-def read_bytes(path: Path) -> bytes:
-    if not path.is_file():
-        raise invalid(f"{path.name} is not a regular file", "check the path")
-    return jsonfile.read_bytes(path, path.name)
-
-
 def read_text(path: Path, most: int = MAX_TEXT_BYTES) -> str:
-    data = read_bytes(path)
-    if len(data) > most:
-        raise invalid(f"{path.name} is larger than {most >> 20} MB", "split it, and import each part")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise invalid(f"{path.name}: line {line} is not UTF-8", "save the file as UTF-8") from None
-    if "\0" in text:
-        raise invalid(f"{path.name} is not UTF-8 text", "save the file as UTF-8")
-    if re.search(jsonfile.CONFLICT_MARKER, data):
+    text = textfile.read_text(path, path.name, most)
+    if re.search(jsonfile.CONFLICT_MARKER.decode(), text):
         raise invalid(f"{path.name} holds git conflict markers", "finish the merge, then import again")
-    return re.sub(r"\r\n?", "\n", text)
+    return text
 
 
 def require_few_enough(count: int) -> None:

@@ -37,6 +37,6 @@ class Intake:
         return [self.answered(inner) for inner in value] if isinstance(value, list) else value
 
 
-def stamp(content: object) -> str:
+def source_digest(content: object) -> str:
     """Tells the next import whether the source changed, so that an edit made in Kyro stands until it does."""
     return digest(content)[:12]

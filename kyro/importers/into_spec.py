@@ -8,7 +8,7 @@ from kyro.domain.questions import open_questions
 from kyro.domain.text import comparable, listing, repeated, unique
 from kyro.importers.backlog import Need
 from kyro.importers.identity import Ids, Mark, match
-from kyro.importers.intake import Intake, stamp
+from kyro.importers.intake import Intake, source_digest
 
 OPTIONAL = ("priority", "category", "rationale")
 
@@ -60,7 +60,7 @@ def _bring(
     unmatched = {known[n]["source"].get("digest"): n for n in set(range(len(known))) - set(pairs.values())}
     ids, names = Ids(prefix, (record["id"] for record in records), (source_id for source_id, _ in rows)), []
     for position, (source_id, row) in enumerate(rows):
-        source = {"id": source_id, "digest": stamp(row)}
+        source = {"id": source_id, "digest": source_digest(row)}
         place = pairs[position] if position in pairs else unmatched.pop(source["digest"], None)
         if place is None:
             record = {"id": ids.new(source_id), **intake.answered(row), "source": source}
@@ -81,10 +81,10 @@ def _bring(
 def _bring_aims(intake: Intake) -> None:
     state, backlog = intake.state, intake.backlog
     aims = [backlog.title, backlog.objective, backlog.success_criteria, backlog.non_goals]
-    if state["source"].get("digest") != stamp(aims):
+    if state["source"].get("digest") != source_digest(aims):
         if "digest" in state["source"]:
             intake.updated.append("scope")
-        state["source"]["digest"] = stamp(aims)
+        state["source"]["digest"] = source_digest(aims)
         title, objective, criteria, non_goals = intake.answered(aims)
         state["title"], state["objective"] = title, objective or state["objective"]
         state["successCriteria"] = unique(criteria) or state["successCriteria"]

@@ -12,7 +12,7 @@ from kyro.domain.text import comparable, leaves_workspace, listing, shorten, slu
 from kyro.importers import progress
 from kyro.importers.backlog import Group, Item
 from kyro.importers.identity import Ids, Mark, match
-from kyro.importers.intake import Intake, stamp
+from kyro.importers.intake import Intake, source_digest
 from kyro.importers.outline import Entry, outline
 
 TITLE_CHARACTERS = 200
@@ -90,7 +90,12 @@ def _row(intake: Intake, item: Item, waits: list[str], scenarios: dict[str, list
 
 def _source(item: Item, row: Json) -> Json:
     stated = {"priority": item.priority, "labels": list(item.labels)}
-    return {"id": item.id, "status": item.status, **{k: v for k, v in stated.items() if v}, "digest": stamp(row)}
+    return {
+        "id": item.id,
+        "status": item.status,
+        **{k: v for k, v in stated.items() if v},
+        "digest": source_digest(row),
+    }
 
 
 def _is_done_here(task: Task) -> bool:

@@ -7,7 +7,7 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.domain.text import listing
 from kyro.importers.backlog import Backlog, Importer, Item
-from kyro.importers.files import CORRECT_IT, ambiguous, read_bytes, records_of, status_of, text_of, texts_of
+from kyro.importers.files import CORRECT_IT, ambiguous, records_of, status_of, text_of, texts_of
 from kyro.store import jsonfile
 
 PLACES = (".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json")
@@ -43,7 +43,7 @@ def _read(path: Path) -> Backlog:
 
 
 def _tags(file: Path) -> dict[str, Json]:
-    content = jsonfile.parse(read_bytes(file), file.name, CORRECT_IT)
+    content = jsonfile.parse(jsonfile.read_bytes(file, file.name), file.name, CORRECT_IT)
     content = content if isinstance(content, dict) else {}
     if isinstance(content.get("tasks"), list):
         return {"master": content}

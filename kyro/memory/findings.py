@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from kyro.domain.errors import invalid
 from kyro.memory.records import Record
-from kyro.store import jsonfile
+from kyro.store.textfile import read_text
 from kyro.store.workspace import Workspace
 
 MAX_BYTES = 2**20
@@ -16,14 +16,7 @@ def finding_records(workspace: Workspace, scope: str, file_name: str) -> Iterato
     name = workspace.relative(path)
     if not path.is_file() or not path.resolve().is_relative_to(workspace.root):
         raise invalid(f"{name} is not a file inside the workspace", "replace it with a real file")
-    data = jsonfile.read_bytes(path, name)
-    if len(data) > MAX_BYTES:
-        raise invalid(f"{name} is larger than {MAX_BYTES >> 20} MB", "split it")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise invalid(f"{name} is not UTF-8", "save the file as UTF-8") from None
-    for line, title, body in _sections(text):
+    for line, title, body in _sections(read_text(path, name, MAX_BYTES)):
         yield Record("finding", path.stem, scope, f"{name}:{line}", title or path.stem, body)
 
 
@@ -31,7 +24,7 @@ def _sections(text: str) -> Iterator[tuple[int, str, str]]:
     """The line, title and body of each. A title holds the headings above it: "Risks" alone says little."""
     from markdown_it import MarkdownIt
 
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.split("\n")
     headings = [(0, 0, "h0", "")]
     for token, inline in pairwise(MarkdownIt().disable("inline").parse(text)):
         if token.type == "heading_open" and token.map:

@@ -34,7 +34,7 @@ class Memory(Protocol):
         """Those that pass the query's filters."""
 
 
-class Hit(NamedTuple):
+class Match(NamedTuple):
     """A score is positive, and higher is better."""
 
     record: Record

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kyro.memory.index import Index, decode, filters
-from kyro.memory.records import Hit, Query, Record
+from kyro.memory.records import Match, Query, Record
 from kyro.memory.terms import match_expression
 
 # Each back end offers more than was asked for, since fusing and demoting reorder its hits.
@@ -16,11 +16,11 @@ class Backend(NamedTuple):
     """`search` gives at most `query.limit` hits, best first, from among `index.records(query)`."""
 
     name: str
-    search: Callable[[Index, Query], list[Hit]]
+    search: Callable[[Index, Query], list[Match]]
     weight: float = 1
 
 
-def _search_text(index: Index, query: Query) -> list[Hit]:
+def _search_text(index: Index, query: Query) -> list[Match]:
     expression = match_expression(query.text)
     if not expression:
         return []
@@ -32,13 +32,13 @@ def _search_text(index: Index, query: Query) -> list[Hit]:
         f"SELECT json, score FROM ({best}) AS best JOIN records ON id = best.rowid ORDER BY score DESC",
         [expression, *values, query.limit],
     )
-    return [Hit(decode(stored), score) for stored, score in rows]
+    return [Match(decode(stored), score) for stored, score in rows]
 
 
 TEXT = Backend("text", _search_text)
 
 
-def search(index: Index, query: Query, backends: Sequence[Backend]) -> list[Hit]:
+def search(index: Index, query: Query, backends: Sequence[Backend]) -> list[Match]:
     """A record's score is the weighted mean of its shares of each back end's best score."""
     total_weight = sum(backend.weight for backend in backends)
     scores: dict[Record, float] = {}
@@ -48,4 +48,4 @@ def search(index: Index, query: Query, backends: Sequence[Backend]) -> list[Hit]
             share = score / hits[0].score * (OUTDATED_SHARE if record.outdated else 1)
             scores[record] = scores.get(record, 0) + share * backend.weight / total_weight
     ranked = sorted(scores, key=lambda record: (-scores[record], record.source, record.id))
-    return [Hit(record, scores[record]) for record in ranked[: query.limit]]
+    return [Match(record, scores[record]) for record in ranked[: query.limit]]

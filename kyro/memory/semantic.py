@@ -8,7 +8,7 @@ from fastembed import TextEmbedding
 
 from kyro.memory.index import Index
 from kyro.memory.model import load_model
-from kyro.memory.records import Hit, Query, Record
+from kyro.memory.records import Match, Query, Record
 from kyro.memory.search import Backend
 
 WEIGHT = 3
@@ -21,7 +21,7 @@ MAX_CHARACTERS = 4000
 def semantic_backend(model_name: str, show: Callable[[str], None]) -> Backend:
     model = load_model(model_name, show)
 
-    def search(index: Index, query: Query) -> list[Hit]:
+    def search(index: Index, query: Query) -> list[Match]:
         records = index.records(query)
         if not records or not query.text.strip():
             return []
@@ -30,7 +30,7 @@ def semantic_backend(model_name: str, show: Callable[[str], None]) -> Backend:
         matrix = np.frombuffer(rows, np.float32).reshape(len(records), -1)
         (wanted,) = model.query_embed(_readable(query.text))
         similarity = matrix @ (wanted / np.linalg.norm(wanted))
-        hits = [Hit(records[place], float(similarity[place])) for place in np.argsort(-similarity)[: query.limit]]
+        hits = [Match(records[place], float(similarity[place])) for place in np.argsort(-similarity)[: query.limit]]
         return [hit for hit in hits if hit.score >= LEAST_SIMILARITY]
 
     return Backend("semantic", search, WEIGHT)

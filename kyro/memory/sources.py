@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kyro import __version__
 from kyro.store.load import LEARNINGS_FILE
+from kyro.store.stamps import version_of
 from kyro.store.workspace import Workspace
 
 
@@ -44,13 +45,4 @@ def _names(folder: str, suffix: str) -> list[str]:
 
 
 def _signature(paths: list[str]) -> str:
-    return " ".join([__version__, *map(_facts, paths)])
-
-
-def _facts(path: str) -> str:
-    try:
-        # Making a Path of each would take longer than the search.
-        facts = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return "absent"
-    return f"{facts.st_ino}:{facts.st_size}:{facts.st_mtime_ns}:{facts.st_ctime_ns}"
+    return ",".join([__version__, *map(version_of, paths)])

@@ -4,8 +4,7 @@ from kyro.domain.errors import invalid
 from kyro.domain.gating import Changes, Context, Gate, Item
 from kyro.importers.backlog import Backlog, Example, Group, Importer, Need
 from kyro.importers.backlog import Item as BacklogItem
-from kyro.memory.records import Hit as Match
-from kyro.memory.records import Memory, Query, Record
+from kyro.memory.records import Match, Memory, Query, Record
 from kyro.memory.search import Backend
 from kyro.plugins.events import (
     AdrAdded,

@@ -38,6 +38,14 @@ def version(stat: os.stat_result) -> str:
     return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
+def version_of(file: str) -> str:
+    """Empty if there is no such file. It takes text, because making a Path for each of many triples the time."""
+    try:
+        return version(os.stat(file))  # noqa: PTH116
+    except OSError:
+        return ""
+
+
 def read_cache(workspace: Workspace, name: str) -> Json:
     """Empty if it is missing, damaged or another release's."""
     checksum, _, rows = read_quietly(workspace.cache / name).partition(b"\n")

@@ -1,13 +1,11 @@
 """A line about each scope, cached, so that a hundred scopes cost little more than one."""
 
-import os
-
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.domain.routing import scope_status
 from kyro.domain.tasks import all_tasks, task_summary
 from kyro.store.load import read_scope
-from kyro.store.stamps import read_cache, version, write_cache
+from kyro.store.stamps import read_cache, version_of, write_cache
 from kyro.store.workspace import Workspace
 
 CACHE = "summaries.json"
@@ -15,19 +13,12 @@ CACHE = "summaries.json"
 
 def summaries(workspace: Workspace) -> dict[str, Json]:
     cached, folder = read_cache(workspace, CACHE), str(workspace.home / "scopes")
-    keys = {scope: _key(folder, scope) for scope in workspace.scopes()}
+    keys = {scope: f"{scope} {version_of(f'{folder}/{scope}/sprint.json')}" for scope in workspace.scopes()}
     found = {scope: cached.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
     current = {keys[scope]: row for scope, row in found.items() if row["status"] != "damaged"}
     if current != cached:
         write_cache(workspace, CACHE, current)
     return found
-
-
-def _key(folder: str, scope: str) -> str:
-    try:
-        return f"{scope} {version(os.stat(f'{folder}/{scope}/sprint.json'))}"  # noqa: PTH116 (pathlib triples the time)
-    except OSError:
-        return ""
 
 
 def _summary(workspace: Workspace, scope: str) -> Json:

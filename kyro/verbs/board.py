@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from kyro.domain.tasks import (
 )
 from kyro.store import archive
 from kyro.store.load import LEARNINGS_FILE
+from kyro.store.stamps import version
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session, read_state
 
@@ -81,11 +83,8 @@ def revision(workspace: Workspace) -> str:
     """A value that differs after any write to the state."""
     marks = []
     for path in _state_paths(workspace):
-        try:
-            facts = path.lstat()
-        except OSError:
-            continue
-        marks.append(f"{path!r} {facts.st_ino} {facts.st_size} {facts.st_mtime_ns}")
+        with suppress(OSError):
+            marks.append(f"{path!r} {version(path.lstat())}")
     return digest(sorted(marks))[:16]
 
 

@@ -7,7 +7,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.gating import FACTS, Context, Gate, Result, evaluate
 from kyro.domain.model import Json, State, Task
 from kyro.domain.tasks import active_sprint, all_tasks
-from kyro.domain.text import listing, shorten, unique
+from kyro.domain.text import capped, listing, shorten, unique
 from kyro.domain.work import uncovered
 from kyro.gates.registry import GATES, find_gate
 from kyro.plugins import in_force
@@ -92,9 +92,8 @@ def warnings(results: Sequence[Result]) -> list[str]:
         )
         faults = unique(item.fault for item in worth_saying)
         if faults:
-            more = f"; and {len(faults) - FAULTS_IN_A_WARNING} more" if len(faults) > FAULTS_IN_A_WARNING else ""
-            shown = "; ".join(shorten(fault, 200) for fault in faults[:FAULTS_IN_A_WARNING])
-            lines.append(f"{_headline(result)}: {shown}{more}")
+            shown = capped([shorten(fault, 200) for fault in faults], FAULTS_IN_A_WARNING)
+            lines.append(f"{_headline(result)}: {'; '.join(shown)}")
     return lines
 
 

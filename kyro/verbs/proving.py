@@ -46,7 +46,7 @@ def run_command(
     workspace = session.workspace
     session.show(f"running: {mask(command.run)}")
     log = _new_log(workspace, now())
-    earlier_reports = reports.stamps(workspace.root, command.reports)
+    earlier_reports = reports.versions(workspace.root, command.reports)
     outcome = process.run_logged(
         command.run, workspace.root, log, timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
     )

@@ -6,7 +6,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.text import unique
 from kyro.memory.index import Index, consult
-from kyro.memory.records import Hit, Query
+from kyro.memory.records import Match, Query
 from kyro.memory.search import TEXT, Backend, search
 from kyro.memory.terms import excerpt
 from kyro.plugins import in_force
@@ -56,6 +56,6 @@ def _backends(session: Session, semantic: bool, warnings: list[str]) -> list[Bac
     return [*backends, semantic_backend(setting(session.workspace, "memory.model"), session.show)]
 
 
-def _described(hit: Hit, query: str) -> Json:
+def _described(hit: Match, query: str) -> Json:
     fields = hit.record._asdict()
     return fields | {"text": excerpt(hit.record.text, query), "score": round(hit.score, 3)}

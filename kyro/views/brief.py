@@ -4,9 +4,18 @@ from shlex import quote
 
 from kyro.domain.model import Json
 from kyro.domain.tasks import MAX_FAILED_REVIEWS
-from kyro.domain.text import counted, shorten
+from kyro.domain.text import capped, counted, shorten
 from kyro.views.learnings import learning_line, proposals
-from kyro.views.records import blocker_line, check_line, debt_line, envelope_lines, progress, section
+from kyro.views.records import (
+    blocker_line,
+    check_line,
+    debt_line,
+    envelope_lines,
+    numbered,
+    progress,
+    scenario_line,
+    section,
+)
 
 MAX_BYTES = 9500
 MEMORY_BYTES = {"detailed": 2500, "concise": 800}
@@ -46,8 +55,7 @@ def _fit(sections: Sections, room: int) -> list[str]:
         share = room // (len(pending) - place) - len(heading) - 50
         while kept < len(lines) and (share := share - _size([lines[kept]]) - 2) >= 0:
             kept += 1
-        cut = [f"and {len(lines) - kept} more; --json has them all"] if kept < len(lines) else []
-        fitted[heading] = section(heading, lines[:kept] + cut)
+        fitted[heading] = section(heading, capped(lines, kept, "--json has them all"))
         room -= _size(fitted[heading])
     return [line for heading in pending for line in fitted[heading]]
 
@@ -70,7 +78,7 @@ def _definition(brief: Json) -> list[str]:
         lines += [f"Task {brief['taskId']}: {brief['taskTitle']} ({facts})", brief["taskDescription"]]
         lines += [f"Context: {brief['taskContext']}"] if brief["taskContext"] else []
         lines += [f"Files: {', '.join(brief['taskFiles'])}"] if brief["taskFiles"] else []
-        lines += section("Criteria", _numbered(brief["taskAcceptanceCriteria"]))
+        lines += section("Criteria", numbered(brief["taskAcceptanceCriteria"]))
         if not brief["taskProof"]:
             lines += section("Checks that Kyro will run", brief["taskChecks"]) or [
                 "No checks: this can only be claimed."
@@ -80,10 +88,6 @@ def _definition(brief: Json) -> list[str]:
 
 def principle_lines(brief: Json) -> list[str]:
     return _fit([("Non-negotiable", [principle["rule"] for principle in brief["principles"]])], PRINCIPLE_BYTES)
-
-
-def _numbered(lines: list[str]) -> list[str]:
-    return [f"{number}. {line}" for number, line in enumerate(lines, 1)]
 
 
 def _task_sections(brief: Json) -> Sections:
@@ -96,10 +100,7 @@ def _task_sections(brief: Json) -> Sections:
             "Depends on",
             [f"{d['id']} {d['title']} ({d['standing']}) {d['summary'] or ''}" for d in brief["taskDependencies"]],
         ),
-        (
-            "Scenarios",
-            [f"{s['id']} given {s['given']}, when {s['when']}, then {s['then']}" for s in brief["taskScenarios"]],
-        ),
+        ("Scenarios", list(map(scenario_line, brief["taskScenarios"]))),
         (f"Last review{rounds}", [f"{f['severity']}: {f['detail']}" for f in review["checkerFindings"]]),
         ("Unblocked because", [review["unblockedBecause"]] if review["unblockedBecause"] else []),
         *_evidence_sections(brief),
@@ -130,7 +131,7 @@ def _scope_sections(brief: Json) -> Sections:
     wide = bool(brief["taskId"]) or brief["nextAction"] in ("plan_sprint", "init")
     previous = brief.get("previousSprint")
     return [
-        ("Open questions", _numbered(brief["specOpenQuestions"])),
+        ("Open questions", numbered(brief["specOpenQuestions"])),
         ("Sprint to plan", _sprint_to_plan(brief)),
         ("Success criteria", brief.get("successCriteria", [])),
         ("Requirements", [f"{r['id']} {r['statement']}" for r in brief["specRequirements"] if wide]),

@@ -1,5 +1,6 @@
 """Cost as text."""
 
+from kyro.domain.events import sprint_key
 from kyro.domain.model import Json
 from kyro.domain.text import counted
 from kyro.views.records import section
@@ -29,6 +30,8 @@ def cost_text(data: Json) -> str:
             f"{data['scope']}: {cost_line(data['total'])}",
             *section("By sprint", [f"{row['sprint']}: {cost_line(row)}" for row in data["bySprint"]]),
             *section("By role", [f"{row['role']}: {cost_line(row)}" for row in data["byRole"]]),
-            *section("By task", [f"{row['taskId']}@{row['sprint']}: {cost_line(row)}" for row in data["byTask"]]),
+            *section(
+                "By task", [f"{sprint_key(row['taskId'], row['sprint'])}: {cost_line(row)}" for row in data["byTask"]]
+            ),
         ]
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json
-from kyro.domain.text import comparable, counted, shorten
+from kyro.domain.text import capped, comparable, counted, shorten
 from kyro.views import markdown
 
 # GitHub refuses a comment of more than 65,536 characters. The rest is for headings, and for whoever posts it.
@@ -187,9 +187,7 @@ def as_markdown(data: Json) -> str:
 
 def _bullet(lines: Lines) -> str:
     item, *details = lines
-    if len(details) > MOST_DETAILS:
-        details[MOST_DETAILS:] = [f"and {len(details) - MOST_DETAILS} more"]
-    return "\n  - ".join([f"- {item}", *details])
+    return "\n  - ".join([f"- {item}", *capped(details, MOST_DETAILS)])
 
 
 def _fitting(items: Iterable[str], room: int) -> list[str]:

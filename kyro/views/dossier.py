@@ -2,7 +2,7 @@
 
 from kyro.domain.model import Json
 from kyro.domain.text import listing
-from kyro.views.records import debt_line, evolution_line, section
+from kyro.views.records import debt_line, evolution_line, numbered, scenario_line, section
 
 
 def dossier(data: Json) -> str:
@@ -20,7 +20,7 @@ def dossier(data: Json) -> str:
         *section("Definition of done", sprint["definitionOfDone"]),
         *section("Success criteria of the scope", data["successCriteria"]),
         *section("Requirements", [f"{r['id']} {r['statement']}" for r in data["requirements"]]),
-        *section("Scenarios", [f"{s['id']} given {s['given']}, when {s['when']}, then {s['then']}" for s in scenarios]),
+        *section("Scenarios", list(map(scenario_line, scenarios))),
         *section("Tasks", [line for task in data["tasks"] for line in _task(task)]),
         *(section("Proofs, run again", [line for run in data["runs"] for line in _run(run)]) or ["No check ran."]),
         *section("Changed, and covered by no review", data["unreviewedFiles"]),
@@ -42,7 +42,7 @@ def _task(task: Json) -> list[str]:
         evidence and f"made by {evidence['by']}",
         verdict and f"judged by {verdict['by']}",
     ]
-    details = [f"{number}. {criterion}" for number, criterion in enumerate(task["acceptance_criteria"], 1)]
+    details = numbered(task["acceptance_criteria"])
     if evidence:
         details += [f"evidence: {evidence['summary']}", f"files: {listing(evidence['files_changed'], 30)}"]
     if verdict:

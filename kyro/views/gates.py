@@ -1,7 +1,7 @@
 """Gate results, and what a check's reports measured."""
 
 from kyro.domain.model import Json
-from kyro.domain.text import counted, listing, unique
+from kyro.domain.text import capped, counted, listing, unique
 from kyro.views import records
 from kyro.views.answers import change
 
@@ -32,8 +32,7 @@ def _result(result: Json) -> list[str]:
     shown = result["faults"][:FAULTS_SHOWN]
     return [
         f"[{status}] {result['gate']}: {score(result)} (threshold {result['threshold']:g}, mode {result['mode']})",
-        *(f"  {fault}" for fault in faults[:FAULTS_SHOWN]),
-        *([f"  and {len(faults) - FAULTS_SHOWN} more"] if len(faults) > FAULTS_SHOWN else []),
+        *(f"  {fault}" for fault in capped(faults, FAULTS_SHOWN)),
         *(f"  -> {remedy}" for remedy in unique(item["remedy"] for item in shown)),
     ]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kyro.domain.errors import invalid
 from kyro.domain.links.chain import grouped
 from kyro.domain.model import Json
-from kyro.domain.text import counted, listing, shorten
+from kyro.domain.text import capped, counted, listing, shorten
 from kyro.views import markdown, records
 from kyro.views.mermaid import Flowchart
 
@@ -94,9 +94,7 @@ def _outline(chain: Json) -> Iterator[str]:
     decisions = [f"{_line(entry)}: {shorten(entry['rationale'], 200)}" for entry in chain["decisions"]]
     yield from records.section("Decisions", decisions)
     gaps = [gap["detail"] + (f" -> {gap['remedy']}" if gap["remedy"] else "") for gap in chain["gaps"]]
-    if len(gaps) > MOST_GAPS_SHOWN:
-        gaps[MOST_GAPS_SHOWN:] = [f"and {len(gaps) - MOST_GAPS_SHOWN} more; --format markdown lists all"]
-    yield from records.section("Gaps", gaps)
+    yield from records.section("Gaps", capped(gaps, MOST_GAPS_SHOWN, "--format markdown lists all"))
 
 
 def _task_lines(task: Json, stories: dict[str, str]) -> list[str]:

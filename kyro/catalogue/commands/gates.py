@@ -1,4 +1,5 @@
 import argparse
+from contextlib import suppress
 from typing import Any
 
 from kyro.catalogue.command import Command, argument, choice, value, values
@@ -9,11 +10,10 @@ from kyro.views.gates import gate_text
 
 
 def share(text: str) -> float:
-    number = text.strip().removesuffix("%")
-    parsed = float(number) / (100 if "%" in text else 1)
-    if not 0 <= parsed <= 1:
-        raise argparse.ArgumentTypeError(f"must be from 0 to 1, such as 0.8 or 80%, not {text!r}")
-    return parsed
+    with suppress(ValueError):
+        if 0 <= (parsed := float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)) <= 1:
+            return parsed
+    raise argparse.ArgumentTypeError(f"must be from 0 to 1, such as 0.8 or 80%, not {text!r}")
 
 
 def gate(session: Session, name: str | None = None, **settings: Any) -> Answer:
