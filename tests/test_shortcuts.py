@@ -1,8 +1,11 @@
 """What Kyro skips for speed never changes an answer."""
 
 import errno
+import hashlib
 import json
+import mmap
 import os
+from contextlib import ExitStack
 
 import pytest
 
@@ -65,6 +68,40 @@ def test_an_edit_that_keeps_a_reviewed_files_size_and_date_is_the_next_tasks_wor
     file.write_text("99\n")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert project.ok("record-evidence", "T2", "--summary", "Made.")["evidence"]["files_changed"] == ["price.txt"]
+
+
+def test_a_write_that_leaves_no_sign_reaches_the_evidence_and_the_close(project, monkeypatch):
+    monkeypatch.setattr(known_contents, "SETTLED_AFTER_NS", 0)
+    project.plan(task("T1"), task("T2", files_to_touch=["mine.txt"]))
+    with ExitStack() as stack:
+        files = [stack.enter_context(project.write(name, "10").open("r+b")) for name in ("mine.txt", "other.txt")]
+        views = [stack.enter_context(mmap.mmap(file.fileno(), 0)) for file in files]
+        for view in views:
+            view[:] = b"11"
+        project.finish("T1")
+        for view in views:
+            view[:] = b"99"
+    project.finish("T2", "--file", "mine.txt")
+    assert project.task("T2")["evidence"]["fingerprint"] == {"mine.txt": hashlib.sha256(b"99").hexdigest()}
+    assert project.ok("close-sprint", "--yes")["unreviewedFiles"] == ["other.txt"]
+
+
+def test_half_a_character_in_one_scope_stops_no_read_and_a_write_shows_where_it_is(project):
+    project.plan()
+    project.plan(scope="blog")
+    with project.editing() as state:
+        state["title"] = "Cut \ud83d"
+    assert len(project.ok("status")["scopes"]) == 2
+    assert "Cut \\ud83d" in project.refused("INVALID_INPUT", "start", "T1", "--scope", "shop")["message"]
+
+
+def test_undo_is_not_spoilt_through_another_name_of_the_state_file(project, tmp_path):
+    project.plan()
+    (copy := tmp_path / "backup.json").hardlink_to(project.sprint_file())
+    project.ok("debt", "add", "--title", "Mine")
+    copy.write_text("{}")
+    project.ok("undo", "--yes")
+    assert project.state()["debt"] == []
 
 
 def test_a_file_too_new_to_trust_its_date_is_not_remembered(project, monkeypatch):

@@ -78,7 +78,8 @@ def is_route_stored(state: State, step: Route) -> bool:
 
 
 def require_clarified(state: State, step: Route) -> None:
-    if step.action == "clarify":
+    """Any other route is proof that no question is open."""
+    if step.action in ("clarify", "done"):
         require_no_questions(state)
 
 

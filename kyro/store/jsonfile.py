@@ -130,8 +130,14 @@ def decodes_to(data: bytes, value: object) -> bool:
 def encode(value: object) -> bytes:
     try:
         stream = io.BytesIO(jiter.to_json(value, indent=2, allow_inf_nan=False))
+    except UnicodeEncodeError as error:
+        text = ascii(error.object[max(error.start - 40, 0) : error.end])
+        remedy = "leave that character out of the input, or remove it from the file that holds it"
+        raise invalid(f"this cannot be stored as JSON: the end of {text} is not valid Unicode", remedy) from None
     except (TypeError, ValueError, RecursionError) as error:
-        raise invalid(f"this cannot be stored as JSON: {error}", "give valid Unicode text and plain numbers") from None
+        raise invalid(
+            f"this cannot be stored as JSON: {error}", "give only text, plain numbers, lists and objects"
+        ) from None
     # The stream grows in place, where `+` would copy megabytes.
     stream.seek(0, io.SEEK_END)
     stream.write(b"\n")

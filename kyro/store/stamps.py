@@ -1,11 +1,13 @@
 """Telling cheaply whether a file is still what Kyro last saw, and keeping what was learnt from it in the cache."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
 from kyro import __version__
+from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.store import jsonfile
 from kyro.store.workspace import Workspace, read_quietly
@@ -16,8 +18,8 @@ def stamp(data: bytes) -> bytes:
 
 
 def mark(content: bytes | None) -> str | None:
-    """A stamp that JSON can hold. None stands for no file."""
-    return None if content is None else stamp(content).decode()
+    """A checksum that, unlike a stamp, outlasts an upgrade. None stands for no file."""
+    return None if content is None else xxh3_64_hexdigest(content)
 
 
 def stamp_file(workspace: Workspace, path: Path) -> Path:
@@ -54,5 +56,6 @@ def read_cache(workspace: Workspace, name: str) -> Json:
 
 
 def write_cache(workspace: Workspace, name: str, content: Json) -> None:
-    rows = jsonfile.encode(content)
-    workspace.cache_quietly(workspace.cache / name, stamp(rows) + b"\n" + rows)
+    with suppress(KyroError):  # A title may hold half of a surrogate pair.
+        rows = jsonfile.encode(content)
+        workspace.cache_quietly(workspace.cache / name, stamp(rows) + b"\n" + rows)

@@ -42,7 +42,8 @@ def linked(workspace: Workspace, index: int, replacement: Replacement) -> Replac
     with suppress(OSError, KyroError):
         link = workspace.prepare(workspace.personal / "undo" / f"link-{index}")
         link.unlink(missing_ok=True)
-        if not replacement.path.is_symlink():
+        # A file with another name could be written through it.
+        if not replacement.path.is_symlink() and replacement.path.stat().st_nlink == 1:
             link.hardlink_to(replacement.path)
             return replacement._replace(link=link)
     return replacement

@@ -117,9 +117,9 @@ def examine(session: Session, state: State, task: Task, named: Sequence[str] = (
     """Naming files narrows the evidence, but not the scan or the choice of checks."""
     require_runnable(run)
     workspace, root = session.workspace, session.workspace.root
-    changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named])
+    changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named], by_stat=True)
     unclaimed = work.uncovered(changes, [other for other in all_tasks(state) if other is not task])
-    files = work.still_changed(task, changes) | (fingerprint(root, named) if named else unclaimed)
+    files = fingerprint(root, [*work.still_changed(task, changes), *(named or unclaimed)])
     if len(files) > MAX_FILES:
         message = f"{len(files)} files changed, and one task's evidence holds {MAX_FILES} at most"
         raise invalid(message, "add generated files to .gitignore, or name the task's own with --file")

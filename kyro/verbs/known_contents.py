@@ -15,7 +15,7 @@ SETTLED_AFTER_NS = 3 * 10**9
 
 
 def known_contents(workspace: Workspace, paths: Sequence[str]) -> Fingerprint:
-    """For finding what changed. Whether evidence is stale is never decided from this."""
+    """A write through a memory map may leave no sign here, so no digest that is recorded or judged comes from this."""
     cached, root, settled_by = read_cache(workspace, CACHE), str(workspace.root), time.time_ns() - SETTLED_AFTER_NS
     keys = {path: _key(root, path, settled_by) for path in sorted(paths)}
     found = {path: cached[key] for path, key in keys.items() if key in cached}

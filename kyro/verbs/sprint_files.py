@@ -45,9 +45,19 @@ def base_commit(workspace: Workspace, state: State) -> str | None:
     return start and (git.commit_id(workspace.root, start) or git.commit_id(workspace.root))
 
 
-def sprint_changes(workspace: Workspace, state: State, planned: Sequence[str] = ()) -> Fingerprint:
-    """What git shows changed during the sprint. `planned` files count even if their change came just before it."""
-    changes = known_contents(workspace, changed_work(workspace.root, base_commit(workspace, state)))
+def sprint_changes(
+    workspace: Workspace, state: State, planned: Sequence[str] = (), *, by_stat: bool = False
+) -> Fingerprint:
+    """What git shows changed during the sprint. `planned` files count even if their change came just before it.
+
+    With `by_stat`, any other file is read only if it looks different from the last time.
+    """
+    root = workspace.root
+    paths = changed_work(root, base_commit(workspace, state))
+    if by_stat:
+        changes = known_contents(workspace, paths) | fingerprint(root, set(planned).intersection(paths))
+    else:
+        changes = fingerprint(root, paths)
     before = _baseline(workspace, state)
     return {
         path: content for path, content in changes.items() if before.get(path, "") != content or is_among(path, planned)
