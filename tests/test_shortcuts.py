@@ -1,4 +1,4 @@
-"""What Kyro skips for speed never changes an answer."""
+"""What Kyro skips for speed, tried where skipping could change an answer."""
 
 import errno
 import hashlib

@@ -2,7 +2,7 @@
 
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.domain.questions import open_questions
-from kyro.domain.text import counted
+from kyro.domain.text import counted, numbered
 from kyro.verbs.clarify import clarify
 
 GRANTABLE = ("analysis", "plan", "close")
@@ -26,6 +26,6 @@ def settle_questions(pilot: Pilot) -> None:
         clarify(pilot.session._replace(command="clarify"), question=questions[0], answer=answer)
         questions = open_questions(pilot.state())
     if questions:
-        details = "\n".join(f"{number}. {question}" for number, question in enumerate(questions, 1))
+        details = "\n".join(numbered(questions))
         remedy = 'answer each with kyro clarify --question 1 --answer "the answer", then run the same command again'
         raise Halt("gate", f"you have {counted(len(questions), 'question')} to answer", remedy, "questions", details)

@@ -9,7 +9,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, State
 from kyro.domain.seals import void_broken_passes
 from kyro.domain.tasks import sprint_number
-from kyro.domain.text import comparable, listing, position, shorten, unique
+from kyro.domain.text import comparable, listing, numbered, position, shorten, unique
 
 OPENING = "[NEEDS CLARIFICATION"
 MARKER = r"(?<!`)\[NEEDS CLARIFICATION:([^\]]{0,2000})\](?!`)"
@@ -61,8 +61,8 @@ def find_question(questions: list[str], name: str) -> str:
     if index is not None:
         return questions[index]
     if questions or name.strip().isdigit():
-        numbered = listing(f"{number}. {shorten(text, 80)}" for number, text in enumerate(questions, 1))
-        raise invalid(f'no open question matches "{name}"; open: {numbered}', "kyro next")
+        known = listing(numbered(shorten(text, 80) for text in questions))
+        raise invalid(f'no open question matches "{name}"; open: {known}', "kyro next")
     return name
 
 

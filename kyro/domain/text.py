@@ -62,6 +62,10 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return ", ".join(shown[:most]) + rest or "none"
 
 
+def numbered(lines: Iterable[str]) -> list[str]:
+    return [f"{number}. {line}" for number, line in enumerate(lines, 1)]
+
+
 def capped(lines: Sequence[str], most: int, where_all_are: str = "") -> list[str]:
     """The first lines, and one that counts the rest."""
     rest = "; ".join(filter(None, [f"and {len(lines) - most} more", where_all_are]))

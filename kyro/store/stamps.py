@@ -14,7 +14,7 @@ from kyro.store.workspace import Workspace, read_quietly
 
 
 def stamp(data: bytes) -> bytes:
-    return f"{__version__} {xxh3_64_hexdigest(data)}".encode()
+    return f"{__version__} {mark(data)}".encode()
 
 
 def mark(content: bytes | None) -> str | None:

@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
         return self.home / ".cache"
 
     def scope_folder(self, scope: str) -> Path:
-        return self.root.joinpath(STATE_FOLDER, "scopes", scope)
+        return self.home.joinpath("scopes", scope)
 
     def sprint_file(self, scope: str) -> Path:
         return self.scope_folder(scope) / "sprint.json"

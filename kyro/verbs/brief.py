@@ -26,11 +26,11 @@ from kyro.domain.tasks import (
 )
 from kyro.domain.text import by_id
 from kyro.domain.work import evidence_gaps
-from kyro.store.load import load_policy, load_project, read_scope
+from kyro.store.load import load_policy, load_project
 from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 from kyro.verbs.reminders import reminders, retro_proposals
-from kyro.verbs.session import Answer, Session, has_scope, scope_name, scope_to_name
+from kyro.verbs.session import Answer, Session, has_scope, read_chosen, scope_to_name
 from kyro.views.brief import brief_text, room_for_memory
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def context_pack(session: Session, *, task_id: str | None = None, verbosity: str
     """Show the next step, with all that it needs. Also spelled `next`."""
     if not has_scope(session):
         return Answer(build_brief(session.workspace, None, task_id, verbosity))
-    reading = read_scope(session.workspace, scope_name(session))
+    reading = read_chosen(session)
     return Answer(build_brief(session.workspace, reading.state, task_id, verbosity, reading.route()))
 
 

@@ -9,9 +9,9 @@ from kyro.domain.model import Json, State
 from kyro.domain.routing import Route
 from kyro.domain.tasks import sprint_number
 from kyro.store import custody, trace, undo
-from kyro.store.load import Reading, load_project, read_scope
+from kyro.store.load import Reading, load_project
 from kyro.store.transaction import Transaction, transaction
-from kyro.verbs.session import Answer, Session, scope_name
+from kyro.verbs.session import Answer, Session, read_chosen, scope_name
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
 BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
@@ -164,7 +164,7 @@ def require_not_retired(state: State) -> None:
 
 def read_changeable(session: Session) -> Reading:
     """For a verb that runs checks or gates before it takes the lock."""
-    reading = read_scope(session.workspace, scope_name(session))
+    reading = read_chosen(session)
     require_not_retired(reading.state)
     return reading
 

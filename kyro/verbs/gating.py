@@ -92,7 +92,7 @@ def warnings(results: Sequence[Result]) -> list[str]:
         )
         faults = unique(item.fault for item in worth_saying)
         if faults:
-            shown = capped([shorten(fault, 200) for fault in faults], FAULTS_IN_A_WARNING)
+            shown = (shorten(fault, 200) for fault in capped(faults, FAULTS_IN_A_WARNING))
             lines.append(f"{_headline(result)}: {'; '.join(shown)}")
     return lines
 

@@ -15,7 +15,7 @@ SETTLED_AFTER_NS = 3 * 10**9
 
 
 def known_contents(workspace: Workspace, paths: Sequence[str]) -> Fingerprint:
-    """A write through a memory map may leave no sign here, so no digest that is recorded or judged comes from this."""
+    """A write through a memory map may leave no sign here, so this only says which files to look at."""
     cached, root, settled_by = read_cache(workspace, CACHE), str(workspace.root), time.time_ns() - SETTLED_AFTER_NS
     keys = {path: _key(root, path, settled_by) for path in sorted(paths)}
     found = {path: cached[key] for path, key in keys.items() if key in cached}

@@ -10,7 +10,7 @@ from kyro.domain.model import Act, Json, State
 from kyro.domain.routing import route
 from kyro.domain.text import listing
 from kyro.log import note
-from kyro.store.load import load_local, load_policy, load_state
+from kyro.store.load import Reading, load_local, load_policy, load_state, read_scope
 from kyro.store.settings import setting
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
@@ -119,8 +119,12 @@ def _chosen_scope(session: Session) -> str:
     raise KyroError("SCOPE_NOT_FOUND", "there is no scope yet", "kyro next" if workspace.exists else "kyro init")
 
 
+def read_chosen(session: Session) -> Reading:
+    return read_scope(session.workspace, scope_name(session))
+
+
 def read_state(session: Session) -> State:
-    return load_state(session.workspace, scope_name(session))
+    return read_chosen(session).state
 
 
 def has_scope(session: Session) -> bool:

@@ -4,14 +4,13 @@ from shlex import quote
 
 from kyro.domain.model import Json
 from kyro.domain.tasks import MAX_FAILED_REVIEWS
-from kyro.domain.text import capped, counted, shorten
+from kyro.domain.text import capped, counted, numbered, shorten
 from kyro.views.learnings import learning_line, proposals
 from kyro.views.records import (
     blocker_line,
     check_line,
     debt_line,
     envelope_lines,
-    numbered,
     progress,
     scenario_line,
     section,

@@ -1,8 +1,8 @@
 """The auditor's dossier."""
 
 from kyro.domain.model import Json
-from kyro.domain.text import listing
-from kyro.views.records import debt_line, evolution_line, numbered, scenario_line, section
+from kyro.domain.text import listing, numbered
+from kyro.views.records import debt_line, evolution_line, scenario_line, section
 
 
 def dossier(data: Json) -> str:

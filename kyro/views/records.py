@@ -10,10 +10,6 @@ def section(heading: str, lines: list[str]) -> list[str]:
     return [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
 
 
-def numbered(lines: list[str]) -> list[str]:
-    return [f"{number}. {line}" for number, line in enumerate(lines, 1)]
-
-
 def scenario_line(scenario: Json) -> str:
     return f"{scenario['id']} given {scenario['given']}, when {scenario['when']}, then {scenario['then']}"
 
