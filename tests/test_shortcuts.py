@@ -9,8 +9,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from kyro.verbs import known_contents
-from tests.support import find, task
+from kyro.store import jsonfile
+from kyro.store.stamps import read_cache, write_cache
+from kyro.store.workspace import Workspace
+from kyro.verbs import known_changes
+from kyro.worktree import git
+from tests.support import Project, find, task
 
 
 def routes(project):
@@ -59,11 +63,11 @@ def test_files_saved_in_another_encoding_are_read_every_time(project, encoding):
 
 
 def test_an_edit_that_keeps_a_reviewed_files_size_and_date_is_the_next_tasks_work(project, monkeypatch):
-    monkeypatch.setattr(known_contents, "SETTLED_AFTER_NS", 0)
+    monkeypatch.setattr(known_changes, "SETTLED_AFTER_NS", 0)
     project.plan(task("T1"), task("T2"))
     file = project.write("price.txt", "10\n")
     project.finish("T1")
-    assert "price.txt" in (project.home / ".cache" / known_contents.CACHE).read_text()
+    assert "price.txt" in (project.home / ".cache" / known_changes.CACHE).read_text()
     before = file.stat()
     file.write_text("99\n")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -71,7 +75,7 @@ def test_an_edit_that_keeps_a_reviewed_files_size_and_date_is_the_next_tasks_wor
 
 
 def test_a_write_that_leaves_no_sign_reaches_the_evidence_and_the_close(project, monkeypatch):
-    monkeypatch.setattr(known_contents, "SETTLED_AFTER_NS", 0)
+    monkeypatch.setattr(known_changes, "SETTLED_AFTER_NS", 0)
     project.plan(task("T1"), task("T2", files_to_touch=["mine.txt"]))
     with ExitStack() as stack:
         files = [stack.enter_context(project.write(name, "10").open("r+b")) for name in ("mine.txt", "other.txt")]
@@ -105,11 +109,11 @@ def test_undo_is_not_spoilt_through_another_name_of_the_state_file(project, tmp_
 
 
 def test_a_file_too_new_to_trust_its_date_is_not_remembered(project, monkeypatch):
-    monkeypatch.setattr(known_contents, "SETTLED_AFTER_NS", 3600 * 10**9)
+    monkeypatch.setattr(known_changes, "SETTLED_AFTER_NS", 3600 * 10**9)
     project.plan()
     project.write("price.txt", "10\n")
     project.finish("T1")
-    assert not (project.home / ".cache" / known_contents.CACHE).exists()
+    assert not (project.home / ".cache" / known_changes.CACHE).exists()
 
 
 def test_undo_works_where_the_file_system_has_no_hard_links(project, monkeypatch):
@@ -122,3 +126,90 @@ def test_undo_works_where_the_file_system_has_no_hard_links(project, monkeypatch
     project.ok("debt", "add", "--title", "Mine")
     project.ok("undo", "--yes")
     assert project.sprint_file().read_bytes() == planned
+
+
+def files_in_evidence(project, task_id):
+    return project.ok("record-evidence", task_id, "--summary", "Made.")["evidence"]["files_changed"]
+
+
+@pytest.fixture
+def remembering(project, monkeypatch):
+    """T1 has changed one file and added one, and both are committed and in the cache."""
+    monkeypatch.setattr(known_changes, "SETTLED_AFTER_NS", 0)
+    project.write("old.txt", "10\n")
+    project.commit()
+    project.plan(task("T1"), task("T2"), task("T3"))
+    project.write("old.txt", "11\n")
+    project.write("new.txt", "11\n")
+    project.commit()
+    project.finish("T1")
+    assert files_in_evidence(project, "T2") == []
+    return project
+
+
+@pytest.mark.parametrize("name", ["old.txt", "new.txt"])
+@pytest.mark.parametrize("then", [("status",), ("add", "."), ("commit", "-am", "More")])
+@pytest.mark.parametrize("content", ["99\n", None])
+def test_a_change_to_a_remembered_file_is_found_wherever_git_holds_it(remembering, name, then, content):
+    remembering.write(name, content) if content else (remembering.root / name).unlink()
+    remembering.git(*then)
+    is_as_the_sprint_found_it = (name, content) == ("new.txt", None)
+    assert files_in_evidence(remembering, "T3") == ([] if is_as_the_sprint_found_it else [name])
+
+
+def test_git_reads_no_file_that_is_remembered(remembering):
+    assert "--numstat" not in remembering.run("record-evidence", "T3", "--summary", "Made.", "-v").err
+
+
+def test_a_cache_that_someone_committed_hides_nothing(remembering, tmp_path):
+    workspace, honest = Workspace(remembering.root), remembering.task("T1")["evidence"]["fingerprint"]["new.txt"]
+    remembering.write("new.txt", "99\n")
+    remembering.commit()
+    remembering.ok("checkpoint", "task-complete", "T3")
+    cache = read_cache(workspace, known_changes.CACHE)
+    write_cache(workspace, known_changes.CACHE, cache | {"digests": dict.fromkeys(cache["digests"], honest)})
+    remembering.git("add", "--force", str(workspace.cache))
+    remembering.commit()
+    remembering.git("clone", "-q", ".", str(tmp_path / "clone"))
+    assert files_in_evidence(Project(tmp_path / "clone"), "T3") == ["new.txt"]
+
+
+def test_a_digest_that_is_remembered_wrongly_gives_no_task_the_file_of_another(remembering):
+    workspace = Workspace(remembering.root)
+    cache = read_cache(workspace, known_changes.CACHE)
+    assert len(cache["digests"]) == 2
+    write_cache(workspace, known_changes.CACHE, cache | {"digests": dict.fromkeys(cache["digests"], "0" * 64)})
+    assert files_in_evidence(remembering, "T3") == []
+
+
+@pytest.mark.parametrize("others", [1, git.MOST_PATHS_NAMED])
+def test_only_line_endings_are_no_change_among_few_files_or_many(project, others):
+    same, edited = [f"same-{n}.txt" for n in range(others)], ["!x.txt", "[a].txt"]
+    for name in (*same, *edited):
+        project.write(name, "10\n")
+    project.commit()
+    project.plan()
+    for name in (*same, *edited):
+        (project.root / name).write_bytes(b"99\n" if name in edited else b"10\r\n")
+    assert files_in_evidence(project, "T1") == edited
+
+
+def test_other_tasks_uncommitted_tests_cost_no_calls_to_git(project):
+    def calls_to_git(tests):
+        for n in range(tests):
+            project.write(f"tests/test_{n}.py", "def test_a():\n    assert 1\n")
+        project.finish("T1")
+        return project.run("record-evidence", "T2", "--summary", "Made.", "-v").err.count(" git args=")
+
+    project.plan(task("T1"), task("T2"))
+    assert 0 < calls_to_git(1) == calls_to_git(20)
+
+
+@pytest.mark.parametrize("size", [0, 1, jsonfile.PIECE_BYTES - 1, jsonfile.PIECE_BYTES, 2 * jsonfile.PIECE_BYTES + 1])
+def test_a_file_holds_only_its_own_bytes_whole(tmp_path, size):
+    file, data = tmp_path / "file", b"a" * size
+    assert not jsonfile.holds(file, data)
+    file.write_bytes(data)
+    others = {data[:-1], data + b"a", data[:-1] + b"b", b"b" + data[1:]} - {data}
+    assert jsonfile.holds(file, data)
+    assert not any(jsonfile.holds(file, other) for other in others)

@@ -13,7 +13,7 @@ from kyro.worktree import checkout, git
 
 
 def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
-    state_files = [path for path in git.changed_since(pilot.root, "HEAD") if path.startswith(f"{STATE_FOLDER}/")]
+    state_files = git.changed_since(pilot.root, "HEAD", f"{STATE_FOLDER}/")
     if files or state_files:
         pilot.journal.head = checkout.commit(pilot.root, [*files, *state_files], message)
         pilot.journal.save()

@@ -64,7 +64,7 @@ def is_settled(task: Task) -> bool:
 
 
 def awaits_review(task: Task) -> bool:
-    return task["status"] == "done" and not is_settled(task)
+    return task["status"] == "done" and not has_passed(task) and not is_disposed(task)
 
 
 def passed_ids(tasks: list[Task]) -> set[str]:

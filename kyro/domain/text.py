@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 Record = TypeVar("Record", bound=Mapping[str, Any])
@@ -30,11 +30,12 @@ def position(name: str, texts: list[str]) -> int | None:
     return numbers.index(wanted) if wanted in numbers else None
 
 
-def by_id(records: Iterable[Record], record_id: str) -> Record | None:
+def by_id(records: Collection[Record], record_id: str) -> Record | None:
     """The record with this id. Letter case matters only when it tells two records apart."""
     wanted = record_id.strip().lower()
-    alike = [record for record in records if record["id"].lower() == wanted]
-    return next((record for record in alike if record["id"] == record_id), alike[0] if alike else None)
+    exact = (record for record in records if record["id"] == record_id)
+    alike = (record for record in records if record["id"].lower() == wanted)
+    return next(exact, None) or next(alike, None)
 
 
 def next_id(prefix: str, taken: Iterable[str], width: int = 1) -> str:

@@ -34,7 +34,8 @@ def workable_task(state: State, step: Route, task_id: str) -> Task:
     if needs_a_person(task):
         message = f"{name} failed {failures_since_unblock(task)} reviews and waits for a person"
         raise KyroError("TASK_BLOCKED", message, f"ask the user, who can run: {unblock_command(task)}")
-    if waiting := waits_for(task, passed_ids(all_tasks(state))):
+    awaited = set(task["depends_on"])
+    if waiting := waits_for(task, passed_ids([other for other in all_tasks(state) if other["id"] in awaited])):
         raise KyroError("TASK_BLOCKED", f"{name} depends on {listing(waiting)}, which must pass first", "kyro next")
     return task
 
@@ -71,14 +72,19 @@ def unblock(task: Task, reason: str, act: Act) -> None:
 
 def uncovered(changes: Fingerprint, tasks: list[Task]) -> Fingerprint:
     """The changes that none of these tasks' evidence holds at that content."""
-    covered = {item for task in tasks if task["evidence"] for item in task["evidence"].get("fingerprint", {}).items()}
-    return {path: content for path, content in changes.items() if (path, content) not in covered}
+    left = dict(changes)
+    for task in tasks:
+        if evidence := task["evidence"]:
+            for path, content in evidence.get("fingerprint", {}).items():
+                if path in left and left[path] == content:
+                    del left[path]
+    return left
 
 
 def still_changed(task: Task, changes: Fingerprint) -> Fingerprint:
     """The files in the task's earlier evidence that are still changed. New evidence must not drop them from review."""
     earlier = task["evidence"].get("fingerprint", {}) if task["evidence"] else {}
-    return {path: content for path, content in changes.items() if path in earlier}
+    return {path: changes[path] for path in earlier if path in changes}
 
 
 def is_among(path: str, named: Sequence[str]) -> bool:

@@ -49,14 +49,18 @@ def inspect(context: Context) -> Iterator[Item]:
 
 def _committed_by_other_tasks(context: Context, changes: Changes) -> Iterator[tuple[str, str]]:
     """Test files that this work changed again, with their committed text: the sprint's start knows nothing of it."""
-    others = [task for task in all_tasks(context.state) if task["id"] != (context.task and context.task["id"])]
-    theirs = {path for task in others if task["evidence"] for path in task["evidence"].get("fingerprint", {})}
-    if context.uncommitted is None or not any(map(may_hold_test_code, theirs)):
+    uncommitted, sprint = context.uncommitted, context.sprint_changes
+    own_id = context.task and context.task["id"]
+    evidence = [task["evidence"] for task in all_tasks(context.state) if task["evidence"] and task["id"] != own_id]
+    theirs = {path for record in evidence for path in record.get("fingerprint", ())}
+    if uncommitted is None or sprint is None or not any(map(may_hold_test_code, theirs)):
         return
-    for path in filter(may_hold_test_code, sorted(theirs.intersection(context.uncommitted.paths))):
-        # A file that is back as the sprint found it is no longer among the sprint's changes.
-        if path in changes.paths or changes.text(path) == changes.earlier_text(path):
-            yield path, context.uncommitted.earlier_text(path)
+    again = theirs.intersection(changes.paths)
+    # A file that is back as the sprint found it is no longer among the sprint's changes.
+    if tests := set(filter(may_hold_test_code, again | theirs.difference(sprint.paths))):
+        for path in sorted(tests.intersection(uncommitted.paths)):
+            if path in again or changes.text(path) == changes.earlier_text(path):
+                yield path, uncommitted.earlier_text(path)
 
 
 def _count(text: str) -> Counter[str]:

@@ -62,8 +62,8 @@ def _stand_in(name: str, stages: list[str], mode: str, fault: Item) -> Gate:
 
 
 def _inspect(plugin: Plugin, gate: Gate, context: Context) -> list[Item]:
-    copy = deepcopy(context._replace(changes=None, uncommitted=None))
-    copy = copy._replace(changes=_view_of(context.changes), uncommitted=_view_of(context.uncommitted))
+    views = {field: _view_of(getattr(context, field)) for field in ("changes", "uncommitted", "sprint_changes")}
+    copy = deepcopy(context._replace(changes=None, uncommitted=None, sprint_changes=None))._replace(**views)
     try:
         with plugin.running(f"the gate {gate.name}"):
             items = expect_each(gate.inspect(copy), Item, "inspect()")

@@ -6,6 +6,7 @@ import math
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,6 +22,7 @@ MAX_BYTES = 64 * 2**20
 MAX_VALUES = 2_000_000
 NOT_BEFORE_A_VALUE = bytes(range(256)).translate(None, b",[{")
 MAX_DEPTH = 100
+PIECE_BYTES = 2**16
 CONTAINERS = frozenset({dict, list})
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 SPLIT_IT = "split the work into smaller sprints"
@@ -40,6 +42,16 @@ def read_bytes(path: Path, name: str, *, or_pipe: bool = False) -> bytes:
             return data if len(data) <= found.st_size else read_stream(stream, name, data)
     except OSError as error:
         raise invalid(f"cannot read {name}: {error.strerror}", "check the path and its permissions") from None
+
+
+def holds(path: Path, data: bytes) -> bool:
+    """Compared in pieces, since most of the time that a large read takes goes on finding memory for it."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                starts = range(0, len(data) + 1, PIECE_BYTES)
+                return all(stream.read(PIECE_BYTES) == data[start : start + PIECE_BYTES] for start in starts)
+    return False
 
 
 def read_stream(stream: BinaryIO, name: str, start: bytes = b"") -> bytes:

@@ -61,9 +61,9 @@ def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earli
     """If the file is as `earlier` found it, that reading is returned, and so its state must not have been changed."""
     path = workspace.sprint_file(scope)
     name = workspace.relative(path)
-    data = jsonfile.read_bytes(path, name)
-    if earlier and earlier.data == data:
+    if earlier and jsonfile.holds(path, earlier.data):
         return earlier
+    data = jsonfile.read_bytes(path, name)
     stamped = not recheck and is_stamped(workspace, path, data)
     state: State = jsonfile.decode(data) if stamped else parse_state(data, name)
     if state["scope"] != scope:

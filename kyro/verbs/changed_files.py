@@ -6,6 +6,7 @@ from functools import cached_property
 
 from kyro.domain.model import State
 from kyro.domain.tasks import all_tasks, has_passed
+from kyro.domain.text import unique
 from kyro.domain.work import uncovered
 from kyro.store.workspace import Workspace
 from kyro.verbs.scans import MAX_BYTES
@@ -22,7 +23,7 @@ class ChangedFiles:
 
     @cached_property
     def paths(self) -> list[str]:
-        return sorted(set(self._find()))
+        return sorted(unique(self._find()))
 
     @cached_property
     def unreviewed(self) -> list[str]:

@@ -1,6 +1,7 @@
 """record-evidence: run a task's checks, and record what they proved about which files."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, cast
 
 from kyro.domain import work
@@ -35,6 +36,7 @@ class Work(NamedTuple):
     untouched: list[str]
     commands: list[Command]
     warnings: list[str]
+    sprint_paths: list[str]
 
 
 def record_evidence(
@@ -66,8 +68,9 @@ def record_evidence(
     changes = ChangedFiles(session.workspace, before, lambda: [*found.files, *found.touched])
     runs = prove(session, found.commands, timeout, lambda _: remedy, changes.changed_lines)
     outputs = _rewritten_by_checks(session, task, found.files, named)
-    context = gating.context_for(session.workspace, "review", before)
-    gates = gating.run_stage(context._replace(changes=changes, task=task, runs=runs))
+    whole_sprint = ChangedFiles(session.workspace, before, lambda: found.sprint_paths)
+    context = gating.context_for(session.workspace, "review", before, runs)
+    gates = gating.run_stage(context._replace(changes=changes, sprint_changes=whole_sprint, task=task))
 
     with changing(session, "maker", earlier=reading) as change:
         current = work.workable_task(change.state, change.step, task["id"])
@@ -118,7 +121,7 @@ def examine(session: Session, state: State, task: Task, named: Sequence[str] = (
     require_runnable(run)
     workspace, root = session.workspace, session.workspace.root
     changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named], by_stat=True)
-    unclaimed = work.uncovered(changes, [other for other in all_tasks(state) if other is not task])
+    unclaimed = _unclaimed(root, changes, [other for other in all_tasks(state) if other is not task])
     files = fingerprint(root, [*work.still_changed(task, changes), *(named or unclaimed)])
     if len(files) > MAX_FILES:
         message = f"{len(files)} files changed, and one task's evidence holds {MAX_FILES} at most"
@@ -126,7 +129,15 @@ def examine(session: Session, state: State, task: Task, named: Sequence[str] = (
     touched = unique([*unclaimed, *files])
     warnings = scans.refuse_secrets(scans.scan_files(root, touched, base_commit(workspace, state)))
     untouched = [path for path in files if path not in changes] if git.is_repository(root) else []
-    return Work(files, touched, untouched, task_commands(task, load_project(workspace), touched, run), warnings)
+    commands = task_commands(task, load_project(workspace), touched, run)
+    return Work(files, touched, untouched, commands, warnings, list(changes))
+
+
+def _unclaimed(root: Path, changes: Fingerprint, others: list[Task]) -> Fingerprint:
+    """A digest that was only remembered may be out of date, and must not put another task's file in this evidence."""
+    suspected = work.uncovered(changes, others)
+    found = fingerprint(root, suspected)
+    return found if found == suspected else work.uncovered(found, others)
 
 
 def _account(summary: str, validation: Sequence[str], files: list[str], notes: str | None, act: Act) -> Evidence:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.gating import FACTS, Context, Gate, Result, evaluate
-from kyro.domain.model import Json, State, Task
+from kyro.domain.model import Json, Run, State, Task
 from kyro.domain.tasks import active_sprint, all_tasks
 from kyro.domain.text import capped, listing, shorten, unique
 from kyro.domain.work import uncovered
@@ -24,17 +24,21 @@ FAULTS_KEPT = 20
 TAKE_AN_OVERRIDE = ("plan", "review", "close-sprint")
 
 
-def context_for(workspace: Workspace, stage: str, state: State) -> Context:
-    """The whole sprint, with the latest recorded run of each check."""
-    evidence = [task["evidence"] for task in all_tasks(state) if task["evidence"] and task["status"] == "done"]
-    evidence.sort(key=lambda record: record.get("recordedAt", ""))
-    runs = {run["command"]: run for record in evidence for run in record.get("runs", [])}
+def context_for(workspace: Workspace, stage: str, state: State, runs: Sequence[Run] | None = None) -> Context:
+    """The whole sprint, and unless `runs` are given, the latest recorded run of each check."""
     project, policy = load_project(workspace), load_policy(workspace)
-    context = Context(stage, state, project, policy, None, runs=list(runs.values()), root=str(workspace.root))
+    runs = _latest_runs(state) if runs is None else runs
+    context = Context(stage, state, project, policy, None, runs=runs, root=str(workspace.root))
     if not state["activeSprint"]:
         return context
     changes = ChangedFiles(workspace, state, lambda: sprint_changes(workspace, state))
-    return context._replace(changes=changes, uncommitted=UncommittedFiles(workspace, state))
+    return context._replace(changes=changes, sprint_changes=changes, uncommitted=UncommittedFiles(workspace, state))
+
+
+def _latest_runs(state: State) -> list[Run]:
+    evidence = [task["evidence"] for task in all_tasks(state) if task["evidence"] and task["status"] == "done"]
+    evidence.sort(key=lambda record: record.get("recordedAt", ""))
+    return list({run["command"]: run for record in evidence for run in record.get("runs", [])}.values())
 
 
 def _gates_at(context: Context) -> list[Gate]:
@@ -76,9 +80,7 @@ def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
         return [*evidence.get("fingerprint", {}), *uncovered(sprint_changes(workspace, state), all_tasks(state))]
 
     changes = ChangedFiles(workspace, state, files)
-    context = context_for(workspace, "review", state)._replace(
-        changes=changes, task=task, runs=evidence.get("runs", [])
-    )
+    context = context_for(workspace, "review", state, evidence.get("runs", []))._replace(changes=changes, task=task)
     strict = [gate for gate in _gates_at(context) if _settings(gate, context).get("mode", gate.mode) == "block"]
     return [run_gate(gate, context) for gate in strict]
 

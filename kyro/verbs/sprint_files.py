@@ -12,7 +12,7 @@ from kyro.domain.work import is_among
 from kyro.store import jsonfile
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace, read_quietly
-from kyro.verbs.known_contents import known_contents
+from kyro.verbs.known_changes import known_changes
 from kyro.verbs.session import Session
 from kyro.worktree import git
 from kyro.worktree.fingerprint import changed_work, counts, fingerprint
@@ -52,16 +52,16 @@ def sprint_changes(
 
     With `by_stat`, any other file is read only if it looks different from the last time.
     """
-    root = workspace.root
-    paths = changed_work(root, base_commit(workspace, state))
+    root, commit = workspace.root, base_commit(workspace, state)
     if by_stat:
-        changes = known_contents(workspace, paths) | fingerprint(root, set(planned).intersection(paths))
+        changes = known_changes(workspace, commit)
+        changes |= fingerprint(root, changes.keys() & planned)
     else:
-        changes = fingerprint(root, paths)
-    before = _baseline(workspace, state)
-    return {
-        path: content for path, content in changes.items() if before.get(path, "") != content or is_among(path, planned)
-    }
+        changes = changed_since(root, commit)
+    for path, content in _baseline(workspace, state).items():
+        if changes.get(path, "") == content and not is_among(path, planned):
+            del changes[path]
+    return changes
 
 
 def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Fingerprint:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
 from kyro.worktree import git
-from kyro.worktree.fingerprint import counts
+from kyro.worktree.fingerprint import OUTSIDE_STATE, counts
 from kyro.worktree.process import OWN_GROUP
 
 WORKER_NAME = "kyro worker"
@@ -75,8 +75,7 @@ def require_identity(root: Path) -> None:
 
 def uncommitted(root: Path) -> list[str]:
     """The user's files that differ from HEAD, even in line endings. A repository inside this one is not its work."""
-    options = ("-z", "--numstat", "--no-renames", "--relative", "--no-ext-diff", "--no-textconv")
-    edited = {row.split("\t", 2)[2] for row in git.names(root, "diff", *options, "HEAD", "--")}
+    edited = {row.split("\t", 2)[2] for row in git.matching(root, OUTSIDE_STATE, *git.DIFF, "--numstat", "HEAD")}
     return [path for path in sorted(edited | untracked(root)) if counts(path) and not path.endswith("/")]
 
 
@@ -90,7 +89,7 @@ def uncommitted_outside(root: Path) -> list[str]:
 
 
 def untracked(root: Path) -> set[str]:
-    return set(git.names(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    return set(git.names(root, *git.NEW_FILES))
 
 
 def snapshot(root: Path, files: Sequence[str], message: str) -> Snapshot:

@@ -12,6 +12,8 @@ from kyro.domain.places import INSTALLED, STATE_FOLDER
 from kyro.worktree import git
 
 CHUNK_BYTES = 2**16
+# Left to itself, git would compare two versions of a large sprint.json line by line.
+OUTSIDE_STATE = (".", f":(exclude){STATE_FOLDER}")
 
 
 def counts(path: str) -> bool:
@@ -20,8 +22,7 @@ def counts(path: str) -> bool:
 
 
 def changed_work(root: Path, commit: str | None) -> list[str]:
-    # Left to itself, git would compare two versions of a large sprint.json line by line.
-    return list(filter(counts, git.changed_since(root, commit, ".", f":(exclude){STATE_FOLDER}")))
+    return list(filter(counts, git.changed_since(root, commit, *OUTSIDE_STATE)))
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
