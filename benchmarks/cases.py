@@ -53,13 +53,15 @@ HOOKS = [
     Case("hook before an edit", "hook PreToolUse --from settings", HOOK_BUDGET, event=EDIT_EVENT),
     Case("hook after an edit", "hook PostToolUse --from settings", HOOK_BUDGET, event=EDIT_EVENT),
 ]
+RECORD = Case("record-evidence", "record-evidence T{n} --summary 'Added the exporter.'", before=workload.write_code)
+REVIEW = Case("review", "review T{n} --verdict pass")
 # In this order they take one task from its brief to its pass, so every write is real and none needs undoing.
 VERBS = [
     Case("status", "status", READ_BUDGET, READ_GOAL),
     Case("context-pack", "context-pack", READ_BUDGET, READ_GOAL),
     Case("debt add", "debt add --title 'Export {n} is slow'", WRITE_BUDGET, WRITE_GOAL),
-    Case("record-evidence", "record-evidence T{n} --summary 'Added the exporter.'", before=workload.write_code),
-    Case("review", "review T{n} --verdict pass"),
+    RECORD,
+    REVIEW,
 ]
 IN_A_FRESH_CLONE = [
     Case("status, fresh clone", "status", before=forget_stamps),

@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 from benchmarks import workload
 from benchmarks.bench import Bench
-from benchmarks.cases import VERBS, Case
+from benchmarks.cases import RECORD, REVIEW, VERBS, Case
 from benchmarks.tables import Table, at_most
 from benchmarks.timing import medians, probe, timer
 
-ROUNDS = 21
+# The tenfold ratios lie within a tenth of their budget, which fewer rounds cannot tell apart.
+ROUNDS = 41
 MANY = 100
 TENFOLD_BUDGET = 2
 # "No slower", with room for the noise in a median of few rounds.
 SAME_BUDGET = 1.2
 MEMORY_BUDGET_MB = 100
 DOCTOR_BUDGET = 40
+OTHER_WORK = {"edits existing files": {"edits": True}, "commits nothing": {"commits": False}}
 
 
 class Variant(NamedTuple):
@@ -32,7 +34,8 @@ def measure(bench: Bench) -> list[Table]:
     old = Variant(f"{MANY} closed sprints", workload.build(bench.folder(), tasks, closed_sprints=MANY), tasks)
     wide = Variant(f"{MANY} scopes", workload.build(bench.folder(), tasks, scopes=MANY), tasks)
     times = compare(bench, plain, [large, old, wide], rounds)
-    return [times, memory(bench, large, workload.next_task(large.tasks) + rounds + 1), doctor(bench, old, rounds)]
+    peaks = memory(bench, large, workload.next_task(large.tasks) + rounds + 1)
+    return [times, other_work(bench, rounds), peaks, doctor(bench, old, rounds)]
 
 
 def compare(bench: Bench, plain: Variant, variants: list[Variant], rounds: int) -> Table:
@@ -51,6 +54,30 @@ def compare(bench: Bench, plain: Variant, variants: list[Variant], rounds: int) 
     rows = [row(case, variant) for variant in variants for case in VERBS]
     caption = f"Against the plain case of {plain.name}, {rounds} rounds."
     return Table(caption, ["Project", "Case", "Plain ms", "Median ms", "Ratio", "Budget"], rows)
+
+
+def other_work(bench: Bench, rounds: int) -> Table:
+    """`record-evidence` is the one everyday verb whose cost depends on what git holds."""
+    sizes = small, large = bench.tasks, bench.tasks * 10
+    roots = {
+        (work, size): workload.build(bench.folder(), size, **options)
+        for work, options in OTHER_WORK.items()
+        for size in sizes
+    }
+    timers = {
+        (case.name, work, size): case.timer(bench.kyro, root, workload.next_task(size))
+        for case in (RECORD, REVIEW)
+        for (work, size), root in roots.items()
+    }
+    times = medians(timers, rounds)
+
+    def row(work: str) -> list[object]:
+        few, many = (RECORD.name, work, small), (RECORD.name, work, large)
+        ratio = times.ratio(many, few)
+        return [work, times[few], times[many], f"{ratio:.2f}", str(at_most(TENFOLD_BUDGET, ratio))]
+
+    head = ["The sprint", f"{small} tasks, ms", f"{large} tasks, ms", "Ratio", "Goal"]
+    return Table(f"`{RECORD.name}` on other kinds of work, {rounds} rounds.", head, [*map(row, OTHER_WORK)])
 
 
 def memory(bench: Bench, variant: Variant, task: int) -> Table:

@@ -106,10 +106,10 @@ def submit(root: Path, given: dict[str, object]) -> None:
     source.unlink()
 
 
-def write_code(root: Path, n: int) -> None:
+def write_code(root: Path, n: int, columns: int = 60) -> None:
     for name in files(n):
         (root / name).parent.mkdir(exist_ok=True)
-        (root / name).write_text("".join(f"COLUMN_{i} = 'report {n}, column {i}'\n" for i in range(60)))
+        (root / name).write_text("".join(f"COLUMN_{i} = 'report {n}, column {i}'\n" for i in range(columns)))
 
 
 def pass_at_once(root: Path, numbers: range) -> None:
@@ -164,12 +164,19 @@ def next_task(size: int) -> int:
     return size // 2 + 1
 
 
-def build(root: Path, size: int, *, closed_sprints: int = 0, scopes: int = 1) -> Path:
-    """The history is made before the folder becomes a repository, which saves hundreds of calls to git."""
+def build(
+    root: Path, size: int, *, closed_sprints: int = 0, scopes: int = 1, edits: bool = False, commits: bool = True
+) -> Path:
+    """With `edits`, every task's files exist before the sprint. Without `commits`, none of its work is committed.
+
+    The history is made before the folder becomes a repository, which saves hundreds of calls to git.
+    """
     kyro(root, "init")
     given = close_sprints(root, plan(size), closed_sprints) if closed_sprints else plan(size)
     for n in range(1, scopes):
         submit(root, plan(SMALL_SPRINT) | {"scope": f"area-{n}"})
+    for n in range(1, size + 1) if edits else ():
+        write_code(root, n, columns=50)
     start_repository(root)
     kyro(root, "init")
     commit(root)
@@ -181,6 +188,7 @@ def build(root: Path, size: int, *, closed_sprints: int = 0, scopes: int = 1) ->
         kyro(root, "record-evidence", f"T{n}", "--summary", summary(n))
         kyro(root, "review", f"T{n}", "--verdict", "pass")
     pass_at_once(root, range(PASSED_BY_VERBS + 1, next_task(size)))
-    commit(root)
+    if commits:
+        commit(root)
     kyro(root, "doctor", "--artifacts")
     return root

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import agent, everyday, peers, workload
+from benchmarks import agent, everyday, peers, scale, workload
 from benchmarks.__main__ import report
 from benchmarks.bench import Bench
 from benchmarks.cases import HOOKS, IN_A_FRESH_CLONE, VERBS
 from benchmarks.tables import Table, at_least, at_most
 from benchmarks.timing import probe, run
+from kyro.worktree import git
 from tests.support import KYRO, Project
 
 
@@ -34,6 +35,17 @@ def test_derived_passes_are_like_those_of_the_verbs(bench):
 def test_every_everyday_case_runs(bench):
     (table,) = everyday.measure(bench)
     assert [row[0] for row in table.rows[1:]] == [case.name for case in HOOKS + VERBS + IN_A_FRESH_CLONE]
+
+
+def test_other_kinds_of_work_are_timed(bench):
+    assert [row[0] for row in scale.other_work(bench, 1).rows] == list(scale.OTHER_WORK)
+
+
+@pytest.mark.parametrize(("options", "status"), [({}, "A"), ({"edits": True}, "M"), ({"commits": False}, "")])
+def test_each_kind_of_work_is_what_git_sees(bench, options, status):
+    root = workload.build(bench.folder(), 10, **options)
+    start = Project(root).state(workload.SCOPE)["activeSprint"]["git"]["startCommit"]
+    assert (git.line(root, "diff", "--name-status", start, "HEAD", "--", *workload.files(1)) or "")[:1] == status
 
 
 def test_a_missed_budget_fails_the_report_and_a_missed_goal_does_not(bench, monkeypatch, capsys):
