@@ -168,6 +168,16 @@ def test_deleting_a_test_that_an_earlier_task_committed_is_noticed(project, left
     assert f"tests/test_a.py loses {1 if left else 2} test" in project.ok(*RECORD)["evidence"]["gateWarnings"][0]
 
 
+def test_putting_a_test_file_back_as_an_earlier_task_left_it_is_noticed(project):
+    project.plan(task("T1"), task("T2"), task("T3"))
+    for name, text in (("T2", ""), ("T3", TESTS)):
+        project.write("tests/test_a.py", text)
+        project.finish(name)
+        project.commit()
+    project.write("tests/test_a.py", "")
+    assert "tests/test_a.py loses 2 tests" in project.ok(*RECORD)["evidence"]["gateWarnings"][0]
+
+
 def test_overrides_from_two_branches_merge(project):
     project.ok("gate", "coverage", "--mode", "block")
     project.plan(task("T1"), task("T2"))

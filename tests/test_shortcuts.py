@@ -13,7 +13,7 @@ from kyro.store import jsonfile
 from kyro.store.stamps import read_cache, write_cache
 from kyro.store.workspace import Workspace
 from kyro.verbs import known_changes
-from kyro.worktree import git
+from kyro.worktree import checkout, differences
 from tests.support import Project, find, task
 
 
@@ -157,6 +157,34 @@ def test_a_change_to_a_remembered_file_is_found_wherever_git_holds_it(rememberin
     assert files_in_evidence(remembering, "T3") == ([] if is_as_the_sprint_found_it else [name])
 
 
+def test_an_edit_that_a_clean_filter_hides_from_git_is_found(project, monkeypatch):
+    monkeypatch.setattr(known_changes, "SETTLED_AFTER_NS", 0)
+    project.git("config", "filter.first.clean", "head -n 1")
+    project.write(".gitattributes", "*.nb filter=first\n")
+    project.commit()
+    project.plan(task("T1"), task("T2"))
+    project.write("a.nb", "code\noutput\n")
+    project.commit()
+    project.finish("T1")
+    project.write("a.nb", "code\nother output\n")
+    project.git("add", "a.nb")
+    assert files_in_evidence(project, "T2") == ["a.nb"]
+
+
+@pytest.mark.parametrize("others", [1, differences.MOST_PATHS_NAMED])
+def test_a_binary_file_that_was_only_touched_is_no_change(project, others):
+    touched = [project.root / f"{n}.png" for n in range(others)] + [project.write("deps.lock", "10\n")]
+    project.write(".gitattributes", "*.lock -diff\n")
+    for file in (*touched[:-1], edited := project.root / "z.png"):
+        file.write_bytes(b"\0old")
+    project.commit()
+    project.plan()
+    for file in touched:
+        os.utime(file, (1, 1))
+    edited.write_bytes(b"\0new")
+    assert files_in_evidence(project, "T1") == checkout.uncommitted(project.root) == ["z.png"]
+
+
 def test_git_reads_no_file_that_is_remembered(remembering):
     assert "--numstat" not in remembering.run("record-evidence", "T3", "--summary", "Made.", "-v").err
 
@@ -182,7 +210,7 @@ def test_a_digest_that_is_remembered_wrongly_gives_no_task_the_file_of_another(r
     assert files_in_evidence(remembering, "T3") == []
 
 
-@pytest.mark.parametrize("others", [1, git.MOST_PATHS_NAMED])
+@pytest.mark.parametrize("others", [1, differences.MOST_PATHS_NAMED])
 def test_only_line_endings_are_no_change_among_few_files_or_many(project, others):
     same, edited = [f"same-{n}.txt" for n in range(others)], ["!x.txt", "[a].txt"]
     for name in (*same, *edited):

@@ -34,7 +34,7 @@ class Context(NamedTuple):
     """What a gate may read. `task` is set at a review; `runs` are the checks behind the work.
 
     `root` is the workspace's folder. `uncommitted` is like `changes`, but measured from the last commit, and
-    `sprint_changes` holds every task's work.
+    `whole_sprint` holds every task's work.
     """
 
     stage: str
@@ -46,7 +46,7 @@ class Context(NamedTuple):
     runs: Sequence[Run] = ()
     root: str = ""
     uncommitted: Changes | None = None
-    sprint_changes: Changes | None = None
+    whole_sprint: Changes | None = None
 
     @property
     def tasks(self) -> list[Task]:

@@ -49,18 +49,24 @@ def inspect(context: Context) -> Iterator[Item]:
 
 def _committed_by_other_tasks(context: Context, changes: Changes) -> Iterator[tuple[str, str]]:
     """Test files that this work changed again, with their committed text: the sprint's start knows nothing of it."""
-    uncommitted, sprint = context.uncommitted, context.sprint_changes
+    if context.uncommitted is None or context.whole_sprint is None:
+        return
+    shared = _shared_tests(context, changes, context.whole_sprint)
+    for path in sorted(shared.intersection(context.uncommitted.paths)) if shared else ():
+        if path in changes.paths or changes.text(path) == changes.earlier_text(path):
+            yield path, context.uncommitted.earlier_text(path)
+
+
+def _shared_tests(context: Context, changes: Changes, whole_sprint: Changes) -> set[str]:
+    """Other tasks' test files that this work may have changed. There are seldom any, and then git is not asked."""
     own_id = context.task and context.task["id"]
     evidence = [task["evidence"] for task in all_tasks(context.state) if task["evidence"] and task["id"] != own_id]
-    theirs = {path for record in evidence for path in record.get("fingerprint", ())}
-    if uncommitted is None or sprint is None or not any(map(may_hold_test_code, theirs)):
-        return
-    again = theirs.intersection(changes.paths)
-    # A file that is back as the sprint found it is no longer among the sprint's changes.
-    if tests := set(filter(may_hold_test_code, again | theirs.difference(sprint.paths))):
-        for path in sorted(tests.intersection(uncommitted.paths)):
-            if path in again or changes.text(path) == changes.earlier_text(path):
-                yield path, uncommitted.earlier_text(path)
+    theirs = Counter([path for record in evidence for path in record.get("fingerprint", ())])
+    if not any(map(may_hold_test_code, theirs)):
+        return set()
+    # A file that was put back is not among `changes`: the sprint no longer changes it, or an earlier task claims it.
+    put_back = (theirs.keys() - whole_sprint.paths).union(path for path, holders in theirs.items() if holders > 1)
+    return set(filter(may_hold_test_code, put_back | (theirs.keys() & changes.paths)))
 
 
 def _count(text: str) -> Counter[str]:

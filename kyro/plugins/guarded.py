@@ -62,8 +62,8 @@ def _stand_in(name: str, stages: list[str], mode: str, fault: Item) -> Gate:
 
 
 def _inspect(plugin: Plugin, gate: Gate, context: Context) -> list[Item]:
-    views = {field: _view_of(getattr(context, field)) for field in ("changes", "uncommitted", "sprint_changes")}
-    copy = deepcopy(context._replace(changes=None, uncommitted=None, sprint_changes=None))._replace(**views)
+    views = {field: _view_of(getattr(context, field)) for field in ("changes", "uncommitted", "whole_sprint")}
+    copy = deepcopy(context._replace(changes=None, uncommitted=None, whole_sprint=None))._replace(**views)
     try:
         with plugin.running(f"the gate {gate.name}"):
             items = expect_each(gate.inspect(copy), Item, "inspect()")

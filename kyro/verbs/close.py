@@ -54,9 +54,8 @@ def close_sprint(
     changes = ChangedFiles(workspace, before, lambda: earlier)
     runs = prove(session, commands, timeout, _way_out, changes.changed_lines)
     changes.unreviewed = unreviewed = unreviewed_files(workspace, before, earlier)
-    gates = gating.run_stage(
-        gating.context_for(workspace, "close", before, runs)._replace(changes=changes, sprint_changes=changes)
-    )
+    context = gating.context_for(workspace, "close", before, runs)
+    gates = gating.run_stage(context._replace(changes=changes, whole_sprint=changes))
     facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, **git_at_close(workspace)}
     stock_note = f"Sprint {sprint['n']} ({sprint['slug']}) closed as {outcome}."
     retro = closing.Retro(outcome, note or stock_note, summary, list(recommendations), list(learnings))

@@ -10,7 +10,7 @@ from kyro.domain.places import STATE_FOLDER
 from kyro.store import archive
 from kyro.store.load import parse_state
 from kyro.store.workspace import Workspace
-from kyro.worktree import git
+from kyro.worktree import differences, git
 
 
 class ClosedHistory:
@@ -21,7 +21,7 @@ class ClosedHistory:
             raise invalid(f"--base {revision} is not a commit that git knows here", remedy)
         self.workspace, self.commit = workspace, commit
         self.files = set(git.names(workspace.root, "ls-tree", "-rz", "--name-only", commit, "--", STATE_FOLDER))
-        self.changed = self.files.intersection(git.changed_since(workspace.root, commit, STATE_FOLDER))
+        self.changed = self.files.intersection(differences.changed_since(workspace.root, commit, [STATE_FOLDER]))
         self.ledgers: dict[str, list[LedgerEntry]] = {}
         self.unreadable: list[str] = []
         for name in sorted(self.files):

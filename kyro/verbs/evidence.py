@@ -70,7 +70,7 @@ def record_evidence(
     outputs = _rewritten_by_checks(session, task, found.files, named)
     whole_sprint = ChangedFiles(session.workspace, before, lambda: found.sprint_paths)
     context = gating.context_for(session.workspace, "review", before, runs)
-    gates = gating.run_stage(context._replace(changes=changes, sprint_changes=whole_sprint, task=task))
+    gates = gating.run_stage(context._replace(changes=changes, whole_sprint=whole_sprint, task=task))
 
     with changing(session, "maker", earlier=reading) as change:
         current = work.workable_task(change.state, change.step, task["id"])
@@ -137,6 +137,7 @@ def _unclaimed(root: Path, changes: Fingerprint, others: list[Task]) -> Fingerpr
     """A digest that was only remembered may be out of date, and must not put another task's file in this evidence."""
     suspected = work.uncovered(changes, others)
     found = fingerprint(root, suspected)
+    # Nearly always nothing was out of date, which spares a second pass over every task.
     return found if found == suspected else work.uncovered(found, others)
 
 

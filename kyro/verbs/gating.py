@@ -32,7 +32,7 @@ def context_for(workspace: Workspace, stage: str, state: State, runs: Sequence[R
     if not state["activeSprint"]:
         return context
     changes = ChangedFiles(workspace, state, lambda: sprint_changes(workspace, state))
-    return context._replace(changes=changes, sprint_changes=changes, uncommitted=UncommittedFiles(workspace, state))
+    return context._replace(changes=changes, whole_sprint=changes, uncommitted=UncommittedFiles(workspace, state))
 
 
 def _latest_runs(state: State) -> list[Run]:

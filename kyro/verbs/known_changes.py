@@ -2,12 +2,11 @@
 
 import os
 import time
-from pathlib import Path
 
 from kyro.domain.model import Fingerprint
 from kyro.store.stamps import read_cache, version, version_of, write_cache
 from kyro.store.workspace import Workspace
-from kyro.worktree import git
+from kyro.worktree import differences
 from kyro.worktree.fingerprint import OUTSIDE_STATE, counts, fingerprint
 
 CACHE = "contents.json"
@@ -18,45 +17,48 @@ OPENING_COST, SAVING_COST = 2**14, 2**7
 
 
 def known_changes(workspace: Workspace, commit: str | None) -> Fingerprint:
-    """A write through a memory map may leave no sign here, so this only says which files to look at."""
+    """An edit that leaves no sign in a file's size and times is missed, so this only says which files to look at."""
     root, cached, settled_by = workspace.root, _remembered(workspace), time.time_ns() - SETTLED_AFTER_NS
-    rows = git.seem_changed(root, commit, *OUTSIDE_STATE)
-    keys: dict[str, str] = {}
-    known: Fingerprint = {}
-    unknown: dict[str, str] = {}
-    for path, row in rows.items():
-        key = row + path
-        # git has just looked at every tracked file. Where it names the content, a second look adds nothing.
-        if key not in cached and not git.names_content(row):
-            stat = _settled(root, path, settled_by)
-            key = f"{key}\0{version(stat)}" if stat else ""
-        keys[path] = key
-        if key in cached:
-            known[path] = cached[key]
-        elif counts(path):
-            unknown[path] = row
-    read = fingerprint(root, git.really_changed(root, commit, unknown, *OUTSIDE_STATE))
-    learnt = {path: stat for path in read if keys[path] and (stat := _settled(root, path, settled_by))}
+    rows = differences.seem_changed(root, commit, OUTSIDE_STATE)
+    # git has just looked at every tracked file, so one that is remembered by its row alone needs no second look.
+    keys = {
+        path: key if (key := row + path) in cached else _with_version(key, f"{root}/{path}", settled_by)
+        for path, row in rows.items()
+    }
+    known = {path: cached[key] for path, key in keys.items() if key in cached}
+    unknown = {path: row for path, row in rows.items() if path not in known and counts(path)}
+    read = fingerprint(root, differences.really_changed(root, commit, OUTSIDE_STATE, unknown))
+    # This look comes after the reading, so no file changed between git's answer and its digest.
+    learnt = {path: stat for path in read if keys[path] and (stat := _settled(f"{root}/{path}", settled_by))}
     if sum(OPENING_COST + stat.st_size for stat in learnt.values()) > SAVING_COST * len(known):
-        kept = known | {path: read[path] for path in learnt}
-        digests = {keys[path]: content for path, content in kept.items()}
-        write_cache(workspace, CACHE, {"clone": _clone(workspace), "digests": digests})
+        keys |= {path: rows[path] + path for path in differences.told_by_row(root, learnt, rows)}
+        _remember(workspace, {keys[path]: known[path] for path in known} | {keys[path]: read[path] for path in learnt})
     return known | read
 
 
+def _with_version(key: str, file: str, settled_by: int) -> str:
+    """Empty for a file that cannot be remembered yet."""
+    stat = _settled(file, settled_by)
+    return f"{key}\0{version(stat)}" if stat else ""
+
+
+def _settled(file: str, settled_by: int) -> os.stat_result | None:
+    try:
+        stat = os.lstat(file)
+    except OSError:
+        return None
+    return stat if stat.st_mtime_ns < settled_by and stat.st_ctime_ns < settled_by else None
+
+
+def _remember(workspace: Workspace, digests: Fingerprint) -> None:
+    write_cache(workspace, CACHE, {"clone": _clone(workspace), "digests": digests})
+
+
 def _remembered(workspace: Workspace) -> Fingerprint:
-    cache = read_cache(workspace, CACHE)
-    return cache["digests"] if cache.get("clone") == _clone(workspace) != "" else {}
+    cache, clone = read_cache(workspace, CACHE), _clone(workspace)
+    return cache["digests"] if clone and cache.get("clone") == clone else {}
 
 
 def _clone(workspace: Workspace) -> str:
     """git's ids are alike in every clone, so without this a cache that someone committed could hide a change."""
     return version_of(f"{workspace.cache}/.gitignore")
-
-
-def _settled(root: Path, path: str, settled_by: int) -> os.stat_result | None:
-    try:
-        stat = os.lstat(f"{root}/{path}")
-    except OSError:
-        return None
-    return stat if max(stat.st_mtime_ns, stat.st_ctime_ns) < settled_by else None

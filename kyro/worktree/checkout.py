@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
 from kyro.worktree import git
-from kyro.worktree.fingerprint import OUTSIDE_STATE, counts
+from kyro.worktree.fingerprint import changed_work
 from kyro.worktree.process import OWN_GROUP
 
 WORKER_NAME = "kyro worker"
@@ -75,8 +75,7 @@ def require_identity(root: Path) -> None:
 
 def uncommitted(root: Path) -> list[str]:
     """The user's files that differ from HEAD, even in line endings. A repository inside this one is not its work."""
-    edited = {row.split("\t", 2)[2] for row in git.matching(root, OUTSIDE_STATE, *git.DIFF, "--numstat", "HEAD")}
-    return [path for path in sorted(edited | untracked(root)) if counts(path) and not path.endswith("/")]
+    return sorted(path for path in changed_work(root, "HEAD", line_endings=True) if not path.endswith("/"))
 
 
 def uncommitted_outside(root: Path) -> list[str]:

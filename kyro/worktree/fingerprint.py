@@ -9,7 +9,7 @@ from pathlib import Path
 from kyro.domain.errors import invalid
 from kyro.domain.model import Fingerprint
 from kyro.domain.places import INSTALLED, STATE_FOLDER
-from kyro.worktree import git
+from kyro.worktree import differences
 
 CHUNK_BYTES = 2**16
 # Left to itself, git would compare two versions of a large sprint.json line by line.
@@ -21,8 +21,8 @@ def counts(path: str) -> bool:
     return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path
 
 
-def changed_work(root: Path, commit: str | None) -> list[str]:
-    return list(filter(counts, git.changed_since(root, commit, *OUTSIDE_STATE)))
+def changed_work(root: Path, commit: str | None, *, line_endings: bool = False) -> list[str]:
+    return list(filter(counts, differences.changed_since(root, commit, OUTSIDE_STATE, line_endings=line_endings)))
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
