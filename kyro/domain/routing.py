@@ -77,9 +77,9 @@ def is_route_stored(state: State, step: Route) -> bool:
     return (state["handoff"]["nextAction"], state["handoff"]["nextTaskId"]) == (step.action, step.task_id)
 
 
-def require_clarified(state: State, step: Route) -> None:
-    """Any other route is proof that no question is open."""
-    if step.action in ("clarify", "done"):
+def require_clarified(state: State, next_action: str) -> None:
+    """Any other action is proof that no question is open."""
+    if next_action in ("clarify", "done"):
         require_no_questions(state)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
-from kyro.domain.routing import Route, require_clarified
+from kyro.domain.routing import require_clarified
 from kyro.domain.seals import void_verdict
 from kyro.domain.steps import EMERGENT_COMMAND, evidence_command, unblock_command
 from kyro.domain.tasks import (
@@ -23,11 +23,11 @@ from kyro.domain.text import listing
 COMFORTABLE_IN_PROGRESS = 3
 
 
-def workable_task(state: State, step: Route, task_id: str) -> Task:
+def workable_task(state: State, next_action: str, task_id: str) -> Task:
     """The task, provided that work on it may be recorded now."""
     task = find_task(state, task_id)
     name = task["id"]
-    require_clarified(state, step)
+    require_clarified(state, next_action)
     if is_disposed(task):
         remedy = f"go on with `kyro next`, or add its work again as a new task: {EMERGENT_COMMAND}"
         raise invalid(f"{name} was {standing(task)}", remedy)

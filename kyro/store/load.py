@@ -28,6 +28,9 @@ class Reading(NamedTuple):
     def route(self) -> Route:
         return stored_route(self.state) if self.is_stamped else route(self.state)
 
+    def next_action(self) -> str:
+        return self.state["handoff"]["nextAction"] if self.is_stamped else route(self.state).action
+
 
 def _mend(name: str, schema: str) -> str:
     is_personal = schema in ("local", "learnings")

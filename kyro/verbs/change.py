@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
-from kyro.domain.routing import Route
 from kyro.domain.tasks import sprint_number
 from kyro.store import custody, trace, undo
 from kyro.store.load import Reading, load_project
@@ -38,9 +37,9 @@ class Change:
         return self._state
 
     @property
-    def step(self) -> Route:
+    def next_action(self) -> str:
         """Where the work stands. Ask before changing anything."""
-        return self.documents.reading(self.state["scope"]).route()
+        return self.documents.reading(self.state["scope"]).next_action()
 
     def replace_state(self, state: State) -> None:
         self.documents.put_state(state)

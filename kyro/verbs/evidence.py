@@ -55,7 +55,7 @@ def record_evidence(
     reading = read_changeable(session)
     before = reading.state
     session = session._replace(scope=before["scope"])
-    task = work.workable_task(before, reading.route(), task_id)
+    task = work.workable_task(before, reading.next_action(), task_id)
     named = named_files(session, before, files)
     scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
     if status == "blocked":
@@ -73,7 +73,7 @@ def record_evidence(
     gates = gating.run_stage(context._replace(changes=changes, whole_sprint=whole_sprint, task=task))
 
     with changing(session, "maker", earlier=reading) as change:
-        current = work.workable_task(change.state, change.step, task["id"])
+        current = work.workable_task(change.state, change.next_action, task["id"])
         if _basis(change.state, current) != _basis(before, task):
             raise diverged(task["id"])
         if task_commands(current, change.documents.project(), found.touched, run) != found.commands:
@@ -156,7 +156,7 @@ def _account(summary: str, validation: Sequence[str], files: list[str], notes: s
 
 def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
     with changing(session, "maker") as change:
-        work.record(work.workable_task(change.state, change.step, task_id), evidence, "blocked")
+        work.record(work.workable_task(change.state, change.next_action, task_id), evidence, "blocked")
         change.trace("blocked_reason", reason=evidence["summary"], taskId=task_id)
         data = {"taskId": task_id, "status": "blocked", "proof": None, "evidence": evidence}
         return with_next_step(

@@ -39,7 +39,7 @@ def review(
         task = find_task(change.state, task_id)
         if seal(task) != seal(seen):
             raise diverged(task["id"])
-        require_clarified(change.state, change.step)
+        require_clarified(change.state, change.next_action)
         if digest and digest != seal(task):
             message = f"{task['id']} is no longer what the digest {digest} described"
             raise KyroError("REVIEW_REQUEST_DIVERGED", message, f"kyro next --task {task['id']}")

@@ -16,7 +16,7 @@ from kyro.verbs.session import Answer, Session, guard
 def start(session: Session, task_id: str) -> Answer:
     """Mark a task as in progress. Optional: evidence can be recorded without it."""
     with changing(session, "maker") as change:
-        task = work.workable_task(change.state, change.step, task_id)
+        task = work.workable_task(change.state, change.next_action, task_id)
         change.warnings += work.start(change.state, task)
         return change.commit(f"{task['id']} is in progress", {"taskId": task["id"], "status": task["status"]})
 
