@@ -5,8 +5,12 @@ import os
 import re
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from kyro.catalogue.index import every_command
+from kyro.domain.errors import KyroError
+from kyro.store import jsonfile
 from tests import calls, faults
 from tests.faults import in_child, needs_fork
 from tests.support import Project, scope_plan, sprint_plan, task
@@ -40,6 +44,8 @@ def planned(*tasks):
     [
         (lambda: b" " * (64 * 2**20 + 1), "larger than 64 MB"),
         (lambda: b'{"x":[' + b"[]," * 5_000_000 + b"0]}", "more than 2,000,000 values"),
+        (lambda: b'{"x":[' + rb'"\\\"",[],{},' * 5_000_000 + b"0]}", "more than 2,000,000 values"),
+        (lambda: ('["\u2022",' + "0," * 2_000_000 + "0]").encode("utf-16"), "more than 2,000,000 values"),
         (lambda: b'{"x":' * 101 + b"0" + b"}" * 101, "more than 100 levels"),
         (lambda: b"[" * 1_000_000, "more than 100 levels"),
         (lambda: b'{"x":' + b"9" * 100_000 + b"}", "digits"),
@@ -80,6 +86,35 @@ def test_state_nested_to_the_limit_survives_a_write(project):
         state["theirs"] = nested
     project.ok("debt", "add", "--title", "New")
     assert project.state()["theirs"] == nested
+
+
+TRICKY_TEXT = st.text('\\",[]{}a', max_size=6)
+VALUES = st.recursive(
+    st.integers(0, 9) | TRICKY_TEXT, lambda inner: st.lists(inner) | st.dictionaries(TRICKY_TEXT, inner), max_leaves=12
+)
+
+
+@settings(max_examples=50, derandomize=True, deadline=None, database=None)
+@given(st.dictionaries(TRICKY_TEXT, VALUES, min_size=1), st.integers(1, 9))
+@example({"": [0] * 99}, 9)
+def test_a_write_and_a_read_refuse_at_the_same_count_of_values(document, piece_bytes):
+    count, data = sum(len(one) for level in jsonfile.levels(document) for one in level), jsonfile.encode(document)
+    for shortest in (jsonfile.SHORTEST_VALUE, jsonfile.SHORTEST_ENCODED_VALUE):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(jsonfile, "PIECE_BYTES", piece_bytes)
+            patch.setattr(jsonfile, "MAX_VALUES", count)
+            jsonfile.require_within_limits(data, "it", shortest)
+            patch.setattr(jsonfile, "MAX_VALUES", count - 1)
+            with pytest.raises(KyroError, match="holds more than"):
+                jsonfile.require_within_limits(data, "it", shortest)
+
+
+def test_commas_in_text_are_not_values(project):
+    project.plan()
+    with project.editing() as state:
+        state["theirs"] = "1," * (jsonfile.MAX_VALUES + 1)
+    project.ok("debt", "add", "--title", "New")
+    project.ok("doctor")
 
 
 def test_a_long_chain_of_tasks_is_planned_and_drawn(project):

@@ -7,7 +7,7 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,6 +21,8 @@ MAX_BYTES = 64 * 2**20
 # A parsed value takes thirty times the memory of its shortest spelling, so size alone is no limit.
 MAX_VALUES = 2_000_000
 NOT_BEFORE_A_VALUE = bytes(range(256)).translate(None, b",[{")
+# The fewest bytes that a value takes: "1," in any file, and "    1,\n" as `encode` writes it.
+SHORTEST_VALUE, SHORTEST_ENCODED_VALUE = 2, 7
 MAX_DEPTH = 100
 PIECE_BYTES = 2**16
 CONTAINERS = frozenset({dict, list})
@@ -65,10 +67,31 @@ def _require_small(size: int, name: str) -> None:
         raise invalid(f"{name} is larger than {MAX_BYTES >> 20} MB", SPLIT_IT)
 
 
-def require_within_limits(data: bytes, name: str) -> None:
+def require_within_limits(data: bytes, name: str, shortest_value: int = SHORTEST_VALUE) -> None:
     _require_small(len(data), name)
-    if len(data) > 2 * MAX_VALUES and len(data.translate(None, NOT_BEFORE_A_VALUE)) > MAX_VALUES:
+    if len(data) > shortest_value * MAX_VALUES and _has_too_many_values(data):
         raise invalid(f"{name} holds more than {MAX_VALUES:,} values", SPLIT_IT)
+
+
+def _has_too_many_values(data: bytes) -> bool:
+    """A comma or a bracket comes before each. Those within text do not count, but only in UTF-8 are they told apart."""
+    if len(data.translate(None, NOT_BEFORE_A_VALUE)) <= MAX_VALUES:
+        return False
+    if not json.detect_encoding(data).startswith("utf-8"):
+        return True
+    counts = (len(piece.translate(None, NOT_BEFORE_A_VALUE)) for piece in _outside_text(data))
+    return any(total > MAX_VALUES for total in accumulate(counts))
+
+
+def _outside_text(data: bytes) -> Iterator[bytes]:
+    """Without empty lists and objects, whose brackets come before no value."""
+    for pair in (b"\\\\", b'\\"', b"[]", b"{}"):
+        data = data.replace(pair, b"")
+    quotes = 0
+    for start in range(0, len(data), PIECE_BYTES):
+        parts = data[start : start + PIECE_BYTES].split(b'"')
+        yield b"".join(parts[quotes % 2 :: 2])
+        quotes += len(parts) - 1
 
 
 def levels(value: Any) -> Iterator[list[Any]]:

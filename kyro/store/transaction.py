@@ -121,6 +121,6 @@ def _derive_and_encode(state: State, today: str) -> bytes:
 
 
 def _require_valid(schema: str, document: object, data: bytes) -> None:
-    jsonfile.require_within_limits(data, f"with this change, {schema}.json")
+    jsonfile.require_within_limits(data, f"with this change, {schema}.json", jsonfile.SHORTEST_ENCODED_VALUE)
     problems = schemas.problems(schema, document)
     refuse_problems(problems, f"this change would leave {schema}.json invalid", "correct the input")
