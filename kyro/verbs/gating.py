@@ -1,6 +1,7 @@
 """Running the gates inside another verb: what warns, what blocks, and what an override records."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
@@ -76,11 +77,14 @@ def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
     if evidence is None:
         return []
 
-    def files() -> list[str]:
-        return [*evidence.get("fingerprint", {}), *uncovered(sprint_changes(workspace, state), all_tasks(state))]
+    in_sprint = cache(lambda: sprint_changes(workspace, state))
 
-    changes = ChangedFiles(workspace, state, files)
-    context = context_for(workspace, "review", state, evidence.get("runs", []))._replace(changes=changes, task=task)
+    def files() -> list[str]:
+        return [*evidence.get("fingerprint", {}), *uncovered(in_sprint(), all_tasks(state))]
+
+    changes, whole_sprint = ChangedFiles(workspace, state, files), ChangedFiles(workspace, state, in_sprint)
+    context = context_for(workspace, "review", state, evidence.get("runs", []))
+    context = context._replace(changes=changes, whole_sprint=whole_sprint, task=task)
     strict = [gate for gate in _gates_at(context) if _settings(gate, context).get("mode", gate.mode) == "block"]
     return [run_gate(gate, context) for gate in strict]
 

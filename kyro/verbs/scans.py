@@ -27,7 +27,7 @@ def scan_words(name: str, texts: list[str]) -> list[Hit]:
 
 
 def staged_files(root: Path) -> list[str]:
-    return list(filter(counts, git.names(root, "diff", "--cached", "--name-only", "--relative", "--no-renames", "-z")))
+    return list(filter(counts, git.staged(root)))
 
 
 def scan_staged(root: Path, paths: Iterable[str]) -> list[Hit]:

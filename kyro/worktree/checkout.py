@@ -46,13 +46,9 @@ def _git(root: Path, *arguments: str, given: bytes = b"", variables: Mapping[str
     return done.stdout.decode(errors="replace").strip()
 
 
-def _listed(files: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(name) + b"\0" for name in files)
-
-
 def _stage(root: Path, files: Sequence[str], variables: Mapping[str, str] = {}) -> None:
     options = ("--add", "--remove", "--replace", "-z", "--stdin")
-    _git(root, "update-index", *options, given=_listed(_without_folders(root, files)), variables=variables)
+    _git(root, "update-index", *options, given=git.as_input(_without_folders(root, files)), variables=variables)
 
 
 def _without_folders(root: Path, files: Iterable[str]) -> list[str]:
@@ -107,16 +103,12 @@ def restore(root: Path, files: Sequence[str]) -> None:
         return
     _stage(root, files)
     # New files go first, since one may stand where a folder was, or lie in a folder that was a file.
-    if added := _staged(root, "--diff-filter=A").intersection(files):
-        _git(root, "update-index", "--force-remove", "-z", "--stdin", given=_listed(added))
+    if added := set(files).intersection(git.staged(root, "--diff-filter=A")):
+        _git(root, "update-index", "--force-remove", "-z", "--stdin", given=git.as_input(added))
         for name in added:
             _delete(root, name)
-    if differing := _staged(root).intersection(files):
-        _git(root, "restore", "--source=HEAD", "--staged", "--worktree", *PATHS_ON_INPUT, given=_listed(differing))
-
-
-def _staged(root: Path, *options: str) -> set[str]:
-    return set(git.names(root, "diff", "-z", "--cached", "--name-only", "--no-renames", "--relative", *options))
+    if differing := set(files).intersection(git.staged(root)):
+        _git(root, "restore", "--source=HEAD", "--staged", "--worktree", *PATHS_ON_INPUT, given=git.as_input(differing))
 
 
 def _delete(root: Path, name: str) -> None:
@@ -149,7 +141,7 @@ def commit(root: Path, files: Sequence[str], message: str) -> str:
         text = Path(folder, "message")
         text.write_bytes(message.replace("\0", "").encode(errors="replace"))
         options = ("--quiet", "--only", "--allow-empty", *PATHS_ON_INPUT)
-        given = _listed(_without_folders(root, files))
+        given = git.as_input(_without_folders(root, files))
         _git(root, "commit", *options, "--cleanup=whitespace", "--file", str(text), given=given)
     return head(root)
 

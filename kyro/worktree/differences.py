@@ -51,7 +51,7 @@ def told_by_row(root: Path, paths: Iterable[str], rows: Rows) -> set[str]:
     indexed = [path for path in paths if _is_in_index(rows[path])]
     if not indexed:
         return set()
-    given = b"".join(os.fsencode(path) + b"\0" for path in indexed)
+    given = git.as_input(indexed)
     said = os.fsdecode(git.output(root, "check-attr", "-z", "--stdin", "filter", given=given) or b"").split("\0")
     return {path for path, value in zip(said[:-1:3], said[2::3], strict=True) if value == "unspecified"}
 

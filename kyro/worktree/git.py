@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from kyro.log import milliseconds_since, note
@@ -32,6 +33,11 @@ def names(root: Path, *arguments: str) -> list[str]:
     return [name for name in os.fsdecode(output(root, *arguments) or b"").split("\0") if name]
 
 
+def as_input(paths: Iterable[str]) -> bytes:
+    """For a command that takes `-z --stdin`."""
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
 def is_repository(root: Path) -> bool:
     return line(root, "rev-parse", "--is-inside-work-tree") == "true"
 
@@ -46,6 +52,10 @@ def branch(root: Path) -> str | None:
 
 def author(root: Path) -> dict[str, str]:
     return {key: value for key in ("name", "email") if (value := line(root, "config", f"user.{key}"))}
+
+
+def staged(root: Path, *options: str) -> list[str]:
+    return names(root, "diff", "-z", "--cached", "--name-only", "--no-renames", "--relative", *options)
 
 
 def has_known(root: Path, path: str) -> bool:
