@@ -15,6 +15,7 @@ from kyro.store.load import load_policy, load_project
 from kyro.verbs import scans
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import examine
+from kyro.verbs.known_changes import known_changes
 from kyro.verbs.proving import prove
 from kyro.verbs.reminders import retro_proposals
 from kyro.verbs.session import Answer, Session, default_scope, read_state, read_state_if_any
@@ -62,11 +63,12 @@ def post_edit(session: Session, files: Sequence[str] = ()) -> Answer:
 
 def task_complete(session: Session, task_id: str | None = None, *, timeout: float | None = None) -> Answer:
     """Run a task's checks and the scan as record-evidence would, and record nothing."""
-    state = read_state(session)
-    task = find_task(state, task_id) if task_id else route(state).task
-    if task is None:
-        raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
-    work = examine(session, state, task)
+    with known_changes(session.workspace) as known:
+        state = read_state(session)
+        task = find_task(state, task_id) if task_id else route(state).task
+        if task is None:
+            raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
+        work = examine(session, state, task, known)
     runs = prove(session, work.commands, timeout, lambda _: "fix what it reports, then run this again")
     return Answer({"taskId": task["id"], "runs": runs, "warnings": work.warnings})
 

@@ -19,6 +19,7 @@ from kyro.verbs import gating, scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.changed_files import ChangedFiles
+from kyro.verbs.known_changes import ChangesSince, known_changes
 from kyro.verbs.proving import prove
 from kyro.verbs.session import Answer, Session
 from kyro.verbs.sprint_files import base_commit, named_files, sprint_changes
@@ -52,16 +53,17 @@ def record_evidence(
     timeout: float | None = None,
 ) -> Answer:
     """Run a task's checks and, if they pass, record it as done."""
-    reading = read_changeable(session)
-    before = reading.state
-    session = session._replace(scope=before["scope"])
-    task = work.workable_task(before, reading.next_action(), task_id)
-    named = named_files(session, before, files)
-    scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
-    if status == "blocked":
-        return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
+    with known_changes(session.workspace) as known:
+        reading = read_changeable(session)
+        before = reading.state
+        session = session._replace(scope=before["scope"])
+        task = work.workable_task(before, reading.next_action(), task_id)
+        named = named_files(session, before, files)
+        scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
+        if status == "blocked":
+            return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
+        found = examine(session, before, task, known, named, run)
 
-    found = examine(session, before, task, named, run)
     if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in found.commands):
         raise proof_required(task)
     remedy = f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
@@ -116,11 +118,13 @@ def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
     return with_next_step(change, change.commit(message, data, reason=evidence["summary"]))
 
 
-def examine(session: Session, state: State, task: Task, named: Sequence[str] = (), run: Sequence[str] = ()) -> Work:
+def examine(
+    session: Session, state: State, task: Task, known: ChangesSince, named: Sequence[str] = (), run: Sequence[str] = ()
+) -> Work:
     """Naming files narrows the evidence, but not the scan or the choice of checks."""
     require_runnable(run)
     workspace, root = session.workspace, session.workspace.root
-    changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named], by_stat=True)
+    changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named], known)
     unclaimed = _unclaimed(root, changes, [other for other in all_tasks(state) if other is not task])
     files = fingerprint(root, [*work.still_changed(task, changes), *(named or unclaimed)])
     if len(files) > MAX_FILES:

@@ -2,8 +2,10 @@
 
 import os
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
-from kyro.domain.model import Fingerprint
+from kyro.domain.model import Fingerprint, Json
 from kyro.store.stamps import read_cache, version, version_of, write_cache
 from kyro.store.workspace import Workspace
 from kyro.worktree import differences
@@ -14,12 +16,30 @@ CACHE = "contents.json"
 SETTLED_AFTER_NS = 3 * 10**9
 # What it costs to open a file, and to save one entry of the cache, each as the bytes that could be read meanwhile.
 OPENING_COST, SAVING_COST = 2**14, 2**7
+ChangesSince = Callable[[str | None], Fingerprint]
 
 
-def known_changes(workspace: Workspace, commit: str | None) -> Fingerprint:
-    """An edit that leaves no sign in a file's size and times is missed, so this only says which files to look at."""
-    root, cached, settled_by = workspace.root, _remembered(workspace), time.time_ns() - SETTLED_AFTER_NS
-    rows = differences.seem_changed(root, commit, OUTSIDE_STATE)
+@contextmanager
+def known_changes(workspace: Workspace) -> Iterator[ChangesSince]:
+    """An edit that leaves no sign in a file's size and times is missed, so this only says which files to look at.
+
+    Enter it before reading the state. The commit is nearly always last time's, so git can look while that is parsed.
+    """
+    root, cache, settled_by = workspace.root, _remembered(workspace), time.time_ns() - SETTLED_AFTER_NS
+    likely = cache.get("commit")
+    with differences.looking(root, likely, OUTSIDE_STATE) if likely else nullcontext() as early:
+
+        def since(commit: str | None) -> Fingerprint:
+            rows = early() if early and commit == likely else differences.seem_changed(root, commit, OUTSIDE_STATE)
+            return _digests(workspace, commit, rows, cache.get("digests", {}), settled_by)
+
+        yield since
+
+
+def _digests(
+    workspace: Workspace, commit: str | None, rows: differences.Rows, cached: Fingerprint, settled_by: int
+) -> Fingerprint:
+    root = workspace.root
     # git has just looked at every tracked file, so one that is remembered by its row alone needs no second look.
     keys = {
         path: key if (key := row + path) in cached else _with_version(key, f"{root}/{path}", settled_by)
@@ -32,7 +52,8 @@ def known_changes(workspace: Workspace, commit: str | None) -> Fingerprint:
     learnt = {path: stat for path in read if keys[path] and (stat := _settled(f"{root}/{path}", settled_by))}
     if sum(OPENING_COST + stat.st_size for stat in learnt.values()) > SAVING_COST * len(known):
         keys |= {path: rows[path] + path for path in differences.told_by_row(root, learnt, rows)}
-        _remember(workspace, {keys[path]: known[path] for path in known} | {keys[path]: read[path] for path in learnt})
+        digests = {keys[path]: known[path] for path in known} | {keys[path]: read[path] for path in learnt}
+        write_cache(workspace, CACHE, {"clone": _clone(workspace), "commit": commit, "digests": digests})
     return known | read
 
 
@@ -50,13 +71,9 @@ def _settled(file: str, settled_by: int) -> os.stat_result | None:
     return stat if stat.st_mtime_ns < settled_by and stat.st_ctime_ns < settled_by else None
 
 
-def _remember(workspace: Workspace, digests: Fingerprint) -> None:
-    write_cache(workspace, CACHE, {"clone": _clone(workspace), "digests": digests})
-
-
-def _remembered(workspace: Workspace) -> Fingerprint:
+def _remembered(workspace: Workspace) -> Json:
     cache, clone = read_cache(workspace, CACHE), _clone(workspace)
-    return cache["digests"] if clone and cache.get("clone") == clone else {}
+    return cache if clone and cache.get("clone") == clone else {}
 
 
 def _clone(workspace: Workspace) -> str:

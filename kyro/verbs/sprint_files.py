@@ -12,7 +12,7 @@ from kyro.domain.work import is_among
 from kyro.store import jsonfile
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace, read_quietly
-from kyro.verbs.known_changes import known_changes
+from kyro.verbs.known_changes import ChangesSince
 from kyro.verbs.session import Session
 from kyro.worktree import git
 from kyro.worktree.fingerprint import changed_work, counts, fingerprint
@@ -46,15 +46,15 @@ def base_commit(workspace: Workspace, state: State) -> str | None:
 
 
 def sprint_changes(
-    workspace: Workspace, state: State, planned: Sequence[str] = (), *, by_stat: bool = False
+    workspace: Workspace, state: State, planned: Sequence[str] = (), known: ChangesSince | None = None
 ) -> Fingerprint:
     """What git shows changed during the sprint. `planned` files count even if their change came just before it.
 
-    With `by_stat`, any other file is read only if it looks different from the last time.
+    With `known`, any other file is read only if it looks different from the last time.
     """
     root, commit = workspace.root, base_commit(workspace, state)
-    if by_stat:
-        changes = known_changes(workspace, commit)
+    if known:
+        changes = known(commit)
         changes |= fingerprint(root, changes.keys() & planned)
     else:
         changes = changed_since(root, commit)

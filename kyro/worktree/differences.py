@@ -5,7 +5,8 @@ empty. Rows stay text, because a large sprint has thousands and few are looked i
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from kyro.worktree import git
@@ -23,9 +24,24 @@ def changed_since(root: Path, commit: str | None, within: Sequence[str], *, line
 
 def seem_changed(root: Path, commit: str | None, within: Sequence[str]) -> Rows:
     if commit is None:
-        return dict.fromkeys(_ask(root, within, *git.NEW_FILES, "--cached"), "")
-    listed = _ask(root, within, *DIFF, "--raw", "--no-abbrev", commit)
-    return dict(zip(listed[1::2], listed[::2], strict=True)) | dict.fromkeys(_ask(root, within, *git.NEW_FILES), "")
+        return dict.fromkeys(git.names(root, *_question(within, *git.NEW_FILES, "--cached")), "")
+    with looking(root, commit, within) as rows:
+        return rows()
+
+
+@contextmanager
+def looking(root: Path, commit: str, within: Sequence[str]) -> Iterator[Callable[[], Rows]]:
+    """`seem_changed`, begun now and waited for later."""
+    with (
+        git.asking(root, *_question(within, *DIFF, "--raw", "--no-abbrev", commit)) as tracked,
+        git.asking(root, *_question(within, *git.NEW_FILES)) as untracked,
+    ):
+
+        def rows() -> Rows:
+            listed = git.names_in(tracked())
+            return dict(zip(listed[1::2], listed[::2], strict=True)) | dict.fromkeys(git.names_in(untracked()), "")
+
+        yield rows
 
 
 def really_changed(
@@ -38,7 +54,7 @@ def really_changed(
     if len(modified) <= MOST_PATHS_NAMED:
         within = [f":(literal){path}" for path in modified]
     options = ("--numstat", "--diff-filter=M", *(() if line_endings else ("--ignore-cr-at-eol",)))
-    counted = (line.split("\t", 2) for line in _ask(root, within, *DIFF, *options, commit))
+    counted = (line.split("\t", 2) for line in git.names(root, *_question(within, *DIFF, *options, commit)))
     lines_added = {path: added for added, _, path in counted}
     # git counts no lines in a binary file, and so lists one that was merely touched.
     binary = [path for path in modified if lines_added.get(path) == "-" and not _is_in_index(rows[path])]
@@ -70,5 +86,5 @@ def _as_committed(root: Path, paths: list[str], rows: Rows) -> Iterator[str]:
                 yield path
 
 
-def _ask(root: Path, within: Sequence[str], *arguments: str) -> list[str]:
-    return git.names(root, "--no-literal-pathspecs", *arguments, "--", *within)
+def _question(within: Sequence[str], *arguments: str) -> list[str]:
+    return ["--no-literal-pathspecs", *arguments, "--", *within]

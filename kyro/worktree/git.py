@@ -1,28 +1,48 @@
 """Questions put to git. Outside a repository, or without git, each has an empty answer. None touches the index."""
 
 import os
-import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from kyro.log import milliseconds_since, note
 
 NEW_FILES = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
-def output(root: Path, *arguments: str, given: bytes = b"") -> bytes | None:
-    """What git printed, or None if it failed."""
+@contextmanager
+def asking(root: Path, *arguments: str, given: bytes = b"") -> Iterator[Callable[[], bytes | None]]:
+    """git starts at once, so that the caller can do other work before it waits for the `output`."""
     command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false", *arguments]
     started = time.monotonic()
     try:
-        finished = subprocess.run(command, cwd=root, input=given, capture_output=True)
+        process = Popen(command, cwd=root, stdin=PIPE, stdout=PIPE, stderr=PIPE)
     except (FileNotFoundError, NotADirectoryError):
+        process = None
+    if process is None:
         note("git is not installed")
-        return None
-    complaint = finished.stderr.decode(errors="replace").strip() or None
-    note("git", args=" ".join(arguments), exit=finished.returncode, ms=milliseconds_since(started), stderr=complaint)
-    return finished.stdout if finished.returncode == 0 else None
+        yield lambda: None
+        return
+
+    def answer() -> bytes | None:
+        printed, errors = process.communicate(given)
+        complaint = errors.decode(errors="replace").strip() or None
+        note("git", args=" ".join(arguments), exit=process.returncode, ms=milliseconds_since(started), stderr=complaint)
+        return printed if process.returncode == 0 else None
+
+    with process:
+        try:
+            yield answer
+        finally:
+            process.kill()
+
+
+def output(root: Path, *arguments: str, given: bytes = b"") -> bytes | None:
+    """What git printed, or None if it failed."""
+    with asking(root, *arguments, given=given) as answer:
+        return answer()
 
 
 def line(root: Path, *arguments: str) -> str | None:
@@ -30,7 +50,11 @@ def line(root: Path, *arguments: str) -> str | None:
 
 
 def names(root: Path, *arguments: str) -> list[str]:
-    return [name for name in os.fsdecode(output(root, *arguments) or b"").split("\0") if name]
+    return names_in(output(root, *arguments))
+
+
+def names_in(printed: bytes | None) -> list[str]:
+    return list(filter(None, os.fsdecode(printed or b"").split("\0")))
 
 
 def as_input(paths: Iterable[str]) -> bytes:
