@@ -70,3 +70,5 @@ def forget_settings(scratch: Path) -> None:
     for name in [name for name in os.environ if name.startswith(("GIT_", "KYRO_", "PYTHON"))]:
         del os.environ[name]
     os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", XDG_CONFIG_HOME=str(scratch))
+    # Not in the scratch folder, or each run would download the embedding model.
+    os.environ["XDG_CACHE_HOME"] = str(INSTALLED / "cache")

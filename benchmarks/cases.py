@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from benchmarks import workload
 from benchmarks.timing import Timer, run
+from kyro.store.workspace import Workspace
 
 # Multiples of `python -c pass`.
 HOOK_BUDGET = 2.2
@@ -35,8 +36,9 @@ class Case(NamedTuple):
         return lambda: run(self.prepare(kyro, root, next(numbers)), root, json.dumps(self.event)).milliseconds
 
 
-def forget_stamps(root: Path, n: int) -> None:
-    workload.git(root, "clean", "-qxdf")
+def change_as_git_would(root: Path, n: int) -> None:
+    with Workspace(root).sprint_file(workload.SCOPE).open("a") as file:
+        file.write("\n")
 
 
 SHELL_EVENT = {"tool_name": "Bash", "tool_input": {"command": "kyro next"}}
@@ -64,6 +66,7 @@ VERBS = [
     REVIEW,
 ]
 IN_A_FRESH_CLONE = [
-    Case("status, fresh clone", "status", before=forget_stamps),
-    Case("context-pack, fresh clone", "context-pack", before=forget_stamps),
+    Case("status, first read after a clone or a pull", "status", before=change_as_git_would),
+    Case("status, clone with no write", "status", READ_BUDGET, READ_GOAL),
+    Case("context-pack, clone with no write", "context-pack", READ_BUDGET, READ_GOAL),
 ]

@@ -74,9 +74,9 @@ def other_work(bench: Bench, rounds: int) -> Table:
     def row(work: str) -> list[object]:
         few, many = (RECORD.name, work, small), (RECORD.name, work, large)
         ratio = times.ratio(many, few)
-        return [work, times[few], times[many], f"{ratio:.2f}", str(at_most(TENFOLD_BUDGET, ratio))]
+        return [work, times[few], times[many], f"{ratio:.2f}", at_most(TENFOLD_BUDGET, ratio)]
 
-    head = ["The sprint", f"{small} tasks, ms", f"{large} tasks, ms", "Ratio", "Goal"]
+    head = ["The sprint", f"{small} tasks, ms", f"{large} tasks, ms", "Ratio", "Budget"]
     return Table(f"`{RECORD.name}` on other kinds of work, {rounds} rounds.", head, [*map(row, OTHER_WORK)])
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.running import Crew
 from tests.support import repository
 
-HOMES = ("HOME", "APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+HOMES = ("HOME", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 
 
 @pytest.fixture(scope="session", autouse=True)

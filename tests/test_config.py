@@ -7,7 +7,7 @@ import platformdirs
 import pytest
 
 from kyro.domain.settings import SETTINGS, variable
-from kyro.store import userfile
+from kyro.store import user_folders, userfile
 from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 from tests.support import KYRO, ROOT
@@ -168,9 +168,11 @@ def test_a_secret_is_masked_when_shown_and_kept_out_of_the_shared_file(project):
 
 
 @pytest.mark.parametrize("xdg", ["", "/somewhere"])
-def test_the_user_folder_is_the_platforms(monkeypatch, xdg):
+def test_the_user_folders_are_the_platforms(monkeypatch, xdg):
     monkeypatch.setenv("XDG_CONFIG_HOME", xdg)
+    monkeypatch.setenv("XDG_CACHE_HOME", xdg)
     assert userfile.path().parent == platformdirs.user_config_path("kyro", appauthor=False, roaming=True)
+    assert user_folders.cache() == platformdirs.user_cache_path("kyro", appauthor=False)
 
 
 def test_doctor_notices_another_kyro_and_a_missing_git(project):

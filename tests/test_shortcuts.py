@@ -7,6 +7,7 @@ import mmap
 import os
 from contextlib import ExitStack
 
+import psutil
 import pytest
 
 from kyro.store import jsonfile
@@ -183,6 +184,21 @@ def test_a_binary_file_that_was_only_touched_is_no_change(project, others):
         os.utime(file, (1, 1))
     edited.write_bytes(b"\0new")
     assert files_in_evidence(project, "T1") == checkout.uncommitted(project.root) == ["z.png"]
+
+
+def test_a_scope_is_measured_from_its_own_start_whichever_was_recorded_last(remembering):
+    remembering.plan(scope="blog")
+    remembering.write("post.txt", "Hello\n")
+    for _ in range(2):
+        for scope, task_id in (("blog", "T1"), ("shop", "T3")):
+            answer = remembering.ok("record-evidence", task_id, "--summary", "Made.", "--scope", scope)
+            assert answer["evidence"]["files_changed"] == ["post.txt"]
+
+
+def test_a_refusal_leaves_no_git_running(remembering):
+    before = psutil.Process().children()
+    remembering.refused("TASK_NOT_FOUND", "record-evidence", "T9", "--summary", "Made.")
+    assert set(psutil.Process().children()) <= set(before)
 
 
 def test_git_reads_no_file_that_is_remembered(remembering):

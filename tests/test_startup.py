@@ -29,11 +29,16 @@ def test_everyday_writes_import_no_heavy_library(project):
         assert not imported(project, *words.split()) & (HEAVY | ON_REQUEST), words
 
 
-def test_state_that_git_brought_is_validated_once(project):
+@pytest.mark.parametrize("is_fresh_clone", [False, True])
+def test_state_that_git_brought_is_validated_once(project, is_fresh_clone):
     project.plan()
+    if is_fresh_clone:
+        project.commit()
+        project.git("clean", "-qxdf")
     with project.editing() as state:
         state["title"] = "Pulled"
-    assert ["jsonschema_rs" in imported(project, "status") for _ in range(2)] == [True, False]
+    assert "jsonschema_rs" in imported(project, "status")
+    assert not imported(project, "status") & (FOR_WRITING | ON_REQUEST)
 
 
 def test_the_cached_overview_of_scopes_follows_every_change_and_survives_damage(project):

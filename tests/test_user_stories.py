@@ -131,6 +131,16 @@ def test_a_read_from_any_depth_finds_the_root_and_creates_nothing(project):
     assert len(list((project.root / "a").rglob("*"))) == 3
 
 
+def test_reads_create_nothing_in_a_fresh_clone(passed):
+    passed.plan(scope="blog")
+    passed.commit()
+    passed.git("clean", "-qxdf")
+    files = set(passed.root.rglob("*"))
+    for words in ("status", "status full --scope shop", "next --scope shop", "scope list"):
+        passed.ok(*words.split())
+    assert set(passed.root.rglob("*")) == files
+
+
 def test_no_verb_touches_the_index_or_the_users_files(passed):
     passed.write("README.md", "Staged.\n")
     passed.git("add", "README.md")

@@ -7,17 +7,17 @@ from pathlib import Path
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
 from huggingface_hub import snapshot_download
-from platformdirs import user_cache_path
 
 from kyro.domain.errors import invalid
 from kyro.domain.text import shorten
+from kyro.store import user_folders
 
 FILES = ["onnx/model.onnx", "config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
 
 
 def load_model(name: str, show: Callable[[str], None]) -> TextEmbedding:
     """`name` is a Hugging Face repository or an absolute folder, holding a mean-pooled ONNX sentence model."""
-    cache = user_cache_path("kyro", appauthor=False) / "models"
+    cache = user_folders.cache() / "models"
     folder = name if Path(name).is_absolute() else _fetch(name, cache, show)
     # fastembed's own name for a model would bring its own file layout.
     alias = f"kyro:{name}"

@@ -72,7 +72,7 @@ def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earli
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
-    if not stamped and not recheck and workspace.cache.is_dir() and _is_as_kyro_writes_it(data, state):
+    if not stamped and not recheck and _is_as_kyro_writes_it(data, state):
         put_stamp(workspace, path, data)
         stamped = True
     return Reading(state, data, stamped)

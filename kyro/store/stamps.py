@@ -9,7 +9,7 @@ from xxhash import xxh3_64_hexdigest
 from kyro import __version__
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
-from kyro.store import jsonfile
+from kyro.store import cache, jsonfile
 from kyro.store.workspace import Workspace, read_quietly
 
 
@@ -23,7 +23,7 @@ def mark(content: bytes | None) -> str | None:
 
 
 def stamp_file(workspace: Workspace, path: Path) -> Path:
-    return workspace.cache / "validated" / path.relative_to(workspace.home)
+    return cache.folder(workspace) / "validated" / path.relative_to(workspace.home)
 
 
 def is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
@@ -32,7 +32,7 @@ def is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
 
 
 def put_stamp(workspace: Workspace, path: Path, data: bytes) -> None:
-    workspace.cache_quietly(stamp_file(workspace, path), stamp(data))
+    cache.keep(workspace, stamp_file(workspace, path), stamp(data))
 
 
 def version(stat: os.stat_result) -> str:
@@ -50,7 +50,7 @@ def version_of(file: str) -> str:
 
 def read_cache(workspace: Workspace, name: str) -> Json:
     """Empty if it is missing, damaged or another release's."""
-    checksum, _, rows = read_quietly(workspace.cache / name).partition(b"\n")
+    checksum, _, rows = read_quietly(cache.folder(workspace) / name).partition(b"\n")
     found: Json = jsonfile.decode(rows) if checksum == stamp(rows) else {}
     return found
 
@@ -58,4 +58,4 @@ def read_cache(workspace: Workspace, name: str) -> Json:
 def write_cache(workspace: Workspace, name: str, content: Json) -> None:
     with suppress(KyroError):  # A title may hold half of a surrogate pair.
         rows = jsonfile.encode(content)
-        workspace.cache_quietly(workspace.cache / name, stamp(rows) + b"\n" + rows)
+        cache.keep(workspace, cache.folder(workspace) / name, stamp(rows) + b"\n" + rows)

@@ -9,9 +9,9 @@ from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
 from kyro.domain.questions import OPENING
 from kyro.domain.routing import store_derived
-from kyro.store import jsonfile, landing, load, schemas
+from kyro.store import cache, jsonfile, landing, load, schemas
 from kyro.store.locks import held_lock
-from kyro.store.stamps import stamp, stamp_file
+from kyro.store.stamps import put_stamp
 from kyro.store.undo import Replacement, linked
 from kyro.store.workspace import Workspace, read_if_any
 
@@ -76,9 +76,10 @@ class Transaction:
             self.replaced = [linked(self.workspace, index, document) for index, document in enumerate(self.replaced)]
             landing.land(self.workspace, writes, commit_point)
             self.written = list(writes)
-            for path, _, data, _ in self.replaced:
-                with suppress(OSError, KyroError):  # Without its stamp, a file is only validated again.
-                    self.workspace.prepare(stamp_file(self.workspace, path)).write_bytes(stamp(data))
+            with suppress(OSError, KyroError):  # Without its stamp, a file is only validated again.
+                for path, _, data, _ in self.replaced:
+                    cache.make(self.workspace)
+                    put_stamp(self.workspace, path, data)
         self._readings.clear()
         return bool(writes)
 

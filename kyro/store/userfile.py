@@ -1,7 +1,6 @@
 """The user's config.toml, which holds settings for every project."""
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,18 +8,13 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.nested import leaves
 from kyro.log import note
+from kyro.store import user_folders
 
 MAX_BYTES = 2**20
 
 
 def path() -> Path:
-    """The folder is platformdirs' roaming `user_config_dir`. Importing that would slow every brief by a tenth."""
-    if sys.platform == "win32":
-        folder = os.environ.get("APPDATA") or "~/AppData/Roaming"
-    elif not Path(folder := os.environ.get("XDG_CONFIG_HOME", "")).is_absolute():
-        folder = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
-    # Path.expanduser raises for an account without a home, as containers have.
-    return Path(os.path.expanduser(folder), "kyro", "config.toml")  # noqa: PTH111
+    return user_folders.config() / "config.toml"
 
 
 def read() -> Json:

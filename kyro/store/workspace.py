@@ -1,7 +1,6 @@
 """Finding the workspace, and where each of Kyro's files lives in it."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,12 +83,6 @@ class Workspace(NamedTuple):
     def _is_behind_a_link_and_written_in_place(self, path: Path, real: Path) -> bool:
         in_place = any(map(path.is_relative_to, (self.personal, self.cache, self.home / "trace")))
         return in_place and real != self.home.resolve() / path.relative_to(self.home)
-
-    def cache_quietly(self, path: Path, content: bytes) -> None:
-        """For reads. They create no folder in a clone that nothing has written to, and never fail over the cache."""
-        if self.cache.is_dir():
-            with suppress(OSError, KyroError):
-                self.prepare(path).write_bytes(content)
 
 
 def discover(start: Path) -> Workspace:

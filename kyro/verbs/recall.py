@@ -50,7 +50,7 @@ def _backends(session: Session, semantic: bool, warnings: list[str]) -> list[Bac
         return backends
     from kyro.extras import require_extra
 
-    require_extra("semantic", "fastembed", "platformdirs")
+    require_extra("semantic", "fastembed")
     from kyro.memory.semantic import semantic_backend
 
     return [*backends, semantic_backend(setting(session.workspace, "memory.model"), session.show)]

@@ -9,7 +9,7 @@ from kyro.domain.text import counted, listing
 from kyro.extras import require_extra
 from kyro.hosts import installation
 from kyro.hosts.settings import MCP_SERVERS
-from kyro.store import jsonfile
+from kyro.store import cache, jsonfile
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import read_if_any
@@ -83,7 +83,7 @@ def set_up(documents: Transaction) -> None:
         documents.put_file(home / name, _with_lines(home / name, lines))
     if not documents.dry_run:
         register_driver(documents.workspace.root)
-        documents.workspace.prepare(documents.workspace.cache / "validated")
+        cache.make(documents.workspace)
 
 
 def _hosts(agents: Sequence[str]) -> set[str]:

@@ -1,0 +1,49 @@
+"""Where what Kyro has learnt is kept.
+
+A read creates nothing in a clone that nothing has written to, so until then it is kept in the user's cache folder.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from kyro.domain.errors import KyroError
+from kyro.store import user_folders
+from kyro.store.workspace import Workspace
+
+CLONES_KEPT = 100
+
+
+def make(workspace: Workspace) -> None:
+    workspace.prepare(workspace.cache / ".gitignore")
+
+
+def folder(workspace: Workspace) -> Path:
+    return workspace.cache if workspace.cache.is_dir() else _users_folder(workspace)
+
+
+def keep(workspace: Workspace, file: Path, content: bytes) -> None:
+    """`file` is under `folder`. Nothing fails over the cache."""
+    with suppress(OSError, KyroError):
+        if file.is_relative_to(workspace.cache):
+            workspace.prepare(file).write_bytes(content)
+        elif file.is_absolute():
+            _make_room_for(_users_folder(workspace))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+
+
+def _users_folder(workspace: Workspace) -> Path:
+    return user_folders.cache() / "clones" / xxh3_64_hexdigest(os.fsencode(workspace.root))
+
+
+def _make_room_for(clone: Path) -> None:
+    if clone.is_dir():
+        return
+    import shutil
+
+    clone.mkdir(0o700, parents=True)
+    for old in sorted(clone.parent.iterdir(), key=os.path.getmtime)[:-CLONES_KEPT]:
+        shutil.rmtree(old, ignore_errors=True)

@@ -1,0 +1,65 @@
+"""What reads keep in the user's cache folder, for a clone that nothing has written to."""
+
+import os
+import shutil
+
+import pytest
+
+from kyro.store import cache, user_folders
+from kyro.store.workspace import Workspace
+from tests.support import Project
+
+
+@pytest.fixture
+def fresh(project, home):
+    project.plan()
+    project.commit()
+    project.git("clean", "-qxdf")
+    return project
+
+
+def kept(project):
+    return [path for path in cache.folder(Workspace(project.root)).rglob("*") if path.is_file()]
+
+
+def test_damage_after_a_read_is_still_refused(fresh):
+    fresh.ok("status")
+    assert kept(fresh)
+    with fresh.editing() as state:
+        state["activeSprint"]["phases"] = "none"
+    fresh.refused("INVALID_SPRINT_SHAPE", "status")
+
+
+def test_a_damaged_or_unwritable_cache_changes_no_answer(fresh):
+    answer = fresh.ok("status")
+    for file in kept(fresh):
+        file.write_bytes(b"\xff")
+    assert fresh.ok("status") == answer
+    shutil.rmtree(user_folders.cache())
+    user_folders.cache().write_text("Not a folder.")
+    assert fresh.ok("status") == answer
+
+
+def test_a_write_moves_the_cache_into_the_clone(fresh):
+    fresh.ok("status")
+    assert cache.folder(Workspace(fresh.root)).is_relative_to(user_folders.cache())
+    fresh.ok("debt", "add", "--title", "Mine")
+    assert cache.folder(Workspace(fresh.root)) == fresh.home / ".cache"
+    assert ".cache" not in fresh.git("status", "--porcelain")
+
+
+def test_an_account_without_a_home_keeps_nothing(fresh, monkeypatch):
+    monkeypatch.setattr(os.path, "expanduser", lambda path: path)
+    monkeypatch.delenv("LOCALAPPDATA")
+    files = set(fresh.root.rglob("*"))
+    fresh.ok("status")
+    assert set(fresh.root.rglob("*")) == files
+
+
+def test_only_the_newest_clones_are_kept(fresh, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "CLONES_KEPT", 2)
+    clones = [Project(shutil.copytree(fresh.root, tmp_path / f"clone-{n}")) for n in range(3)]
+    for second, clone in enumerate(clones):
+        clone.ok("status")
+        os.utime(cache.folder(Workspace(clone.root)), (second, second))
+    assert [bool(kept(clone)) for clone in clones] == [False, True, True]
