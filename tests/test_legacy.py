@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.following import follow_to_the_end
-from tests.support import Project, find
+from tests.support import Project, find, task
 
 AT = "2026-03-02T10:00:00.000Z"
 READS = ["next", "status", "status full", "status debt", "scope list", "debt list", "rule list --all", "doctor"]
@@ -279,3 +279,15 @@ def test_a_single_settings_file_is_read_and_split_when_written(tmp_path):
     after = project.ok("next")
     assert (after["scope"], after["principles"], after["delegationEnabled"]) == ("mall", [principle], True)
     assert not {"activeScope", "execution"} & json.loads((project.home / "project.json").read_bytes()).keys()
+
+
+@pytest.mark.parametrize("words", ["status", "next", "scope inspect", "doctor", "debt add --title Later"])
+def test_a_pass_that_falls_to_an_edit_of_the_file_is_named_with_its_cause(project, words):
+    project.plan(task("T1"), task("T2"))
+    project.finish("T1")
+    project.finish("T2")
+    assert "not what was reviewed" not in project.text(*words.split())
+    with project.editing() as state:
+        evidence = find(state, "T2")["evidence"]
+        evidence["recordedAt"] = evidence["recordedAt"].replace("Z", "+00:00")
+    assert "not what was reviewed: T2\n" in project.text(*words.split())

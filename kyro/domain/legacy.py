@@ -1,13 +1,14 @@
 """Reading state that Kyro did not just write: older versions', another clone's, or a hand's."""
 
 from copy import deepcopy
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from kyro.domain.digests import digest
 from kyro.domain.model import Evidence, Json, State, Task, Verdict
 from kyro.domain.review import unanswered_criteria
 from kyro.domain.seals import seal, void_broken_passes, void_verdict
 from kyro.domain.tasks import active_sprint, all_tasks
+from kyro.domain.text import listing
 
 STATE: Json = {
     "status": "planning",
@@ -39,9 +40,15 @@ TASK: Json = {
 }
 EVIDENCE: Json = {"validation": [], "files_changed": [], "by": "maker", "recordedAt": ""}
 VERDICT: Json = {"checked_criteria": [], "findings": [], "by": "checker", "reviewedAt": ""}
+NO_LONGER_PASSED = "these passes do not count, because the task or its evidence in sprint.json is not what was reviewed"
 
 
-def upgrade(stored: Json) -> State:
+class Upgraded(NamedTuple):
+    state: State
+    warnings: list[str]
+
+
+def upgrade(stored: Json) -> Upgraded:
     """Fill in what the writer left out, and keep only the passes that still stand. Nothing is dropped but caches."""
     _fill(stored, STATE)
     _fill(stored["spec"], SPEC)
@@ -54,10 +61,12 @@ def upgrade(stored: Json) -> State:
         _fill(sprint, SPRINT)
         for phase in sprint["phases"]:
             _fill(phase, PHASE)
+    judged = [task for task in all_tasks(state) if task.get("verdict")]
     for task in all_tasks(state):
         _upgrade_task(state, task)
     void_broken_passes(state)
-    return state
+    fallen = [task["id"] for task in judged if not task["verdict"]]
+    return Upgraded(state, [f"{NO_LONGER_PASSED}: {listing(fallen)}"] if fallen else [])
 
 
 def _fill(record: Any, defaults: Json) -> None:

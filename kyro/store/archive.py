@@ -26,7 +26,7 @@ def read_snapshot(read: Reader, scope: str, name: str) -> Sprint:
     data, shown = read(name)
     sprint = jsonfile.parse(data, shown, "kyro doctor --artifacts")
     holder = {"schemaVersion": 4, "scope": scope, "title": "", "roadmap": {"sprints": []}, "activeSprint": sprint}
-    return active_sprint(upgrade(checked(holder, shown, "sprint")))
+    return active_sprint(upgrade(checked(holder, shown, "sprint")).state)
 
 
 def read_faults(read: Reader, entry: LedgerEntry) -> list[str]:

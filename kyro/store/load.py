@@ -24,6 +24,7 @@ class Reading(NamedTuple):
     state: State
     data: bytes
     is_stamped: bool
+    warnings: list[str]
 
     def route(self) -> Route:
         return stored_route(self.state) if self.is_stamped else route(self.state)
@@ -51,6 +52,10 @@ def parse_checked(data: bytes, name: str, schema: str) -> Json:
 
 
 def parse_state(data: bytes, name: str) -> State:
+    return _upgraded(data, name)[0]
+
+
+def _upgraded(data: bytes, name: str) -> tuple[State, list[str]]:
     from kyro.domain.legacy import upgrade
 
     return upgrade(parse_checked(data, name, "sprint"))
@@ -68,14 +73,14 @@ def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earli
         return earlier
     data = jsonfile.read_bytes(path, name)
     stamped = not recheck and is_stamped(workspace, path, data)
-    state: State = jsonfile.decode(data) if stamped else parse_state(data, name)
+    state, warnings = (cast(State, jsonfile.decode(data)), []) if stamped else _upgraded(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
     if not stamped and not recheck and _is_as_kyro_writes_it(data, state):
         put_stamp(workspace, path, data)
         stamped = True
-    return Reading(state, data, stamped)
+    return Reading(state, data, stamped, warnings)
 
 
 def _is_as_kyro_writes_it(data: bytes, state: State) -> bool:

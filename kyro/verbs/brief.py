@@ -60,7 +60,8 @@ def context_pack(session: Session, *, task_id: str | None = None, verbosity: str
     if not has_scope(session):
         return Answer(build_brief(session.workspace, None, task_id, verbosity))
     reading = read_chosen(session)
-    return Answer(build_brief(session.workspace, reading.state, task_id, verbosity, reading.route()))
+    brief = build_brief(session.workspace, reading.state, task_id, verbosity, reading.route())
+    return Answer(brief | {"warnings": [*reading.warnings, *brief["warnings"]]})
 
 
 def with_next_step(change: "Change", answer: Answer) -> Answer:

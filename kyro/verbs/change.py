@@ -32,7 +32,9 @@ class Change:
     @property
     def state(self) -> State:
         if self._state is None:
-            self._state = self.documents.state(scope_name(self.session))
+            scope = scope_name(self.session)
+            self._state = self.documents.state(scope)
+            self.warnings += self.documents.reading(scope).warnings
             require_not_retired(self._state)
         return self._state
 

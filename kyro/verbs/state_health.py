@@ -9,7 +9,7 @@ from kyro.domain.model import Project, State
 from kyro.domain.policy import DEFAULT_LEVELS
 from kyro.domain.text import counted, listing, repeated
 from kyro.store import archive, trace
-from kyro.store.load import LEARNINGS_FILE, load_learnings, load_local, load_policy, load_project, load_state
+from kyro.store.load import LEARNINGS_FILE, load_learnings, load_local, load_policy, load_project, read_scope
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Session, require_scope
 
@@ -70,10 +70,14 @@ def _repeated_ids(project: Project) -> list[str]:
 
 def _scope(workspace: Workspace, scope: str, *, artifacts: bool, traces: bool) -> Iterator[Diagnosis]:
     try:
-        state = load_state(workspace, scope, recheck=True)
+        reading = read_scope(workspace, scope, recheck=True)
     except KyroError as error:
         yield Diagnosis("FAIL", scope, error.message, error.remedy)
         return
+    state = reading.state
+    for warning in reading.warnings:
+        file = workspace.relative(workspace.sprint_file(scope))
+        yield Diagnosis("WARN", scope, warning, f"review them again, or find the edit and undo it: git diff -- {file}")
     broken = list(structure_findings(state))
     yield from (Diagnosis("FAIL", scope, finding.detail, finding.remedy) for finding in broken)
     if not broken:

@@ -36,7 +36,7 @@ def _without_scope(workspace: Workspace) -> Json:
     else:
         action, command = "init", first_command(set_up=workspace.exists)
     empty: Json = dict.fromkeys(("scope", "status", "objective", "activeSprint", "nextTask"))
-    counts: Json = {"blockers": [], "openDebtCount": 0, "pendingReviewCount": 0}
+    counts: Json = {"blockers": [], "warnings": [], "openDebtCount": 0, "pendingReviewCount": 0}
     return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
 
 
@@ -59,6 +59,7 @@ def _scope_status(session: Session, reading: Reading, mode: str) -> Json:
         "pendingReviewCount": sum(map(awaits_review, tasks)),
         "taskSummary": task_summary(tasks),
         "bootstrapRemedy": None,
+        "warnings": reading.warnings,
     }
     if mode == "full":
         data |= _full(state)

@@ -46,6 +46,7 @@ def _brief(data: Json, bar: Bar) -> list[str]:
             f"  {bar(data['taskSummary'])}{progress(data['taskSummary'])}",
         ]
     lines += section("Blockers", list(map(blocker_line, data["blockers"])))
+    lines += [f"Warning: {warning}" for warning in data["warnings"]]
     return lines + ([f"Open debt: {data['openDebtCount']}"] if data["openDebtCount"] else [])
 
 
