@@ -205,13 +205,19 @@ def test_git_reads_no_file_that_is_remembered(remembering):
     assert "--numstat" not in remembering.run("record-evidence", "T3", "--summary", "Made.", "-v").err
 
 
+def misremember(workspace, digest):
+    cache = read_cache(workspace, known_changes.CACHE)
+    assert cache["files"].keys() == {"old.txt", "new.txt"}
+    files = {path: [row, version, digest] for path, (row, version, _) in cache["files"].items()}
+    write_cache(workspace, known_changes.CACHE, cache | {"files": files})
+
+
 def test_a_cache_that_someone_committed_hides_nothing(remembering, tmp_path):
     workspace, honest = Workspace(remembering.root), remembering.task("T1")["evidence"]["fingerprint"]["new.txt"]
     remembering.write("new.txt", "99\n")
     remembering.commit()
     remembering.ok("checkpoint", "task-complete", "T3")
-    cache = read_cache(workspace, known_changes.CACHE)
-    write_cache(workspace, known_changes.CACHE, cache | {"digests": dict.fromkeys(cache["digests"], honest)})
+    misremember(workspace, honest)
     remembering.git("add", "--force", str(workspace.cache))
     remembering.commit()
     remembering.git("clone", "-q", ".", str(tmp_path / "clone"))
@@ -219,10 +225,7 @@ def test_a_cache_that_someone_committed_hides_nothing(remembering, tmp_path):
 
 
 def test_a_digest_that_is_remembered_wrongly_gives_no_task_the_file_of_another(remembering):
-    workspace = Workspace(remembering.root)
-    cache = read_cache(workspace, known_changes.CACHE)
-    assert len(cache["digests"]) == 2
-    write_cache(workspace, known_changes.CACHE, cache | {"digests": dict.fromkeys(cache["digests"], "0" * 64)})
+    misremember(Workspace(remembering.root), "0" * 64)
     assert files_in_evidence(remembering, "T3") == []
 
 

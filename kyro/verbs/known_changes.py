@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from kyro.domain.model import Fingerprint, Json
 from kyro.store.stamps import read_cache, version, version_of, write_cache
@@ -11,12 +12,14 @@ from kyro.store.workspace import Workspace
 from kyro.worktree import differences
 from kyro.worktree.fingerprint import OUTSIDE_STATE, counts, fingerprint
 
-CACHE = "contents.json"
+CACHE = "changes.json"
 # File systems round times, FAT to two seconds, so a file newer than this could change again and look the same.
 SETTLED_AFTER_NS = 3 * 10**9
 # What it costs to open a file, and to save one entry of the cache, each as the bytes that could be read meanwhile.
 OPENING_COST, SAVING_COST = 2**14, 2**7
 ChangesSince = Callable[[str | None], Fingerprint]
+# Each file's row, stat version and digest. The version is empty where the row alone tells of every change.
+Files = dict[str, tuple[str, str, str | None]]
 
 
 @contextmanager
@@ -30,37 +33,41 @@ def known_changes(workspace: Workspace) -> Iterator[ChangesSince]:
     with differences.looking(root, likely, OUTSIDE_STATE) if likely else nullcontext() as early:
 
         def since(commit: str | None) -> Fingerprint:
+            # Before the wait for git, which has the other core meanwhile.
+            untouched = _untouched(root, cache.get("files", {}))
             rows = early() if early and commit == likely else differences.seem_changed(root, commit, OUTSIDE_STATE)
-            return _digests(workspace, commit, rows, cache.get("digests", {}), settled_by)
+            return _digests(workspace, commit, rows, untouched, settled_by)
 
         yield since
 
 
+def _untouched(root: Path, files: Files) -> Files:
+    folder = f"{root}/"
+    return {path: seen for path, seen in files.items() if not (was := seen[1]) or was == _version(folder + path)}
+
+
 def _digests(
-    workspace: Workspace, commit: str | None, rows: differences.Rows, cached: Fingerprint, settled_by: int
+    workspace: Workspace, commit: str | None, rows: differences.Rows, untouched: Files, settled_by: int
 ) -> Fingerprint:
     root = workspace.root
-    # git has just looked at every tracked file, so one that is remembered by its row alone needs no second look.
-    keys = {
-        path: key if (key := row + path) in cached else _with_version(key, f"{root}/{path}", settled_by)
-        for path, row in rows.items()
-    }
-    known = {path: cached[key] for path, key in keys.items() if key in cached}
+    known = {path: digest for path, (row, _, digest) in untouched.items() if row == rows.get(path)}
     unknown = {path: row for path, row in rows.items() if path not in known and counts(path)}
     read = fingerprint(root, differences.really_changed(root, commit, OUTSIDE_STATE, unknown))
     # This look comes after the reading, so no file changed between git's answer and its digest.
-    learnt = {path: stat for path in read if keys[path] and (stat := _settled(f"{root}/{path}", settled_by))}
+    learnt = {path: stat for path in read if (stat := _settled(f"{root}/{path}", settled_by))}
     if sum(OPENING_COST + stat.st_size for stat in learnt.values()) > SAVING_COST * len(known):
-        keys |= {path: rows[path] + path for path in differences.told_by_row(root, learnt, rows)}
-        digests = {keys[path]: known[path] for path in known} | {keys[path]: read[path] for path in learnt}
-        write_cache(workspace, CACHE, {"clone": _clone(workspace), "commit": commit, "digests": digests})
+        by_row = differences.told_by_row(root, learnt, rows)
+        files = {path: untouched[path] for path in known}
+        files |= {path: (rows[path], "" if path in by_row else version(learnt[path]), read[path]) for path in learnt}
+        write_cache(workspace, CACHE, {"clone": _clone(workspace), "commit": commit, "files": files})
     return known | read
 
 
-def _with_version(key: str, file: str, settled_by: int) -> str:
-    """Empty for a file that cannot be remembered yet."""
-    stat = _settled(file, settled_by)
-    return f"{key}\0{version(stat)}" if stat else ""
+def _version(file: str) -> str | None:
+    try:
+        return version(os.lstat(file))
+    except OSError:
+        return None
 
 
 def _settled(file: str, settled_by: int) -> os.stat_result | None:
