@@ -17,7 +17,11 @@ TENFOLD_BUDGET = 2
 SAME_BUDGET = 1.2
 MEMORY_BUDGET_MB = 100
 DOCTOR_BUDGET = 40
-OTHER_WORK = {"edits existing files": {"edits": True}, "commits nothing": {"commits": False}}
+OTHER_WORK = {
+    "edits existing files": {"edits": True},
+    "commits nothing": {"commits": False},
+    "edits existing files and commits nothing": {"edits": True, "commits": False},
+}
 
 
 class Variant(NamedTuple):
