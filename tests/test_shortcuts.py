@@ -5,12 +5,14 @@ import hashlib
 import json
 import mmap
 import os
+import tracemalloc
 from contextlib import ExitStack
 
 import psutil
 import pytest
 
 from kyro.store import jsonfile
+from kyro.store.load import load_state
 from kyro.store.stamps import read_cache, write_cache
 from kyro.store.workspace import Workspace
 from kyro.verbs import known_changes
@@ -260,3 +262,14 @@ def test_a_file_holds_only_its_own_bytes_whole(tmp_path, size):
     others = {data[:-1], data + b"a", data[:-1] + b"b", b"b" + data[1:]} - {data}
     assert jsonfile.holds(file, data)
     assert not any(jsonfile.holds(file, other) for other in others)
+
+
+def test_a_program_that_reads_again_and_again_is_left_holding_one_state(project):
+    project.plan(*(task(f"T{n}") for n in range(1, 301)))
+    workspace, held = Workspace(project.root), []
+    tracemalloc.start()
+    for _ in range(10):
+        load_state(workspace, *workspace.scopes())
+        held.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert held[-1] < 2 * held[0]

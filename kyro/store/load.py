@@ -16,6 +16,9 @@ from kyro.store.workspace import Workspace
 
 LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
+# Freeing a state takes a third as long as parsing it, and a command is about to end anyway. So the latest is kept
+# here, and the list holds itself too, or Python would free it as it shuts down.
+_latest: list[object] = []
 
 
 class Reading(NamedTuple):
@@ -71,6 +74,7 @@ def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earli
     name = workspace.relative(path)
     if earlier and jsonfile.holds(path, earlier.data):
         return earlier
+    _latest.clear()
     data = jsonfile.read_bytes(path, name)
     stamped = not recheck and is_stamped(workspace, path, data)
     state, warnings = (cast(State, jsonfile.decode(data)), []) if stamped else _upgraded(data, name)
@@ -80,6 +84,7 @@ def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earli
     if not stamped and not recheck and _is_as_kyro_writes_it(data, state):
         put_stamp(workspace, path, data)
         stamped = True
+    _latest[:] = [state, _latest]
     return Reading(state, data, stamped, warnings)
 
 
