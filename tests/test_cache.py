@@ -48,6 +48,15 @@ def test_a_write_moves_the_cache_into_the_clone(fresh):
     assert ".cache" not in fresh.git("status", "--porcelain")
 
 
+def test_a_cache_folder_inside_the_repository_is_not_taken_for_work(fresh, monkeypatch):
+    for name in ("XDG_CACHE_HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(fresh.root / "ci-cache"))
+    fresh.ok("status")
+    assert cache.folder(Workspace(fresh.root)).is_relative_to(fresh.root / "ci-cache")
+    assert kept(fresh)
+    assert not fresh.git("status", "--porcelain")
+
+
 def test_an_account_without_a_home_keeps_nothing(fresh, monkeypatch):
     monkeypatch.setattr(os.path, "expanduser", lambda path: path)
     monkeypatch.delenv("LOCALAPPDATA")

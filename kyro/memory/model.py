@@ -39,6 +39,7 @@ def _fetch(name: str, cache: Path, show: Callable[[str], None]) -> str:
             return folder
     show(f"Downloading {name} to {cache}, once.")
     try:
+        user_folders.make_cache()
         return snapshot_download(name, cache_dir=cache, allow_patterns=FILES)
     except Exception as error:  # Its HTTP client's errors come through as they are.
         remedy = "check the network and memory.model, or search by words alone with --text-only"

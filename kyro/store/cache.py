@@ -29,7 +29,7 @@ def keep(workspace: Workspace, file: Path, content: bytes) -> None:
     with suppress(OSError, KyroError):
         if file.is_relative_to(workspace.cache):
             workspace.prepare(file).write_bytes(content)
-        elif file.is_absolute():
+        elif file.is_absolute():  # Otherwise the account has no home.
             _make_room_for(_users_folder(workspace))
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
@@ -44,6 +44,7 @@ def _make_room_for(clone: Path) -> None:
         return
     import shutil
 
+    user_folders.make_cache()
     clone.mkdir(0o700, parents=True)
     for old in sorted(clone.parent.iterdir(), key=os.path.getmtime)[:-CLONES_KEPT]:
         shutil.rmtree(old, ignore_errors=True)

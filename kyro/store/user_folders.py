@@ -20,6 +20,12 @@ def cache() -> Path:
     return _xdg("XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
 
 
+def make_cache() -> None:
+    """CI jobs often put it inside the repository, where its files would count as the sprint's work."""
+    cache().mkdir(parents=True, exist_ok=True)
+    (cache() / ".gitignore").write_bytes(b"*\n")
+
+
 def _xdg(variable: str, default: str) -> Path:
     folder = os.environ.get(variable, "")
     return _kyro_in(folder if Path(folder).is_absolute() else default)
