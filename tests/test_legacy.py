@@ -286,8 +286,8 @@ def test_a_pass_that_falls_to_an_edit_of_the_file_is_named_with_its_cause(projec
     project.plan(task("T1"), task("T2"))
     project.finish("T1")
     project.finish("T2")
-    assert "not what was reviewed" not in project.text(*words.split())
+    assert "what was reviewed" not in project.text(*words.split())
     with project.editing() as state:
         evidence = find(state, "T2")["evidence"]
         evidence["recordedAt"] = evidence["recordedAt"].replace("Z", "+00:00")
-    assert "not what was reviewed: T2\n" in project.text(*words.split())
+    assert "no longer holds what was reviewed: T2\n" in project.text(*words.split())

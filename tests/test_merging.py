@@ -119,6 +119,19 @@ def test_a_pass_does_not_land_on_a_definition_that_it_did_not_see(branches, proj
     assert [row["standing"] for row in project.ok("status", "full")["tasks"]] == ["pending", "passed", "pending"]
 
 
+def test_a_pass_that_falls_to_an_edit_on_one_side_is_named(branches, project):
+    with branches.on("main"):
+        project.finish("T1")
+    project.git("tag", "-f", "start")
+    with branches.on("side"), project.editing() as state:
+        find(state, "T1")["evidence"]["summary"] = "Reworded."
+    with branches.on("main"):
+        project.ok("debt", "add", "--title", "Later")
+    (note,) = [line for line in branches.merge().splitlines() if "what was reviewed" in line]
+    assert note.startswith("kyro: on their side")
+    assert note.endswith(": T1")
+
+
 def test_a_pass_does_not_land_on_evidence_that_it_did_not_see(branches, project):
     with branches.on("main"):
         project.ok("record-evidence", "T1", "--summary", "First.")

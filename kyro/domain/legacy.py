@@ -40,7 +40,7 @@ TASK: Json = {
 }
 EVIDENCE: Json = {"validation": [], "files_changed": [], "by": "maker", "recordedAt": ""}
 VERDICT: Json = {"checked_criteria": [], "findings": [], "by": "checker", "reviewedAt": ""}
-NO_LONGER_PASSED = "these passes do not count, because the task or its evidence in sprint.json is not what was reviewed"
+NO_LONGER_PASSED = "an earlier pass does not count, because sprint.json no longer holds what was reviewed"
 
 
 class Upgraded(NamedTuple):

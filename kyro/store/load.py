@@ -4,7 +4,7 @@ With `recheck`, a file is validated even if it has a stamp: anyone can write one
 """
 
 import os
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from kyro.domain.errors import Code, KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
@@ -13,6 +13,9 @@ from kyro.domain.routing import Route, is_route_stored, route, stored_route
 from kyro.store import jsonfile
 from kyro.store.stamps import is_stamped, put_stamp
 from kyro.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kyro.domain.legacy import Upgraded
 
 LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
@@ -55,10 +58,10 @@ def parse_checked(data: bytes, name: str, schema: str) -> Json:
 
 
 def parse_state(data: bytes, name: str) -> State:
-    return _upgraded(data, name)[0]
+    return parse_upgraded(data, name).state
 
 
-def _upgraded(data: bytes, name: str) -> tuple[State, list[str]]:
+def parse_upgraded(data: bytes, name: str) -> "Upgraded":
     from kyro.domain.legacy import upgrade
 
     return upgrade(parse_checked(data, name, "sprint"))
@@ -77,7 +80,7 @@ def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earli
     _latest.clear()
     data = jsonfile.read_bytes(path, name)
     stamped = not recheck and is_stamped(workspace, path, data)
-    state, warnings = (cast(State, jsonfile.decode(data)), []) if stamped else _upgraded(data, name)
+    state, warnings = (cast(State, jsonfile.decode(data)), []) if stamped else parse_upgraded(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')

@@ -43,7 +43,7 @@ def known_changes(workspace: Workspace) -> Iterator[ChangesSince]:
 
 def _untouched(root: Path, files: Files) -> Files:
     folder = f"{root}/"
-    return {path: seen for path, seen in files.items() if not (was := seen[1]) or was == _version(folder + path)}
+    return {path: seen for path, seen in files.items() if not (was := seen[1]) or was == _lstat_version(folder + path)}
 
 
 def _digests(
@@ -63,7 +63,7 @@ def _digests(
     return known | read
 
 
-def _version(file: str) -> str | None:
+def _lstat_version(file: str) -> str | None:
     try:
         return version(os.lstat(file))
     except OSError:

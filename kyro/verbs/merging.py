@@ -12,7 +12,7 @@ from kyro.domain.model import Json
 from kyro.domain.places import STATE_FOLDER
 from kyro.domain.text import counted
 from kyro.store import conflicts, jsonfile
-from kyro.store.load import checked, parse_checked, parse_state
+from kyro.store.load import checked, parse_checked, parse_state, parse_upgraded
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.store.writing import replace_whole
 from kyro.verbs.change import Change, changing
@@ -53,7 +53,10 @@ def _merged(merge: Merge, name: str, base: bytes | None, ours: bytes, theirs: by
     state = None
     with suppress(KyroError):
         state = parse_state(base or b"", name)
-    merged = merge_state(merge, state, parse_state(ours, f"our {name}"), parse_state(theirs, f"their {name}"))
+    mine, yours = parse_upgraded(ours, f"our {name}"), parse_upgraded(theirs, f"their {name}")
+    for side, upgraded in (("our", mine), ("their", yours)):
+        merge.notes += [f"on {side} side, {warning}" for warning in upgraded.warnings]
+    merged = merge_state(merge, state, mine.state, yours.state)
     return jsonfile.encode(checked(dict(merged), name, "sprint"))
 
 

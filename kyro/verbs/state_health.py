@@ -77,7 +77,8 @@ def _scope(workspace: Workspace, scope: str, *, artifacts: bool, traces: bool) -
     state = reading.state
     for warning in reading.warnings:
         file = workspace.relative(workspace.sprint_file(scope))
-        yield Diagnosis("WARN", scope, warning, f"review them again, or find the edit and undo it: git diff -- {file}")
+        remedy = f"review again, or undo the edit: see `git diff HEAD -- {file}`, or `git log -p` if it is committed"
+        yield Diagnosis("WARN", scope, warning, remedy)
     broken = list(structure_findings(state))
     yield from (Diagnosis("FAIL", scope, finding.detail, finding.remedy) for finding in broken)
     if not broken:
