@@ -9,7 +9,7 @@ from benchmarks.cases import RECORD, REVIEW, VERBS, Case
 from benchmarks.tables import Table, at_most
 from benchmarks.timing import medians, probe, timer
 
-# The tenfold ratios lie within a tenth of their budget, which fewer rounds cannot tell apart.
+# Some tenfold ratios lie within a tenth of their budget, which fewer rounds cannot tell apart.
 ROUNDS = 41
 MANY = 100
 TENFOLD_BUDGET = 2
