@@ -40,10 +40,10 @@ def version(stat: os.stat_result) -> str:
     return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
-def version_of(file: str) -> str:
+def version_of(file: str, *, follow_symlinks: bool = True) -> str:
     """Empty if there is no such file. It takes text, because making a Path for each of many triples the time."""
     try:
-        return version(os.stat(file))  # noqa: PTH116
+        return version(os.stat(file, follow_symlinks=follow_symlinks))  # noqa: PTH116
     except OSError:
         return ""
 

@@ -43,7 +43,11 @@ def known_changes(workspace: Workspace) -> Iterator[ChangesSince]:
 
 def _untouched(root: Path, files: Files) -> Files:
     folder = f"{root}/"
-    return {path: seen for path, seen in files.items() if not (was := seen[1]) or was == _lstat_version(folder + path)}
+    return {
+        path: seen
+        for path, seen in files.items()
+        if not (was := seen[1]) or was == version_of(folder + path, follow_symlinks=False)
+    }
 
 
 def _digests(
@@ -61,13 +65,6 @@ def _digests(
         files |= {path: (rows[path], "" if path in by_row else version(learnt[path]), read[path]) for path in learnt}
         write_cache(workspace, CACHE, {"clone": _clone(workspace), "commit": commit, "files": files})
     return known | read
-
-
-def _lstat_version(file: str) -> str | None:
-    try:
-        return version(os.lstat(file))
-    except OSError:
-        return None
 
 
 def _settled(file: str, settled_by: int) -> os.stat_result | None:
