@@ -273,3 +273,11 @@ def test_a_program_that_reads_again_and_again_is_left_holding_one_state(project)
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert held[-1] < 2 * held[0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a file without the right to run")
+def test_a_block_starts_no_git(remembering, tmp_path, monkeypatch):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / "git").touch()
+    monkeypatch.setenv("PATH", str(tmp_path / "broken"))
+    assert remembering.ok("record-evidence", "T3", "--summary", "No key.", "--status", "blocked")["status"] == "blocked"

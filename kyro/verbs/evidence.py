@@ -14,7 +14,7 @@ from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
 from kyro.domain.tasks import all_tasks, has_passed, proof, sprint_number
 from kyro.domain.text import counted, listing, unique
-from kyro.store.load import load_policy, load_project
+from kyro.store.load import Reading, load_policy, load_project
 from kyro.verbs import gating, scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
@@ -53,15 +53,14 @@ def record_evidence(
     timeout: float | None = None,
 ) -> Answer:
     """Run a task's checks and, if they pass, record it as done."""
+    words = [summary, notes or "", *validation, *run]
+    if status == "blocked":
+        session, _, task, named = _admit(session, task_id, files, words)
+        return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
+
     with known_changes(session.workspace) as known:
-        reading = read_changeable(session)
+        session, reading, task, named = _admit(session, task_id, files, words)
         before = reading.state
-        session = session._replace(scope=before["scope"])
-        task = work.workable_task(before, reading.next_action(), task_id)
-        named = named_files(session, before, files)
-        scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
-        if status == "blocked":
-            return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
         found = examine(session, before, task, known, named, run)
 
     if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in found.commands):
@@ -92,6 +91,17 @@ def record_evidence(
         if outputs:
             change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
         return _conclude(change, current, gates_pass=all(result.passes for result in gates))
+
+
+def _admit(
+    session: Session, task_id: str, files: Sequence[str], words: list[str]
+) -> tuple[Session, Reading, Task, list[str]]:
+    """Refuse what no evidence may hold, and bind the session to the scope that was read."""
+    reading = read_changeable(session)
+    task = work.workable_task(reading.state, reading.next_action(), task_id)
+    named = named_files(session, reading.state, files)
+    scans.refuse_secrets(scans.scan_words("the evidence", words))
+    return session._replace(scope=reading.state["scope"]), reading, task, named
 
 
 def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
