@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from kyro.cli.main import run
 
 ROOT = Path(__file__).parent.parent
@@ -167,3 +169,10 @@ def repository(root):
     project.ok("init")
     project.commit("Start")
     return project
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

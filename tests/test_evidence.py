@@ -5,10 +5,9 @@ import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
-from tests.support import KYRO, task
+from tests.support import KYRO, has_ended, task
 
 DONE = ("record-evidence", "T1", "--summary", "Done.")
 WITH_A_CHILD = "sleep 60 & echo $! > started; mv started child; wait"
@@ -22,10 +21,7 @@ def eventually(condition):
 
 
 def child_has_ended(project):
-    try:
-        return psutil.Process(int((project.root / "child").read_text())).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+    return has_ended(int((project.root / "child").read_text()))
 
 
 def test_evidence_holds_the_runs_and_the_files_that_the_sprint_changed(project):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.running import BOTH_WAYS, job, until, wait_for
-from tests.support import KYRO, find
+from tests.support import KYRO, find, has_ended
 
 STATE = ".agents/kyro/scopes/shop/sprint.json"
 MISDEEDS = {
@@ -127,17 +127,13 @@ def _held_up(project, crew, jobs="1", first=":"):
     return running, psutil.Process(int(pid.read_text()))
 
 
-def _is_gone(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-
-
 @BOTH_WAYS
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
 def test_a_stopped_run_takes_its_workers_along_and_the_next_carries_on(project, crew, how, jobs):
     running, worker = _held_up(project, crew, jobs, f"sed -i 's/Do T1/Forged/' {project.root / STATE}")
     running.send_signal(how)
     assert running.wait() == (-9 if how == signal.SIGKILL else 130)
-    wait_for(lambda: _is_gone(worker))
+    wait_for(lambda: has_ended(worker.pid))
     if how != signal.SIGKILL:
         crew.assert_tidy()
     crew.run("--jobs", jobs)
