@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import pytest
 
+from kyro.domain.archive_content import markdown_digest
 from tests.following import diagnoses
 from tests.support import Project, task
 
@@ -63,6 +64,7 @@ def test_every_digest_of_a_checkpoint_can_be_computed_from_the_format(closed):
     assert "# Sprint 1: First" in story.decode().splitlines()
     assert story.decode().split("## Objective")[1].split()[0] == "Deliver"
     members = {member: canonical(checkpoint[member]) for member in MEMBERS}
+    assert checkpoint["digests"].pop("narrativeContent") == markdown_digest(story)
     assert checkpoint.pop("digests") == members | {"legacySnapshot": sha(snapshot), "narrative": sha(story)}
     commitment = checkpoint["intendedAfterClose"]["ledger"][-1].pop("checkpointSha256")
     assert commitment == canonical(checkpoint)

@@ -1,10 +1,10 @@
 """The close checkpoint, version 1: the whole state before and after a close, and digests that bind it to the ledger."""
 
-import json
 from collections.abc import Iterator
 
+from kyro.domain.archive_content import is_json_of, markdown_digest, narrative_matches
 from kyro.domain.closing import Retro, archive_stem
-from kyro.domain.digests import as_written, canonical, canonical_object, digest, sha256
+from kyro.domain.digests import canonical, canonical_object, digest, sha256
 from kyro.domain.model import Json, LedgerEntry, State
 from kyro.domain.tasks import active_sprint
 
@@ -34,7 +34,8 @@ def build(before: State, after: State, retro: Retro, now: str, facts: Json, file
     }
     after["ledger"][-1]["checkpointSha256"] = _commitment(_members(checkpoint), after["ledger"][-1])
     members = {member: digest(checkpoint[member]) for member in DIGESTED_MEMBERS}
-    return checkpoint | {"digests": members | {name: sha256(content) for name, content in files.items()}}
+    of_bytes = {name: sha256(content) for name, content in files.items()}
+    return checkpoint | {"digests": members | of_bytes | {"narrativeContent": markdown_digest(files["narrative"])}}
 
 
 def _members(checkpoint: Json) -> dict[str, bytes]:
@@ -60,18 +61,7 @@ def faults(checkpoint: Json, entry: LedgerEntry, files: dict[str, bytes]) -> Ite
     for member in DIGESTED_MEMBERS:
         if member in members and sha256(members[member]) != digests.get(member):
             yield f"the checkpoint's {member} was changed"
-    for name, content in files.items():
-        # git's autocrlf and Windows editors change the bytes without changing the text.
-        plain = as_written(content)
-        if digests.get(name) not in (sha256(content), sha256(plain)):
-            yield f"the {'narrative' if name == 'narrative' else 'snapshot'} was changed"
-        elif name == "legacySnapshot" and not _is_json_of(content, checkpoint["beforeClose"]["activeSprint"]):
-            # The ledger does not commit to `digests`, so a matching digest alone proves little.
-            yield "the snapshot is not the sprint that the checkpoint holds"
-
-
-def _is_json_of(content: bytes, value: object) -> bool:
-    try:
-        return bool(json.loads(content) == value)
-    except (ValueError, RecursionError):
-        return False
+    if "narrative" in files and not narrative_matches(files["narrative"], digests):
+        yield "the narrative was changed"
+    if "legacySnapshot" in files and not is_json_of(files["legacySnapshot"], checkpoint["beforeClose"]["activeSprint"]):
+        yield "the snapshot was changed"

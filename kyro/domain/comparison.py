@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kyro.domain import differences
+from kyro.domain.archive_content import same_content
 from kyro.domain.debt import all_debt
 from kyro.domain.decision_log import logged_decisions
 from kyro.domain.differences import definition, definition_changes, field_changes, paired, record_changes
@@ -22,7 +23,7 @@ Rows = Iterator[tuple[str, Json]]
 
 class ScopeVersion(NamedTuple):
     state: State
-    archive: dict[str, str]
+    archive: dict[str, bytes]
     # The sprints that closed since the earlier version, and what is wrong with their archives, by sprint number.
     closed: list[Sprint]
     faults: list[tuple[int, str]]
@@ -126,8 +127,8 @@ def _history(before: ScopeVersion, after: ScopeVersion | None) -> Iterator[Json]
             yield {"sprint": n, "detail": f"the ledger entry was {f'changed ({fields})' if new else 'removed'}"}
     for path, content in before.archive.items():
         now = after.archive.get(path) if after else None
-        if now != content:
-            yield {"detail": f"{path} was {'changed' if now else 'removed'}"}
+        if now is None or not same_content(path, content, now):
+            yield {"detail": f"{path} was {'removed' if now is None else 'changed'}"}
     kept = after.state.get("specEvolution", []) if after else None
     if kept is not None and any(entry not in kept for entry in before.state.get("specEvolution", [])):
         yield {"detail": "the record of an earlier change to the plan was edited or removed"}

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from kyro.domain.comparison import ScopeVersion, Version
-from kyro.domain.digests import as_written, sha256
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json, LedgerEntry, Sprint
 from kyro.domain.places import STATE_FOLDER
@@ -36,12 +35,12 @@ def read_scope(files: Files, scope: str, earlier: Version | None) -> ScopeVersio
     """Given an `earlier` version, it also holds the sprints that have closed since."""
     path, folder = f"{SCOPES}/{scope}/sprint.json", f"{SCOPES}/{scope}/archive/"
     state = parse_state(files.read(path), path)
-    digests = {
-        name.removeprefix(f"{SCOPES}/{scope}/"): sha256(as_written(files.read(name)))
+    archived = {
+        name.removeprefix(f"{SCOPES}/{scope}/"): files.read(name)
         for name in sorted(files.paths)
         if name.startswith(folder)
     }
-    version = ScopeVersion(state, digests, [], [])
+    version = ScopeVersion(state, archived, [], [])
     if earlier is None:
         return version
     known = {entry["n"] for entry in earlier.scopes[scope].state["ledger"]} if scope in earlier.scopes else set()

@@ -1,16 +1,20 @@
 """The sprints that an earlier commit had closed, and whether they are still as they were."""
 
+import os
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from kyro.domain.archive_content import same_content
 from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import LedgerEntry, State
 from kyro.domain.places import STATE_FOLDER
 from kyro.store import archive
 from kyro.store.load import parse_state
-from kyro.store.workspace import Workspace
-from kyro.worktree import differences, git
+from kyro.store.workspace import Workspace, read_quietly
+from kyro.worktree import git
+
+CHANGED_NAMES = ("diff", "-z", "--name-only", "--no-renames", "--relative")
 
 
 class ClosedHistory:
@@ -21,7 +25,9 @@ class ClosedHistory:
             raise invalid(f"--base {revision} is not a commit that git knows here", remedy)
         self.workspace, self.commit = workspace, commit
         self.files = set(git.names(workspace.root, "ls-tree", "-rz", "--name-only", commit, "--", STATE_FOLDER))
-        self.changed = self.files.intersection(differences.changed_since(workspace.root, commit, [STATE_FOLDER]))
+        listed = git.output(workspace.root, *CHANGED_NAMES, commit, "--", STATE_FOLDER)
+        # If git cannot say which files differ, all of them are compared.
+        self.may_differ = self.files if listed is None else self.files.intersection(os.fsdecode(listed).split("\0"))
         self.ledgers: dict[str, list[LedgerEntry]] = {}
         self.unreadable: list[str] = []
         for name in sorted(self.files):
@@ -29,10 +35,12 @@ class ClosedHistory:
             if name == workspace.relative(workspace.sprint_file(scope)):
                 self._read(scope, name)
 
+    def _committed(self, name: str) -> bytes | None:
+        return git.output(self.workspace.root, "cat-file", "blob", f"{self.commit}:./{name}")
+
     def _read(self, scope: str, name: str) -> None:
-        data = git.output(self.workspace.root, "cat-file", "blob", f"{self.commit}:./{name}")
         try:
-            self.ledgers[scope] = parse_state(data or b"", name)["ledger"]
+            self.ledgers[scope] = parse_state(self._committed(name) or b"", name)["ledger"]
         except KyroError:
             # The change under test may be the one that mends it.
             self.unreadable.append(scope)
@@ -65,5 +73,7 @@ class ClosedHistory:
         if scope in self.unreadable:
             folder = self.workspace.relative(self.workspace.scope_folder(scope))
             kept = [name for name in self.files if name.startswith(f"{folder}/archive/")]
-        for name in sorted(self.changed.intersection(kept)):
-            yield f"{PurePosixPath(name).name} was changed or removed"
+        for name in sorted(self.may_differ.intersection(kept)):
+            before = self._committed(name)
+            if before is None or not same_content(name, before, read_quietly(self.workspace.root / name)):
+                yield f"{PurePosixPath(name).name} was changed or removed"

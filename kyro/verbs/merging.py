@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from kyro.domain.archive_content import same_content
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.merge.files import merge_project, merge_state
 from kyro.domain.merge.values import Merge
@@ -148,7 +149,9 @@ def _set_aside(change: Change, settled: list[Json], pending: dict[str, Versions]
         _scope_of(conflict["file"]): conflict["kept"] for conflict in settled if conflict["place"] == "the sprint"
     }
     for name, (_, ours, theirs) in pending.items():
-        if "/archive/" in name:
+        if "/archive/" in name and ours and theirs and same_content(name, ours, theirs):
+            change.documents.put_file(change.session.workspace.root / name, ours)
+        elif "/archive/" in name:
             side = ledgers.get(_scope_of(name))
             if side is None:
                 raise invalid(
