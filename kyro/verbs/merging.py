@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 from kyro.domain.archive_content import same_content
 from kyro.domain.errors import KyroError, invalid
@@ -17,6 +18,7 @@ from kyro.store.load import checked, parse_checked, parse_state, parse_upgraded
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.store.writing import replace_whole
 from kyro.verbs.change import Change, changing
+from kyro.verbs.merged_archives import state_before_close
 from kyro.verbs.session import Answer, Session
 from kyro.worktree.merging import Versions, unmerged
 
@@ -29,19 +31,19 @@ def merge_driver(session: Session, base: str, ours: str, theirs: str, name: str 
     was, mine, yours = (jsonfile.read_bytes(session.cwd / path, path) for path in (base, ours, theirs))
     merge, target = Merge(), session.cwd / ours
     try:
-        content = _merged(merge, name, was, mine, yours)
+        content = _merged(merge, session.cwd, name, was, mine, yours)
     except KyroError:
         replace_whole(target, conflicts.marked(mine, yours))
         raise
     if merge.conflicts:
-        other = _merged(Merge(lambda place: "theirs"), name, was, mine, yours)
+        other = _merged(Merge(lambda place: "theirs"), session.cwd, name, was, mine, yours)
         content = conflicts.marked(*((content, other) if content != other else (mine, yours)))
     replace_whole(target, content)
     report = _report({name: merge})
     return Answer(report | {"notes": []} if merge.conflicts else report, "applied", _unsettled(report))
 
 
-def _merged(merge: Merge, name: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+def _merged(merge: Merge, root: Path, name: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
     if name.endswith(".ndjson"):
         return b"".join(line + b"\n" for line in dict.fromkeys(ours.splitlines() + theirs.splitlines()) if line)
     # There is no base when both sides added the file, and no readable one when git made it from merges that clashed.
@@ -57,7 +59,7 @@ def _merged(merge: Merge, name: str, base: bytes | None, ours: bytes, theirs: by
     mine, yours = parse_upgraded(ours, f"our {name}"), parse_upgraded(theirs, f"their {name}")
     for side, upgraded in (("our", mine), ("their", yours)):
         merge.notes += [f"on {side} side, {warning}" for warning in upgraded.warnings]
-    merged = merge_state(merge, state, mine.state, yours.state)
+    merged = merge_state(merge, state, mine.state, yours.state, partial(state_before_close, root, name))
     return jsonfile.encode(checked(dict(merged), name, "sprint"))
 
 
@@ -124,8 +126,9 @@ def _conflicted(workspace: Workspace) -> dict[str, Versions]:
 
 def _stage(change: Change, name: str, versions: Versions, merge: Merge) -> Merge:
     base, ours, theirs = versions
-    content = _merged(merge, name, base, ours, theirs) if ours and theirs else ours or theirs
-    change.documents.put_file(change.session.workspace.root / name, content)
+    root = change.session.workspace.root
+    content = _merged(merge, root, name, base, ours, theirs) if ours and theirs else ours or theirs
+    change.documents.put_file(root / name, content)
     return merge
 
 

@@ -1,21 +1,26 @@
 """Merging a whole sprint.json or project.json."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any, cast
 
 from kyro.domain import debt
 from kyro.domain.analysis import structure_findings
+from kyro.domain.merge.closed import holds_sprint, tasks_not_held
 from kyro.domain.merge.ids import agree_on_ids, align
 from kyro.domain.merge.values import Merge
 from kyro.domain.merge.work import NO_WORK, agree_on_work, reopen_outdated
-from kyro.domain.model import Json, Sprint, State
+from kyro.domain.model import Json, LedgerEntry, Sprint, State
 from kyro.domain.routing import store_derived
 from kyro.domain.seals import meaning
-from kyro.domain.tasks import all_tasks, sprint_tasks, standing
+from kyro.domain.tasks import sprint_tasks, standing
 
 # Where the scope is in its life. These change together, so they cannot be taken from different sides.
 ENDING = ("completion", "completionHistory", "retirement")
 LIFE = ("ledger", "previousSprint", "activeSprint", *ENDING)
+
+# From a ledger entry to the state just before that close, if its archive can be read.
+BeforeClose = Callable[[LedgerEntry], State | None]
 
 
 def merge_project(merge: Merge, base: Json | None, ours: Json, theirs: Json) -> Json:
@@ -25,12 +30,12 @@ def merge_project(merge: Merge, base: Json | None, ours: Json, theirs: Json) -> 
     return merge.fields("", *sides)
 
 
-def merge_state(merge: Merge, base: State | None, ours: State, theirs: State) -> State:
+def merge_state(merge: Merge, base: State | None, ours: State, theirs: State, before_close: BeforeClose) -> State:
     """`base` is None when both sides created the file. The arguments are left as they are."""
     was, mine, yours = (_without_derived(side) for side in (base or _nothing(ours), ours, theirs))
     agree_on_ids(merge, was, mine, yours)
     as_made = deepcopy([mine, yours])
-    overtaken = _agree_on_life(merge, was, mine, yours)
+    overtaken = _agree_on_life(merge, was, mine, yours, before_close)
     merged = cast(State, merge.fields("", *(cast(Json, side) for side in (was, mine, yours))))
     _derive_roadmap(merged)
     reopen_outdated(merge, merged, as_made)
@@ -79,7 +84,9 @@ def _pick(state: State, keys: tuple[str, ...]) -> Json:
     return {key: value for key, value in state.items() if key in keys}
 
 
-def _agree_on_life(merge: Merge, base: State, ours: State, theirs: State) -> list[tuple[str, str]]:
+def _agree_on_life(
+    merge: Merge, base: State, ours: State, theirs: State, before_close: BeforeClose
+) -> list[tuple[str, str]]:
     """Settle which sprint is active, in place. Returns the work that is overtaken, as titles and notes for debt."""
     if ours["ledger"] == theirs["ledger"] and (common := _common_sprint(base, ours, theirs)):
         base["activeSprint"] = common
@@ -98,11 +105,17 @@ def _agree_on_life(merge: Merge, base: State, ours: State, theirs: State) -> lis
         and side["ledger"] != base["ledger"]
         for name, side in sides.items()
     }
+    one_changed = was in (mine, yours) or mine == yours
+    archived = _as_archived(sides[behind], sides[ahead], before_close) if closed_more and not one_changed else None
     overtaken = []
-    if was in (mine, yours) or mine == yours:
+    if one_changed:
         kept = "theirs" if mine == was else "ours"
     elif closed_more and idle[behind]:
         kept = ahead
+    elif archived and _is_all_archived(base, sides[behind], archived):
+        kept = ahead
+        if sides[behind]["handoff"]["note"] == archived["handoff"]["note"]:
+            sides[behind]["handoff"]["note"] = base["handoff"]["note"]
     elif ours["ledger"] == theirs["ledger"] and any(idle.values()):
         kept = "theirs" if idle["ours"] else "ours"
     else:
@@ -114,13 +127,40 @@ def _agree_on_life(merge: Merge, base: State, ours: State, theirs: State) -> lis
         elif len(retired) == 1 and mine["ledger"] == yours["ledger"]:
             forced = retired[0]
         kept = merge.clash("the sprint", _disagreement(ours, theirs, forced), mine, yours, forced)
-        overtaken = _overtaken(base, theirs if kept == "ours" else ours)
+        overtaken = _overtaken(base, sides[kept], theirs if kept == "ours" else ours, archived)
+    if closed_more and kept == ahead:
+        _begin_sprints(sides[behind], sides[ahead])
     life = _pick(sides[kept], LIFE)
     for name, side in (*sides.items(), ("base", base)):
         if name != kept:
             _take_life(cast(Json, side), life)
     _yield_closing_note(base, sides[kept], theirs if kept == "ours" else ours, closed=was["ledger"] != life["ledger"])
     return overtaken
+
+
+def _as_archived(behind: State, ahead: State, before_close: BeforeClose) -> State | None:
+    """The other side's state just before it closed the sprint that `behind` is still in."""
+    entry = ahead["ledger"][len(behind["ledger"])]
+    return before_close(entry) if _if_same_sprint(behind["activeSprint"], entry) else None
+
+
+def _if_same_sprint(sprint: Sprint | None, other: Sprint | LedgerEntry) -> Sprint | None:
+    return sprint if sprint and (sprint["n"], sprint["slug"]) == (other["n"], other["slug"]) else None
+
+
+def _is_all_archived(base: State, behind: State, archived: State) -> bool:
+    sprint, closed = behind["activeSprint"], archived["activeSprint"]
+    if not sprint or not closed or _pick(behind, ENDING) not in (_pick(base, ENDING), _pick(archived, ENDING)):
+        return False
+    return holds_sprint(closed, sprint, _if_same_sprint(base["activeSprint"], sprint))
+
+
+def _begin_sprints(behind: State, ahead: State) -> None:
+    """If the base has no such roadmap entry, "planned" against "active" would look like a disagreement."""
+    begun = {entry["n"] for entry in ahead["roadmap"]["sprints"] if entry["state"] == "active"}
+    for entry in behind["roadmap"]["sprints"]:
+        if entry["state"] == "planned" and entry["n"] in begun:
+            entry["state"] = "active"
 
 
 def _take_life(side: Json, life: Json) -> None:
@@ -140,9 +180,9 @@ def _yield_closing_note(base: State, kept: State, other: State, *, closed: bool)
 def _common_sprint(base: State, ours: State, theirs: State) -> Sprint | None:
     """The sprint that both sides are in, as it was before either worked in it."""
     was, mine, yours = (side["activeSprint"] for side in (base, ours, theirs))
-    if not mine or not yours or (mine["n"], mine["slug"]) != (yours["n"], yours["slug"]):
+    if not mine or not yours or not _if_same_sprint(mine, yours):
         return None
-    if was and (was["n"], was["slug"]) == (mine["n"], mine["slug"]):
+    if _if_same_sprint(was, mine):
         return was
     planned = [deepcopy(sprint) for sprint in (mine, yours)]
     for sprint in planned:
@@ -170,13 +210,12 @@ def _disagreement(ours: State, theirs: State, forced: str | None) -> str:
     return f"went two ways: ours {doing(ours)}, and theirs {doing(theirs)}{stands}. The other's work becomes debt"
 
 
-def _overtaken(base: State, lost: State) -> list[tuple[str, str]]:
+def _overtaken(base: State, kept: State, lost: State, archived: State | None) -> list[tuple[str, str]]:
     note = "A merge kept the other side's sprint. The whole record is set aside in this scope's findings."
-    before = {task["id"]: task for task in all_tasks(base)}
     sprint = lost["activeSprint"]
-    closes = [
-        f"Reconcile the second close of sprint {e['n']} ({e['slug']})" for e in lost["ledger"][len(base["ledger"]) :]
-    ]
-    tasks = [task for task in all_tasks(lost) if task != before.get(task["id"])]
+    entries = [entry for entry in lost["ledger"][len(base["ledger"]) :] if entry not in kept["ledger"]]
+    closes = [f"Reconcile the second close of sprint {entry['n']} ({entry['slug']})" for entry in entries]
+    closed = archived["activeSprint"] if archived else None
+    tasks = tasks_not_held(closed, sprint, _if_same_sprint(base["activeSprint"], sprint)) if sprint else []
     titles = [f"{task['title']} ({task['id']} of sprint {sprint and sprint['n']}, {standing(task)})" for task in tasks]
     return [(title, note) for title in closes + titles]

@@ -17,25 +17,25 @@ def agree_on_work(merge: Merge, base: Sprint, ours: Sprint, theirs: Sprint) -> N
     for mine in sprint_tasks(ours):
         if other := yours.pop(mine["id"], None):
             was = before.get(mine["id"])
-            work = _merged_work(merge, mine["id"], _work(was), _work(mine), _work(other))
-            history = {_judgement(verdict): verdict for verdict in verdicts(other) + verdicts(mine)}
-            history.pop(_judgement(work["verdict"]), None)
+            work = _merged_work(merge, mine["id"], work_of(was), work_of(mine), work_of(other))
+            history = {judgement(verdict): verdict for verdict in verdicts(other) + verdicts(mine)}
+            history.pop(judgement(work["verdict"]), None)
             # Only `undo` takes a verdict off a side, and that stands like any other change.
-            undone = set(map(_judgement, verdicts(was) if was else [])) - _both(mine, other)
+            undone = set(map(judgement, verdicts(was) if was else [])) - _both(mine, other)
             past = sorted((v for key, v in history.items() if key not in undone), key=lambda v: v["reviewedAt"])
             for task in (mine, other):
                 _put(task, work, past)
 
 
 def _both(mine: Task, other: Task) -> set[object]:
-    return set(map(_judgement, verdicts(mine))) & set(map(_judgement, verdicts(other)))
+    return set(map(judgement, verdicts(mine))) & set(map(judgement, verdicts(other)))
 
 
-def _judgement(verdict: Verdict | None) -> object:
+def judgement(verdict: Verdict | None) -> object:
     return verdict and (verdict.get("reviewedAt"), verdict.get("by"), verdict["result"])
 
 
-def _work(task: Task | None) -> Json:
+def work_of(task: Task | None) -> Json:
     return {key: cast(Json, task).get(key) for key in NO_WORK} if task else NO_WORK
 
 
@@ -73,10 +73,10 @@ def _advance(base: Json, side: Json) -> int:
 
 def reopen_outdated(merge: Merge, merged: State, sides: list[State]) -> None:
     """Work that was done against a definition which the other side has since changed is pending again."""
-    seen = [({task["id"]: _work(task) for task in all_tasks(side)}, impact(side, merged)) for side in sides]
+    seen = [({task["id"]: work_of(task) for task in all_tasks(side)}, impact(side, merged)) for side in sides]
     for task in all_tasks(merged):
         name = task["id"]
-        makers = [affected for work, affected in seen if work.get(name) == _work(task)]
+        makers = [affected for work, affected in seen if work.get(name) == work_of(task)]
         if task["status"] == "done" and all(name in affected for affected in makers):
             void_verdict(task)
             task["status"] = "pending"
