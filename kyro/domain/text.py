@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from kyro.domain.digests import digest
+
 Record = TypeVar("Record", bound=Mapping[str, Any])
 
 
@@ -15,9 +17,18 @@ def comparable(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("`", "").split()).lower()
 
 
-def slug(text: str, most: int = 60) -> str:
-    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall(r"[a-z0-9]+", letters))[:most].strip("-")
+def slug(text: str, most: int = 60, fallback: str = "scope") -> str:
+    """A name for a title. If it has to leave out more than accents and punctuation, it ends in a digest of the title.
+
+    The digest is what keeps two branches from giving one name to different titles.
+    """
+    decomposed = unicodedata.normalize("NFKD", text)
+    name = "-".join(re.findall(r"[a-z0-9]+", decomposed.encode("ascii", "ignore").decode().lower()))
+    loses_text = any(not char.isascii() and unicodedata.category(char)[0] in "LNS" for char in decomposed)
+    if len(name) <= most and not loses_text:
+        return name or fallback
+    ending = f"-{digest(comparable(text))[:6]}"
+    return (name or fallback)[: most - len(ending)].rstrip("-") + ending
 
 
 def position(name: str, texts: list[str]) -> int | None:

@@ -135,7 +135,8 @@ def _place(intake: Intake, fresh: list[tuple[Group, Task]]) -> None:
         message = f"{state['scope']} is completed, and the source has new tasks"
         raise KyroError("NOT_READY_TO_PLAN", message, f'kyro scope reopen {state["scope"]} --reason "why" --yes')
     if state["activeSprint"] is None:
-        head = {"slug": slug(state["title"]) or "imported", "title": state["title"], "objective": state["objective"]}
+        name = slug(state["title"], fallback="imported")
+        head = {"slug": name, "title": state["title"], "objective": state["objective"]}
         planning.begin_sprint(state, {"sprint": head, "phases": [], "definitionOfDone": ["Every task has passed."]})
     phases = active_sprint(state)["phases"]
     by_title: dict[str, Phase] = {phase["title"]: phase for phase in phases}

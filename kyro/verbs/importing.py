@@ -100,7 +100,8 @@ def _scope_plan(backlog: Backlog) -> Json:
 
 
 def _default_name(backlog: Backlog) -> str:
-    return "imported" if scope_name_problem(slug(backlog.name)) else slug(backlog.name)
+    name = slug(backlog.name, fallback="imported")
+    return "imported" if scope_name_problem(name) else name
 
 
 def _earlier_scope(workspace: Workspace, origin: Json) -> str | None:

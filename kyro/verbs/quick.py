@@ -47,7 +47,7 @@ def quick(session: Session, title: str, *, checks: Sequence[str] = (), files: Se
 
 
 def _free_name(title: str, taken: list[str]) -> str:
-    stem = slug(title, NAME_CHARACTERS)
+    stem = slug(title, NAME_CHARACTERS, fallback="quick")
     if scope_name_problem(stem):
         stem = "quick"
     names = chain([stem], (f"{stem}-{n}" for n in count(2)))
