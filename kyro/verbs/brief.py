@@ -30,7 +30,7 @@ from kyro.store.load import load_policy, load_project
 from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 from kyro.verbs.reminders import reminders, retro_proposals
-from kyro.verbs.session import Answer, Session, has_scope, read_chosen, scope_to_name
+from kyro.verbs.session import Answer, Session, has_scope, read_chosen, require_not_left_out, scope_to_name
 from kyro.views.brief import brief_text, room_for_memory
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ NO_TASK: Json = dict.fromkeys(("taskId", "taskTitle", "taskDescription", "taskCo
 
 def context_pack(session: Session, *, task_id: str | None = None, verbosity: str = "detailed") -> Answer:
     """Show the next step, with all that it needs. Also spelled `next`."""
+    require_not_left_out(session)
     if not has_scope(session):
         return Answer(build_brief(session.workspace, None, task_id, verbosity))
     reading = read_chosen(session)

@@ -11,6 +11,7 @@ from kyro.store import custody, trace, undo
 from kyro.store.load import Reading, load_project
 from kyro.store.transaction import Transaction, transaction
 from kyro.verbs.session import Answer, Session, read_chosen, scope_name
+from kyro.verbs.sparse_checkout import require_checked_out, require_workspace_checked_out
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
 BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
@@ -44,6 +45,8 @@ class Change:
         return self.documents.reading(self.state["scope"]).next_action()
 
     def replace_state(self, state: State) -> None:
+        workspace = self.session.workspace
+        require_checked_out(workspace, self.session.cwd, [workspace.sprint_file(state["scope"])])
         self.documents.put_state(state)
         self._state = state
 
@@ -127,6 +130,7 @@ def changing(
 
     If the file is still as `earlier` found it, the change is made to that very state, which spares a second parse.
     """
+    require_workspace_checked_out(session.workspace, session.cwd)
     if not creating and not session.workspace.exists:
         raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
     if not session.dry_run:

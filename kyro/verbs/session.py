@@ -14,6 +14,7 @@ from kyro.store.load import Reading, load_local, load_policy, load_state, read_s
 from kyro.store.settings import setting
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
+from kyro.verbs.sparse_checkout import require_workspace_checked_out
 
 AnswerPhase = Literal["result", "preview", "applied", "noop"]
 
@@ -116,7 +117,14 @@ def _chosen_scope(session: Session) -> str:
     if scopes := workspace.scopes():
         remedy = f"add --scope {scopes[0]}, or choose once: kyro scope set-active {scopes[0]} --yes"
         raise KyroError("SCOPE_NOT_FOUND", f"no scope is active, and there are several: {listing(scopes)}", remedy)
+    require_not_left_out(session)
     raise KyroError("SCOPE_NOT_FOUND", "there is no scope yet", "kyro next" if workspace.exists else "kyro init")
+
+
+def require_not_left_out(session: Session) -> None:
+    """For a read that would otherwise suggest `kyro init`. It asks git only where there is no workspace."""
+    if not session.workspace.exists:
+        require_workspace_checked_out(session.workspace, session.cwd)
 
 
 def read_chosen(session: Session) -> Reading:

@@ -15,6 +15,7 @@ from kyro.store.transaction import Transaction
 from kyro.store.workspace import read_if_any
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session
+from kyro.verbs.sparse_checkout import require_checked_out
 from kyro.worktree.merging import register_driver
 from kyro.worktree.recognise import proposed_checks
 
@@ -39,6 +40,7 @@ def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, for
     proposed = [] if "checks" in load_project(workspace) else proposed_checks(workspace.root)
     accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to prove each task?")]
     with changing(session, "user", creating=True) as change:
+        require_checked_out(workspace, session.cwd, (workspace.home / name for name in GIT_SETTINGS))
         set_up(change.documents)
         project = change.documents.project()
         if accepted and "checks" not in project:
@@ -93,6 +95,7 @@ def _hosts(agents: Sequence[str]) -> set[str]:
 def _install(change: Change, hosts: Collection[str], *, mcp: bool, force: bool) -> Json:
     workspace = change.session.workspace
     changes, edited = installation.plan_installation(workspace, hosts, mcp=mcp, force=force)
+    require_checked_out(workspace, change.session.cwd, (workspace.root / name for name in changes))
     if mcp and (workspace.root / ".github/mcp.json").exists() and not (workspace.root / MCP_SERVERS).exists():
         change.warnings.append(f"Copilot ignores .github/mcp.json once {MCP_SERVERS} exists; move its servers there")
     for name, content in changes.items():

@@ -11,13 +11,14 @@ from kyro.domain.tasks import all_tasks, awaits_review, proof, standing, task_su
 from kyro.store.load import Reading, load_local, load_policy, read_scope
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
-from kyro.verbs.session import Answer, Session, default_scope, require_scope
+from kyro.verbs.session import Answer, Session, default_scope, require_not_left_out, require_scope
 
 EMERGENT = {"id": "emergent", "title": "Emergent"}
 
 
 def status(session: Session, mode: str = "brief") -> Answer:
     """Show where the work stands."""
+    require_not_left_out(session)
     workspace = session.workspace
     scopes = overview(workspace) if not session.scope and len(workspace.scopes()) > 1 else []
     name = require_scope(workspace, session.scope) if session.scope else default_scope(workspace)
