@@ -112,7 +112,7 @@ def test_lost_or_damaged_scratch_files_change_no_answer(project, content):
 
 
 def test_one_changed_byte_in_the_cache_changes_no_answer(project):
-    before, cached = project.ok("scope", "list"), project.home / ".cache" / "summaries.json"
+    before, cached = project.ok("scope", "list"), project.home / ".cache" / "summaries.cache"
     cached.write_bytes(cached.read_bytes().replace(b"status", b"statue"))
     assert project.ok("scope", "list") == before
 
@@ -145,8 +145,8 @@ def test_nothing_in_place_of_one_of_kyros_files_hangs_or_crashes_it(project, tmp
 
 WRITTEN_IN_PLACE = [
     *(".local", ".local/writer.lock", ".local/.gitignore", ".local/staged-0", ".local/staged-journal", ".local/undo"),
-    *(".cache", ".cache/.gitignore", ".cache/logs", ".cache/summaries.json", ".cache/recall-1.sqlite"),
-    *(".cache/validated", ".cache/report.html", "trace", "trace/shop/events.ndjson"),
+    *(".cache", ".cache/.gitignore", ".cache/logs", ".cache/summaries.cache", ".cache/recall-1.sqlite"),
+    *(".cache/stamps", ".cache/report.html", "trace", "trace/shop/events.ndjson"),
 ]
 ELSEWHERE = ["scopes/shop", "scopes/shop/archive", "scopes/tasks", "../../out", "../../kyro.xml", "../../.github"]
 
@@ -191,7 +191,7 @@ def test_a_linked_host_file_cannot_lead_into_gits_own(project):
 
 def test_a_committed_undo_entry_or_journal_cannot_touch_the_users_files(project):
     code = project.write("src/a.py", "")
-    empty = (project.home / ".cache/validated/project.json").read_text().split()[0] + " 0 0"
+    empty = (project.home / ".cache/stamps/project.json.stamp").read_text().split()[0] + " 0 0"
     about = {"command": "x", "message": "x", "by": "x", "at": "x", "final": False, "scope": None}
     files = [{"path": "src/a.py", "before": None, "after": empty}]
     project.write(".agents/kyro/.local/undo/999999999.json", json.dumps(about | {"files": files}))

@@ -1,13 +1,14 @@
 """What reads keep in the user's cache folder, for a clone that nothing has written to."""
 
+import json
 import os
 import shutil
 
 import pytest
 
-from kyro.store import cache, user_folders
+from kyro.store import cache, custody, user_folders
 from kyro.store.workspace import Workspace
-from tests.support import Project
+from tests.support import Project, task
 
 
 @pytest.fixture
@@ -72,3 +73,39 @@ def test_only_the_newest_clones_are_kept(fresh, tmp_path, monkeypatch):
         clone.ok("status")
         os.utime(cache.folder(Workspace(clone.root)), (second, second))
     assert [bool(kept(clone)) for clone in clones] == [False, True, True]
+
+
+def assert_json_files_parse(project):
+    for path in project.home.rglob("*.json"):
+        json.loads(path.read_bytes())
+
+
+def test_every_file_named_json_is_json(project):
+    project.plan(scope="blog")
+    project.ok("quick", "Fix it", "--check", "true")
+    project.write("a.py", "")
+    project.ok("record-evidence", "T1", "--summary", "Fixed.")
+    project.ok("status")
+    custody.set_aside(Workspace(project.root), "sprint.json", b"{ half")
+    assert_json_files_parse(project)
+
+
+def test_an_earlier_kyros_files_that_are_not_json_go_before_a_check_can_fail_on_them(project):
+    project.plan(task("T1", checks=["test ! -e .agents/kyro/.cache/validated"]))
+    shutil.rmtree(project.home / ".cache")
+    for name in ("summaries.json", "changes.json", "validated/project.json", "validated/scopes/gone/sprint.json"):
+        project.write(f".agents/kyro/.cache/{name}", "1.0 0123")
+    edit = project.write(".agents/kyro/.local/run/discarded/1-sprint.json", "{ half")
+    project.ok("record-evidence", "T1", "--summary", "Made.")
+    assert_json_files_parse(project)
+    assert edit.with_suffix(".json.txt").read_text() == "{ half"
+
+
+@pytest.mark.parametrize("link", [".cache", ".cache/validated", ".local/run/discarded"])
+def test_clearing_old_files_follows_no_link(project, link):
+    mine = [project.write(f"src/{name}", "{}") for name in ("summaries.json", "validated/a.json")]
+    shutil.rmtree(project.home / link, ignore_errors=True)
+    (project.home / link).parent.mkdir(exist_ok=True)
+    (project.home / link).symlink_to(project.root / "src")
+    project.plan()
+    assert all(path.exists() for path in mine)

@@ -48,5 +48,5 @@ def test_the_cached_overview_of_scopes_follows_every_change_and_survives_damage(
     with project.editing("blog") as state:
         state["title"] = "Blug"
     assert "Blug" in project.text("status")
-    (project.home / ".cache" / "summaries.json").write_text("[1")
+    (project.home / ".cache" / "summaries.cache").write_text("[1")
     assert "Blug" in project.text("status")

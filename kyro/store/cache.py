@@ -10,7 +10,7 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from kyro.domain.errors import KyroError
-from kyro.store import user_folders
+from kyro.store import old_names, user_folders
 from kyro.store.workspace import Workspace
 
 CLONES_KEPT = 100
@@ -18,6 +18,7 @@ CLONES_KEPT = 100
 
 def make(workspace: Workspace) -> None:
     workspace.prepare(workspace.cache / ".gitignore")
+    old_names.clear(workspace)
 
 
 def folder(workspace: Workspace) -> Path:
@@ -28,6 +29,7 @@ def keep(workspace: Workspace, file: Path, content: bytes) -> None:
     """`file` is under `folder`. Nothing fails over the cache."""
     with suppress(OSError, KyroError):
         if file.is_relative_to(workspace.cache):
+            make(workspace)
             workspace.prepare(file).write_bytes(content)
         elif file.is_absolute():  # Otherwise the account has no home.
             _make_room_for(_users_folder(workspace))

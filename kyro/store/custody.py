@@ -101,7 +101,8 @@ def restore(workspace: Workspace) -> list[str]:
 
 
 def set_aside(workspace: Workspace, name: str, content: bytes) -> str:
-    path = workspace.prepare(run_folder(workspace) / "discarded" / f"{time.time_ns()}-{name}")
+    # What a worker left in a .json file need not be JSON.
+    path = workspace.prepare(run_folder(workspace) / "discarded" / f"{time.time_ns()}-{name}.txt")
     path.write_bytes(content)
     return workspace.relative(path)
 

@@ -23,7 +23,7 @@ def mark(content: bytes | None) -> str | None:
 
 
 def stamp_file(workspace: Workspace, path: Path) -> Path:
-    return cache.folder(workspace) / "validated" / path.relative_to(workspace.home)
+    return cache.folder(workspace) / "stamps" / f"{path.relative_to(workspace.home)}.stamp"
 
 
 def is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
@@ -48,9 +48,14 @@ def version_of(file: str, *, follow_symlinks: bool = True) -> str:
         return ""
 
 
+def _cache_file(workspace: Workspace, name: str) -> Path:
+    """Its first line is a checksum, so its name must not end in .json."""
+    return cache.folder(workspace) / f"{name}.cache"
+
+
 def read_cache(workspace: Workspace, name: str) -> Json:
     """Empty if it is missing, damaged or another release's."""
-    checksum, _, rows = read_quietly(cache.folder(workspace) / name).partition(b"\n")
+    checksum, _, rows = read_quietly(_cache_file(workspace, name)).partition(b"\n")
     found: Json = jsonfile.decode(rows) if checksum == stamp(rows) else {}
     return found
 
@@ -58,4 +63,4 @@ def read_cache(workspace: Workspace, name: str) -> Json:
 def write_cache(workspace: Workspace, name: str, content: Json) -> None:
     with suppress(KyroError):  # A title may hold half of a surrogate pair.
         rows = jsonfile.encode(content)
-        cache.keep(workspace, cache.folder(workspace) / name, stamp(rows) + b"\n" + rows)
+        cache.keep(workspace, _cache_file(workspace, name), stamp(rows) + b"\n" + rows)

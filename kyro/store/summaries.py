@@ -8,7 +8,7 @@ from kyro.store.load import read_scope
 from kyro.store.stamps import read_cache, version_of, write_cache
 from kyro.store.workspace import Workspace
 
-CACHE = "summaries.json"
+CACHE = "summaries"
 
 
 def summaries(workspace: Workspace) -> dict[str, Json]:

@@ -77,8 +77,9 @@ class Transaction:
             landing.land(self.workspace, writes, commit_point)
             self.written = list(writes)
             with suppress(OSError, KyroError):  # Without its stamp, a file is only validated again.
-                for path, _, data, _ in self.replaced:
+                if writes:
                     cache.make(self.workspace)
+                for path, _, data, _ in self.replaced:
                     put_stamp(self.workspace, path, data)
         self._readings.clear()
         return bool(writes)
