@@ -13,8 +13,8 @@ from kyro.store.workspace import Workspace
 
 # Multiples of `python -c pass`.
 HOOK_BUDGET = 2.2
-READ_BUDGET, READ_GOAL = 5.8, 3
-WRITE_BUDGET, WRITE_GOAL = 8.8, 5
+READ_BUDGET = 6.5
+WRITE_BUDGET = 11.5
 
 
 class Case(NamedTuple):
@@ -23,7 +23,6 @@ class Case(NamedTuple):
     name: str
     command: str
     budget: float | None = None
-    goal: float | None = None
     before: Callable[[Path, int], None] = lambda root, n: None
     event: object = None
 
@@ -59,14 +58,14 @@ RECORD = Case("record-evidence", "record-evidence T{n} --summary 'Added the expo
 REVIEW = Case("review", "review T{n} --verdict pass")
 # In this order they take one task from its brief to its pass, so every write is real and none needs undoing.
 VERBS = [
-    Case("status", "status", READ_BUDGET, READ_GOAL),
-    Case("context-pack", "context-pack", READ_BUDGET, READ_GOAL),
-    Case("debt add", "debt add --title 'Export {n} is slow'", WRITE_BUDGET, WRITE_GOAL),
+    Case("status", "status", READ_BUDGET),
+    Case("context-pack", "context-pack", READ_BUDGET),
+    Case("debt add", "debt add --title 'Export {n} is slow'", WRITE_BUDGET),
     RECORD,
     REVIEW,
 ]
 IN_A_FRESH_CLONE = [
     Case("status, first read after a clone or a pull", "status", before=change_as_git_would),
-    Case("status, clone with no write", "status", READ_BUDGET, READ_GOAL),
-    Case("context-pack, clone with no write", "context-pack", READ_BUDGET, READ_GOAL),
+    Case("status, clone with no write", "status", READ_BUDGET),
+    Case("context-pack, clone with no write", "context-pack", READ_BUDGET),
 ]

@@ -18,11 +18,10 @@ def measure(bench: Bench) -> list[Table]:
     places = [(case, root) for case in HOOKS + VERBS] + [(case, clone) for case in IN_A_FRESH_CLONE]
     timers = {case.name: case.timer(bench.kyro, place, workload.next_task(bench.tasks)) for case, place in places}
     times = medians({BARE: bench.bare_start, **timers}, rounds)
-    rows = [[BARE, times[BARE], 1.0, "", ""]]
+    rows = [[BARE, times[BARE], 1.0, ""]]
     for case, _ in places:
         ratio = times.ratio(case.name, BARE)
         budget = at_most(case.budget, ratio) if case.budget else ""
-        goal = str(at_most(case.goal, ratio)) if case.goal else ""
-        rows.append([case.name, times[case.name], ratio, budget, goal])
+        rows.append([case.name, times[case.name], ratio, budget])
     caption = f"{bench.tasks} tasks, {size // 1000} kB of state, {rounds} rounds."
-    return [Table(caption, ["Case", "Median ms", "Ratio", "Budget", "Goal"], rows)]
+    return [Table(caption, ["Case", "Median ms", "Ratio", "Budget"], rows)]

@@ -12,11 +12,11 @@ from kyro.cli.main import run
 from kyro.domain import review, work
 from kyro.domain.model import Evidence
 from kyro.domain.tasks import all_tasks
+from kyro.proof.fingerprint import present
 from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace
 from kyro.verbs.change import changing
 from kyro.verbs.session import Session
-from kyro.worktree.fingerprint import fingerprint
 
 SCOPE = "exports"
 TASKS_PER_PHASE = 25
@@ -106,10 +106,10 @@ def submit(root: Path, given: dict[str, object]) -> None:
     source.unlink()
 
 
-def write_code(root: Path, n: int, columns: int = 60) -> None:
+def write_code(root: Path, n: int) -> None:
     for name in files(n):
         (root / name).parent.mkdir(exist_ok=True)
-        (root / name).write_text("".join(f"COLUMN_{i} = 'report {n}, column {i}'\n" for i in range(columns)))
+        (root / name).write_text("".join(f"COLUMN_{i} = 'report {n}, column {i}'\n" for i in range(60)))
 
 
 def pass_at_once(root: Path, numbers: range) -> None:
@@ -120,7 +120,7 @@ def pass_at_once(root: Path, numbers: range) -> None:
         tasks = all_tasks(change.state)
         for n in numbers:
             write_code(root, n)
-            passing, contents = tasks[n - 1], fingerprint(root, files(n))
+            passing, contents = tasks[n - 1], present(root, files(n))
             evidence: Evidence = {
                 "summary": summary(n),
                 "validation": [],
@@ -128,7 +128,8 @@ def pass_at_once(root: Path, numbers: range) -> None:
                 "by": "maker",
                 "recordedAt": change.act.at,
                 "runs": [{"command": CHECK, "exitCode": 0, "durationMs": 1}],
-                "fingerprint": contents,
+                "fingerprint": contents.fingerprint,
+                "executable": [],
             }
             work.record(passing, evidence, "done")
             review.judge(passing, review.draft_verdict(passing, "pass", (), (), (), change.act), contents, policy)
@@ -164,19 +165,12 @@ def next_task(size: int) -> int:
     return size // 2 + 1
 
 
-def build(
-    root: Path, size: int, *, closed_sprints: int = 0, scopes: int = 1, edits: bool = False, commits: bool = True
-) -> Path:
-    """With `edits`, every task's files exist before the sprint. Without `commits`, none of its work is committed.
-
-    The history is made before the folder becomes a repository, which saves hundreds of calls to git.
-    """
+def build(root: Path, size: int, *, closed_sprints: int = 0, scopes: int = 1) -> Path:
+    """The history is made before the folder becomes a repository, which saves hundreds of calls to git."""
     kyro(root, "init")
     given = close_sprints(root, plan(size), closed_sprints) if closed_sprints else plan(size)
     for n in range(1, scopes):
         submit(root, plan(SMALL_SPRINT) | {"scope": f"area-{n}"})
-    for n in range(1, size + 1) if edits else ():
-        write_code(root, n, columns=50)
     start_repository(root)
     kyro(root, "init")
     commit(root)
@@ -188,7 +182,6 @@ def build(
         kyro(root, "record-evidence", f"T{n}", "--summary", summary(n))
         kyro(root, "review", f"T{n}", "--verdict", "pass")
     pass_at_once(root, range(PASSED_BY_VERBS + 1, next_task(size)))
-    if commits:
-        commit(root)
+    commit(root)
     kyro(root, "doctor", "--artifacts")
     return root

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import agent, everyday, peers, scale, workload
+from benchmarks import agent, everyday, peers, repository, workload
 from benchmarks.__main__ import report
 from benchmarks.bench import Bench
 from benchmarks.cases import HOOKS, IN_A_FRESH_CLONE, VERBS
 from benchmarks.tables import Table, at_least, at_most
 from benchmarks.timing import probe, run
-from kyro.worktree import git
 from tests.support import KYRO, Project
 
 
@@ -37,15 +36,12 @@ def test_every_everyday_case_runs(bench):
     assert [row[0] for row in table.rows[1:]] == [case.name for case in HOOKS + VERBS + IN_A_FRESH_CLONE]
 
 
-def test_other_kinds_of_work_are_timed(bench):
-    assert [row[0] for row in scale.other_work(bench, 1).rows] == list(scale.OTHER_WORK)
-
-
-@pytest.mark.parametrize(("options", "status"), [({}, "A"), ({"edits": True}, "M"), ({"commits": False}, "")])
-def test_each_kind_of_work_is_what_git_sees(bench, options, status):
-    root = workload.build(bench.folder(), 10, **options)
-    start = Project(root).state(workload.SCOPE)["activeSprint"]["git"]["startCommit"]
-    assert (git.line(root, "diff", "--name-status", start, "HEAD", "--", *workload.files(1)) or "")[:1] == status
+def test_a_large_repository_is_timed_and_its_snapshots_are_weighed(bench, monkeypatch):
+    monkeypatch.setattr(repository, "FILES", 200)
+    monkeypatch.setattr(repository, "LARGE_FILE_MB", 6)
+    times, disk = repository.measure(bench)
+    assert len(times.rows) == 1
+    assert not disk.missed
 
 
 def test_a_missed_budget_fails_the_report_and_a_missed_goal_does_not(bench, monkeypatch, capsys):

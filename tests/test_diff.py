@@ -7,8 +7,8 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
+from kyro.proof.fingerprint import CHUNK_BYTES, stream_digest
 from kyro.views.diff import COMMENT
-from kyro.worktree.fingerprint import CHUNK_BYTES, stream_digest
 from tests.support import ROOT, Project, sprint_plan, task
 
 CHECK = "git --version"

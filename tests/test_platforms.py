@@ -12,8 +12,9 @@ import pytest
 
 from kyro.cli import output
 from kyro.hosts.settings import copilot_hooks
-from kyro.worktree import checkout, revisions
-from kyro.worktree.fingerprint import fingerprint
+from kyro.proof import checkout, revisions
+from kyro.proof.fingerprint import fingerprint
+from kyro.store.workspace import Workspace
 from tests.support import task
 
 SHELLS = {"sh": ["-c"], "pwsh": ["-NoProfile", "-NonInteractive", "-Command"]}
@@ -68,8 +69,8 @@ def test_a_pipe_on_windows_gets_utf8(monkeypatch):
 def test_a_link_has_the_same_digest_on_disk_as_in_git(project, target):
     (project.root / "link").symlink_to(target)
     project.commit()
-    with revisions.reading(project.root, checkout.head(project.root)) as commit:
-        assert fingerprint(project.root, ["link"]) == commit.fingerprint(["link"])
+    committed = revisions.changed_code(Workspace(project.root), "HEAD^", "HEAD")
+    assert fingerprint(project.root, ["link"]) == committed.fingerprint
 
 
 def test_a_new_branch_differs_from_the_others_by_more_than_case(project):

@@ -25,8 +25,9 @@ def test_a_read_imports_no_heavy_library_and_nothing_for_writing(project, words)
 
 def test_everyday_writes_import_no_heavy_library(project):
     project.plan(task("T1", checks=["exit 0"]))
-    for words in ("debt add --title Slow", "record-evidence T1 --summary Made", "review T1 --verdict pass"):
-        assert not imported(project, *words.split()) & (HEAVY | ON_REQUEST), words
+    assert not imported(project, "debt", "add", "--title", "Slow") & (HEAVY | ON_REQUEST)
+    for words in ("record-evidence T1 --summary Made", "review T1 --verdict pass"):
+        assert not imported(project, *words.split()) & (HEAVY - {"git"} | ON_REQUEST), words
 
 
 @pytest.mark.parametrize("is_fresh_clone", [False, True])

@@ -9,19 +9,19 @@ from kyro.autopilot.workers import Step, WorkerFailed, ask
 from kyro.domain import rounds, work
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Evidence, Json
-from kyro.domain.review import stale_files
+from kyro.domain.ownership import stale_files
 from kyro.domain.rounds import Kind, Round, Story
 from kyro.domain.tasks import awaits_review, find_task, has_passed
 from kyro.domain.text import listing, unique
+from kyro.proof import checkout
+from kyro.proof.changes import SprintFiles, evidence_files
+from kyro.proof.fingerprint import fingerprint
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import record_evidence
 from kyro.verbs.review import review
 from kyro.verbs.session import Answer
-from kyro.verbs.sprint_files import base_commit, evidence_files
 from kyro.views.brief import task_text
-from kyro.worktree import checkout
-from kyro.worktree.fingerprint import fingerprint
 
 THE_IMPLEMENTERS_TO_MEND = ("CHECK_FAILED", "SECRET_FOUND", "EVIDENCE_STALE")
 REWRITTEN = "\nLeave your work as the checks left it, and delete whatever is only their output."
@@ -181,9 +181,8 @@ class Attempt:
         }
 
     def _shown_diff(self, bench: Bench) -> str:
-        """Work that a person committed before the run is measured from the sprint's start."""
-        done = benches.work_on(self.pilot, bench)
-        if done.files or self._diff:
-            return briefs.shown_diff(checkout.diff(bench.root, "HEAD", done.commit)) or "No file changed."
-        base = base_commit(self.pilot.workspace, self.pilot.state()) or "HEAD"
-        return briefs.shown_diff(checkout.diff(bench.root, base, "HEAD"))
+        """What the task changed, which includes work that a person committed before the run."""
+        named = benches.files_of(self.pilot, bench)
+        files = SprintFiles(Workspace(bench.root), self.pilot.state(), named)
+        change = files.of_task(find_task(files.state, self.task_id))
+        return briefs.shown_diff(files.texts(lambda: change.own).patch()) or "No file changed."

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyro.autopilot.pilot import Pilot
+from kyro.domain.ownership import among
 from kyro.domain.places import STATE_FOLDER
-from kyro.domain.work import is_among
-from kyro.worktree import checkout
+from kyro.proof import checkout
 
 # A bare `git stash` would leave new files behind, and take Kyro's uncommitted state along.
 PUT_AWAY = f"commit them, add them to .gitignore, or: git stash -u -- . ':!{STATE_FOLDER}'"
@@ -42,4 +42,4 @@ def _without_byproducts(pilot: Pilot, root: Path, declared: list[str]) -> list[s
     """The uncommitted files. One that a task declares is its work, even if a check also writes it."""
     byproducts = pilot.journal.byproducts
     leftovers = byproducts & checkout.untracked(root) if byproducts else set()
-    return [path for path in checkout.uncommitted(root) if path not in leftovers or is_among(path, declared)]
+    return [path for path in checkout.uncommitted(root) if path not in leftovers or among(declared)(path)]

@@ -9,11 +9,11 @@ from kyro.domain.model import Task
 from kyro.domain.places import STATE_FOLDER
 from kyro.domain.tasks import proof
 from kyro.domain.text import shorten
-from kyro.worktree import checkout, differences, git
+from kyro.proof import checkout, git, snapshot
 
 
 def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
-    state_files = differences.changed_since(pilot.root, "HEAD", [f"{STATE_FOLDER}/*"])
+    state_files = list(snapshot.listed(pilot.root, STATE_FOLDER))
     if files or state_files:
         pilot.journal.head = checkout.commit(pilot.root, [*files, *state_files], message)
         pilot.journal.save()

@@ -8,12 +8,11 @@ from kyro.domain import rounds
 from kyro.domain.model import State
 from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
 from kyro.domain.text import counted, listing
+from kyro.proof.changes import SprintFiles
 from kyro.store.load import load_policy, load_state
 from kyro.verbs.close import close_sprint
 from kyro.verbs.qa import qa, record_qa
-from kyro.verbs.sprint_files import base_commit
 from kyro.views.dossier import dossier
-from kyro.worktree import checkout
 
 
 def wants_audit(pilot: Pilot, state: State) -> bool:
@@ -25,9 +24,10 @@ def wants_audit(pilot: Pilot, state: State) -> bool:
 
 def audit(pilot: Pilot, state: State) -> None:
     """A fail becomes tasks, as it does for any auditor."""
+    files = SprintFiles(pilot.workspace, state)
+    changes = files.texts(files.of_sprint).patch()
     with pilot.running_checks(pilot.root):
         proofs = qa(pilot.acting("qa"))
-    changes = checkout.diff(pilot.root, base_commit(pilot.workspace, state) or "HEAD", "HEAD")
     parts = {"The dossier": dossier(proofs.data), "Lenses": briefs.lenses(), "The change": briefs.shown_diff(changes)}
     answer = ask(pilot, Step("test-engineer", "worker-test-engineer", parts, pilot.root, active_sprint(state)["n"]))
     findings = rounds.findings_of(answer) + ([f"critical:{proofs.failure.message}"] if proofs.failure else [])

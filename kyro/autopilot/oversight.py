@@ -8,12 +8,12 @@ from kyro.autopilot.pilot import Halt, Pilot
 from kyro.domain.model import Fingerprint
 from kyro.domain.places import STATE_FOLDER
 from kyro.domain.text import listing
+from kyro.proof import checkout, git
+from kyro.proof.fingerprint import fingerprint
 from kyro.store import custody
 from kyro.store.load import LEARNINGS_FILE
 from kyro.store.transaction import transaction
 from kyro.store.workspace import read_if_any
-from kyro.worktree import checkout, git
-from kyro.worktree.fingerprint import fingerprint
 
 ARCHIVED = "scopes/*/archive/*"
 

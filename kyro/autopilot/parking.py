@@ -10,7 +10,7 @@ from kyro.autopilot.pilot import Halt, Pilot
 from kyro.domain.model import Json
 from kyro.domain.tasks import has_passed
 from kyro.domain.text import listing
-from kyro.worktree import checkout, git
+from kyro.proof import checkout, git
 
 
 @contextmanager

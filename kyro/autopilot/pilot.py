@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 from kyro.autopilot.journal import Journal
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State, Task
+from kyro.domain.places import is_work
 from kyro.domain.tasks import find_task
+from kyro.proof import checkout
 from kyro.runners.runner import Runner
 from kyro.store import custody
 from kyro.store.load import load_state
 from kyro.store.transaction import transaction
 from kyro.verbs.session import Answer, Session
-from kyro.worktree import checkout
-from kyro.worktree.fingerprint import counts
 
 Reason = Literal["done", "gate", "blocked", "limit", "host", "error", "interrupted"]
 
@@ -131,6 +131,6 @@ class Pilot:
             self.require_not_interrupted()
             raise
         finally:
-            if written := set(filter(counts, checkout.untracked(root) - before)):
+            if written := set(filter(is_work, checkout.untracked(root) - before)):
                 self.journal.byproducts.update(written)
                 self.journal.save()

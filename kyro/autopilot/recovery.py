@@ -10,11 +10,11 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.tasks import all_tasks, has_passed
 from kyro.domain.text import by_id, listing
+from kyro.proof import checkout, git
 from kyro.store import custody
 from kyro.store.load import load_state
 from kyro.store.transaction import transaction
 from kyro.store.workspace import Workspace
-from kyro.worktree import checkout, git
 
 # A worker dies with its run, and this long after the run's last beat at most.
 GRACE_SECONDS = 1.0

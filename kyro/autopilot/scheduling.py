@@ -6,10 +6,10 @@ from kyro.autopilot.building import build
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Task
+from kyro.domain.ownership import among
 from kyro.domain.questions import open_questions
 from kyro.domain.tasks import active_sprint, all_tasks, awaits_review, is_ready, passed_ids
-from kyro.domain.work import is_among
-from kyro.worktree import process
+from kyro.proof import process
 
 BEAT_SECONDS = 0.25
 INTERRUPTED = Halt("interrupted", "interrupted", "run the same command again")
@@ -62,7 +62,7 @@ def _start_what_is_ready(pilot: Pilot, pool: ThreadPoolExecutor, running: Runnin
 def _overlap(one: Task, other: Task) -> bool:
     def lies_in(task: Task, wider: Task) -> bool:
         return any(
-            is_among(path.removeprefix("./").rstrip("/"), wider["files_to_touch"]) for path in task["files_to_touch"]
+            among(wider["files_to_touch"])(path.removeprefix("./").rstrip("/")) for path in task["files_to_touch"]
         )
 
     return lies_in(one, other) or lies_in(other, one)

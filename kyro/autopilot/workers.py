@@ -16,11 +16,11 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.domain.text import listing, shorten
 from kyro.log import mask
+from kyro.proof import checkout, process
 from kyro.runners.answers import last_object
 from kyro.runners.runner import Job, Printed, Reply
 from kyro.store import schemas, trace
 from kyro.verbs.session import now
-from kyro.worktree import checkout, process
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 READ_BYTES = 4 * 2**20

@@ -10,9 +10,9 @@ from kyro.autopilot.benches import Bench, work_on
 from kyro.autopilot.journal import WORKTREE_PREFIX
 from kyro.autopilot.parking import park
 from kyro.autopilot.pilot import Halt, Pilot
+from kyro.proof import checkout, process
 from kyro.store import custody
 from kyro.store.workspace import Workspace, read_if_any
-from kyro.worktree import checkout, process
 
 
 @contextmanager

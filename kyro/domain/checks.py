@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from kyro.domain.errors import invalid
@@ -58,10 +59,11 @@ def project_commands(project: Project, occasion: str, files: Sequence[str] = ())
 
 
 def matches(globs: Sequence[str], files: Iterable[str]) -> bool:
-    return any(map(_path_spec(globs).match_file, files))
+    return any(map(_path_spec(tuple(globs)).match_file, files))
 
 
-def _path_spec(globs: Sequence[str]) -> "GitIgnoreSpec":
+@lru_cache
+def _path_spec(globs: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     try:
@@ -72,25 +74,28 @@ def _path_spec(globs: Sequence[str]) -> "GitIgnoreSpec":
 
 
 def task_commands(
-    task: Task, project: Project, changed: Sequence[str] = (), ad_hoc: Sequence[str] = ()
+    task: Task, project: Project, changed: Sequence[str] | None = (), ad_hoc: Sequence[str] = ()
 ) -> list[Command]:
+    """`changed` is None when Kyro cannot tell which files changed."""
     return _distinct(
         [Command(run, task["id"]) for run in task.get("checks", [])]
-        + project_commands(project, "task", [*task["files_to_touch"], *changed])
+        + project_commands(project, "task", () if changed is None else [*task["files_to_touch"], *changed])
         + [Command(run, task["id"], ad_hoc=True) for run in ad_hoc],
         project,
     )
 
 
-def rests_on(task: Task) -> list[str]:
-    """The task's own checks, and every command in its evidence."""
+def rests_on(task: Task, project: Project) -> list[Command]:
+    """The task's own checks, every command in its evidence, and the project's checks that apply to it today."""
     runs = task["evidence"].get("runs", []) if task["evidence"] else []
-    return unique([*task.get("checks", []), *(run["command"] for run in runs)])
+    own = unique([*task.get("checks", []), *(run["command"] for run in runs)])
+    files = task["evidence"]["files_changed"] if task["evidence"] else []
+    return _distinct([*(Command(run, task["id"]) for run in own), *task_commands(task, project, files)], project)
 
 
 def closing_commands(tasks: Iterable[Task], project: Project) -> list[Command]:
     """Everything that the passes rest on, and the project's `close` checks."""
-    commands = [Command(run, task["id"]) for task in filter(has_passed, tasks) for run in rests_on(task)]
+    commands = [command for task in filter(has_passed, tasks) for command in rests_on(task, project)]
     return _distinct(commands + project_commands(project, "close"), project)
 
 
@@ -123,7 +128,7 @@ def add_check(
     reports: Sequence[str] = (),
 ) -> Check:
     require_runnable([run])
-    _path_spec(paths)
+    _path_spec(tuple(paths))
     require_report_places(reports)
     checks = project.setdefault("checks", [])
     if check_id and by_id(checks, check_id):

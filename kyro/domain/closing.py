@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kyro.domain.analysis import analyze
 from kyro.domain.errors import KyroError, invalid, refuse_problems
-from kyro.domain.model import Fingerprint, Json, LedgerEntry, Project, Sprint, State
+from kyro.domain.model import Files, Json, LedgerEntry, Project, Sprint, State
 from kyro.domain.policy import Policy
-from kyro.domain.qa import files_digest
+from kyro.domain.qa import saw
 from kyro.domain.questions import require_no_questions
 from kyro.domain.routing import store_derived
 from kyro.domain.seals import has_current_qa
@@ -38,10 +38,10 @@ def require_closable(state: State, project: Project, policy: Policy) -> None:
     require_no_questions(state)
 
 
-def check_qa(sprint: Sprint, files: Fingerprint, policy: Policy) -> list[str]:
+def check_qa(sprint: Sprint, files: Files, policy: Policy) -> list[str]:
     """Refuse if the sprint needs a QA pass and has no current one. Otherwise return any warning."""
     audits = sprint.get("qa", [])
-    if has_current_qa(sprint) and audits[-1].get("files") == files_digest(files):
+    if has_current_qa(sprint) and saw(audits[-1], files):
         return []
     voided = bool(audits) and audits[-1]["verdict"] == "pass"
     if voided:

@@ -8,11 +8,11 @@ from kyro.domain.archive_content import same_content
 from kyro.domain.debt import all_debt
 from kyro.domain.decision_log import logged_decisions
 from kyro.domain.differences import definition, definition_changes, field_changes, paired, record_changes
-from kyro.domain.model import Fingerprint, Json, Sprint, State
+from kyro.domain.model import Files, Json, Sprint, State
+from kyro.domain.ownership import uncovered
 from kyro.domain.policy import read_policy
 from kyro.domain.seals import has_current_qa
 from kyro.domain.tasks import has_passed, sprint_tasks, standing
-from kyro.domain.work import uncovered
 
 TOPICS = ("history", "voided", "changes", "amendments", "scopes", "sprints", "finished", "tasks", "qa", "records")
 # These have rows of their own, or are personal or derived in the kyro.json of early versions.
@@ -40,7 +40,7 @@ class Version(NamedTuple):
     scopes: dict[str, ScopeVersion]
 
 
-def compare(before: Version, after: Version, code: Fingerprint, only: str | None = None) -> Json:
+def compare(before: Version, after: Version, code: Files, only: str | None = None) -> Json:
     """`code` is the later content of the files that changed. Any scope's review can cover a file, even with `only`."""
     report: Json = {topic: [] for topic in TOPICS}
     names = [only] if only else sorted(before.scopes.keys() | after.scopes.keys())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
+from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Project, Run, State, Task
 from kyro.domain.policy import Policy
 from kyro.domain.tasks import live_tasks
@@ -27,7 +28,7 @@ class Changes(Protocol):
         """As it is now; empty if it is deleted, binary or very large."""
 
     def earlier_text(self, path: str) -> str:
-        """As it was when the sprint began."""
+        """As it was before the work."""
 
 
 class Context(NamedTuple):
@@ -119,6 +120,8 @@ def evaluate(gate: Gate, context: Context, settings: Json) -> Result:
     try:
         return _score(gate, [] if mode == "off" else list(gate.inspect(context)), mode, threshold, "mode" in settings)
     except Exception as error:
+        if isinstance(error, KyroError) and error.code == "GIT_FAILED":
+            raise
         # A gate that cannot tell has not passed.
         crash = Item(gate.name, f"the gate crashed: {error!r}", "report it to the gate's author", "CRITICAL")
         return _score(gate, [crash], mode, threshold, "mode" in settings)

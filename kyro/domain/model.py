@@ -4,10 +4,18 @@ State stays parsed JSON, so unknown keys and key order survive a write. `schemas
 these types describe it after `legacy.upgrade` has filled in what older writers left out.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 Json = dict[str, Any]
 Fingerprint = dict[str, str | None]
+
+
+class Files(NamedTuple):
+    """Some of the user's files as they are at one moment."""
+
+    fingerprint: Fingerprint
+    executable: Sequence[str] = ()
 
 
 class Act(NamedTuple):
@@ -39,6 +47,7 @@ class Evidence(TypedDict):
     recordedAt: str
     runs: NotRequired[list[Run]]
     fingerprint: NotRequired[Fingerprint]
+    executable: NotRequired[list[str]]
     untouched: NotRequired[list[str]]
     gateWarnings: NotRequired[list[str]]
 
@@ -128,6 +137,7 @@ class QaRound(TypedDict):
     recordedAt: str
     seal: NotRequired[str]
     files: NotRequired[str]
+    modes: NotRequired[str]
     corrections: NotRequired[list[str]]
 
 

@@ -3,3 +3,8 @@
 STATE_FOLDER = ".agents/kyro"
 # How the names of installed prompts and hooks begin.
 INSTALLED = (".agents/skills/kyro-", ".claude/agents/kyro-", ".claude/commands/kyro/", ".github/hooks/kyro.json")
+
+
+def is_work(path: str) -> bool:
+    """Kyro's own files are not the work, and nor is the bytecode that running a Python check leaves behind."""
+    return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Fingerprint, QaRound, ReviewFinding, Sprint, State, Task
+from kyro.domain.model import Act, Files, QaRound, ReviewFinding, Sprint, State, Task
 from kyro.domain.planning import add_emergent
 from kyro.domain.policy import Policy
 from kyro.domain.review import draft_verdict, judge, parse_finding
@@ -19,7 +19,7 @@ def record(
     verdict: str,
     findings: Sequence[str],
     reopen: Sequence[str],
-    files: Fingerprint,
+    files: Files,
     policy: Policy,
     act: Act,
 ) -> QaRound:
@@ -29,7 +29,8 @@ def record(
     audit: QaRound = {"verdict": verdict, "findings": parsed, "by": act.by, "recordedAt": act.at}
     if verdict == "pass":
         _require_passable(sprint, audit, reopen, policy)
-        audit.update({"seal": sprint_seal(sprint), "files": files_digest(files)})
+        audit.update({"seal": sprint_seal(sprint), "files": _short(files.fingerprint)})
+        audit["modes"] = _short(files.executable)
     elif reopen:
         audit["corrections"] = unique(find_task(state, name)["id"] for name in reopen)
         for name in audit["corrections"]:
@@ -43,8 +44,13 @@ def record(
     return audit
 
 
-def files_digest(files: Fingerprint) -> str:
-    return digest(files)[:16]
+def saw(audit: QaRound, files: Files) -> bool:
+    """Whether the audit was of these very files. One from Kyro 0.1 knows nothing of modes."""
+    return audit.get("files") == _short(files.fingerprint) and audit.get("modes") in (None, _short(files.executable))
+
+
+def _short(value: object) -> str:
+    return digest(value)[:16]
 
 
 def _require_passable(sprint: Sprint, audit: QaRound, reopen: Sequence[str], policy: Policy) -> None:
@@ -66,7 +72,7 @@ def _send_back(task: Task, audit: QaRound, policy: Policy) -> None:
     verdict = draft_verdict(task, "fail", [], [], [], Act(audit["by"], audit["recordedAt"]))
     about = [(finding, _tasks_named(finding, audit["corrections"])) for finding in audit["findings"]]
     verdict["findings"] = [finding for finding, names in about if not names or task["id"] in names]
-    judge(task, verdict, {}, policy)
+    judge(task, verdict, Files({}), policy)
 
 
 def _tasks_named(finding: ReviewFinding, names: Sequence[str]) -> list[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Fingerprint, ReviewFinding, Task, Verdict, Waiver
+from kyro.domain.model import Act, Files, ReviewFinding, Task, Verdict, Waiver
+from kyro.domain.ownership import stale_files
 from kyro.domain.policy import Policy
 from kyro.domain.seals import seal, void_verdict
 from kyro.domain.steps import evidence_command, task_command
@@ -87,7 +88,7 @@ def is_self_review(task: Task, verdict: Verdict) -> bool:
     return task["evidence"] is not None and comparable(task["evidence"]["by"]) == comparable(verdict["by"])
 
 
-def judge(task: Task, verdict: Verdict, files_now: Fingerprint, policy: Policy) -> None:
+def judge(task: Task, verdict: Verdict, files_now: Files, policy: Policy) -> None:
     """Put the verdict on the task. `files_now` is the present content of the files in its evidence."""
     name = task["id"]
     if standing(task) not in ("in_review", "passed") or (task["evidence"] is None and verdict["result"] == "pass"):
@@ -139,12 +140,7 @@ def proof_required(task: Task) -> KyroError:
     )
 
 
-def stale_files(task: Task, files_now: Fingerprint) -> list[str]:
-    recorded = task["evidence"].get("fingerprint", {}) if task["evidence"] else {}
-    return [path for path, content in recorded.items() if files_now.get(path) != content]
-
-
-def _require_fresh(task: Task, files_now: Fingerprint) -> None:
+def _require_fresh(task: Task, files_now: Files) -> None:
     if stale := stale_files(task, files_now):
         message = f"files changed after the evidence for {task['id']} was recorded: {listing(stale)}"
         raise KyroError("EVIDENCE_STALE", message, evidence_command(task), {"files": stale})

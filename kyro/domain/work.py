@@ -1,9 +1,8 @@
 """The maker's side of a task: starting it, handing in evidence, and being let back in after a block."""
 
-from collections.abc import Sequence
-
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
+from kyro.domain.model import Act, Evidence, State, Task
+from kyro.domain.ownership import among
 from kyro.domain.routing import require_clarified
 from kyro.domain.seals import void_verdict
 from kyro.domain.steps import EMERGENT_COMMAND, evidence_command, unblock_command
@@ -70,28 +69,6 @@ def unblock(task: Task, reason: str, act: Act) -> None:
     task["status"] = "pending"
 
 
-def uncovered(changes: Fingerprint, tasks: list[Task]) -> Fingerprint:
-    """The changes that none of these tasks' evidence holds at that content."""
-    left = dict(changes)
-    for task in tasks:
-        if evidence := task["evidence"]:
-            for path, content in evidence.get("fingerprint", {}).items():
-                if path in left and left[path] == content:
-                    del left[path]
-    return left
-
-
-def still_changed(task: Task, changes: Fingerprint) -> Fingerprint:
-    """The files in the task's earlier evidence that are still changed. New evidence must not drop them from review."""
-    earlier = task["evidence"].get("fingerprint", {}) if task["evidence"] else {}
-    return {path: changes[path] for path in earlier if path in changes}
-
-
-def is_among(path: str, named: Sequence[str]) -> bool:
-    """Whether the path is one of the named files, or lies in a named folder."""
-    return any(f"{path}/".startswith(name.removeprefix("./").rstrip("/") + "/") for name in named)
-
-
 def evidence_gaps(task: Task) -> list[str]:
     """Where the files in the evidence fall short of the work that it reports."""
     evidence = task["evidence"]
@@ -99,10 +76,10 @@ def evidence_gaps(task: Task) -> list[str]:
         return []
     files = evidence["fingerprint"]
     gaps = []
-    if missing := [name for name in task["files_to_touch"] if not any(is_among(path, [name]) for path in files)]:
+    if missing := [name for name in task["files_to_touch"] if not any(map(among([name]), files))]:
         gaps.append(f"planned, but not among the changed files: {listing(missing)}")
     elif not files:
         gaps.append("the evidence covers no file, so the review is tied to none; name them with --file")
     if untouched := evidence.get("untouched"):
-        gaps.append(f"named, but not changed in this sprint: {listing(untouched)}")
+        gaps.append(f"named, but not changed by this task: {listing(untouched)}")
     return gaps

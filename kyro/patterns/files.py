@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from kyro.domain.file_kinds import is_test_file
-from kyro.worktree import fingerprint, git
+from kyro.domain.places import is_work
+from kyro.proof import git
 
 EXTENSIONS = {
     "python": ".py",
@@ -55,7 +56,7 @@ def find_sources(root: Path) -> tuple[list[Source], Counter[str]]:
     for name in sorted(set(_file_names(root))):
         path, file = PurePosixPath(name), root / name
         language = LANGUAGES.get(path.suffix.lower())
-        if not language or not fingerprint.counts(name):
+        if not language or not is_work(name):
             continue
         try:
             if reason := marked.get(name) or _reason_in_name(path) or _reason_in_file(file):

@@ -10,18 +10,16 @@ from kyro.domain.questions import require_no_questions
 from kyro.domain.routing import route
 from kyro.domain.tasks import all_tasks, failed_verdicts, find_task, sprint_tasks
 from kyro.hosts.installation import stale_files
+from kyro.proof.changes import uncommitted
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project
 from kyro.verbs import scans
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import examine
-from kyro.verbs.known_changes import known_changes
+from kyro.verbs.named_files import named_files
 from kyro.verbs.proving import prove
 from kyro.verbs.reminders import retro_proposals
 from kyro.verbs.session import Answer, Session, default_scope, read_state, read_state_if_any
-from kyro.verbs.sprint_files import named_files
-from kyro.worktree import git
-from kyro.worktree.fingerprint import changed_work
 
 
 def startup(session: Session) -> Answer:
@@ -52,10 +50,9 @@ def rule_check(session: Session, task_id: str | None = None) -> Answer:
 
 def post_edit(session: Session, files: Sequence[str] = ()) -> Answer:
     """Look for debug leftovers and likely secrets in what is not yet committed."""
-    root = session.workspace.root
-    base = git.commit_id(root)
-    paths = named_files(session, None, files) or changed_work(root, base)
-    hits = scans.scan_files(root, paths, base)
+    named = named_files(session, None, files)
+    changes = uncommitted(session.workspace, named)
+    hits = scans.scan_changes(session.workspace.root, changes, named or changes.paths)
     return Answer(
         {"runs": [], "warnings": [str(hit) for hit in hits if not hit.is_secret]}, failure=scans.secrets_error(hits)
     )
@@ -63,12 +60,11 @@ def post_edit(session: Session, files: Sequence[str] = ()) -> Answer:
 
 def task_complete(session: Session, task_id: str | None = None, *, timeout: float | None = None) -> Answer:
     """Run a task's checks and the scan as record-evidence would, and record nothing."""
-    with known_changes(session.workspace) as known:
-        state = read_state(session)
-        task = find_task(state, task_id) if task_id else route(state).task
-        if task is None:
-            raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
-        work = examine(session, state, task, known)
+    state = read_state(session)
+    task = find_task(state, task_id) if task_id else route(state).task
+    if task is None:
+        raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
+    work = examine(session, state, task)
     runs = prove(session, work.commands, timeout, lambda _: "fix what it reports, then run this again")
     return Answer({"taskId": task["id"], "runs": runs, "warnings": work.warnings})
 

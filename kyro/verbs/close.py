@@ -5,25 +5,24 @@ from collections.abc import Sequence
 from kyro.domain import checkpoint, closing
 from kyro.domain.checks import Command, closing_commands
 from kyro.domain.cost import totals
-from kyro.domain.model import Fingerprint, Json, State
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json
 from kyro.domain.routing import planned_sprints, store_derived
-from kyro.domain.tasks import active_sprint, all_tasks, has_passed
-from kyro.domain.text import counted
-from kyro.domain.work import uncovered
+from kyro.domain.tasks import active_sprint, all_tasks
+from kyro.domain.text import counted, listing
+from kyro.proof import baseline, git
+from kyro.proof.changes import SprintFiles, evidence_files, uncommitted
+from kyro.proof.watch import REWRITTEN, Watch
 from kyro.store import jsonfile, trace
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
-from kyro.verbs.changed_files import ChangedFiles
 from kyro.verbs.proving import prove
 from kyro.verbs.quick import step_back
 from kyro.verbs.session import Answer, Session, guard
-from kyro.verbs.sprint_files import evidence_files, sprint_changes
 from kyro.views.narrative import narrative
-from kyro.worktree import git
-from kyro.worktree.fingerprint import changed_work
 
 
 def close_sprint(
@@ -44,18 +43,20 @@ def close_sprint(
     policy = load_policy(workspace)
     closing.require_closable(before, project, policy)
     sprint = active_sprint(before)
-    audited = evidence_files(workspace, all_tasks(before)) if "qa" in sprint else {}
+    audited = evidence_files(workspace, all_tasks(before) if "qa" in sprint else [])
     qa_warnings = closing.check_qa(sprint, audited, policy)
     outcome = closing.choose_outcome(sprint, outcome)
     guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
 
     commands = closing_commands(all_tasks(before), project)
-    earlier = sprint_changes(workspace, before)
-    changes = ChangedFiles(workspace, before, lambda: earlier)
-    runs = prove(session, commands, timeout, _way_out, changes.changed_lines)
-    changes.unreviewed = unreviewed = unreviewed_files(workspace, before, earlier)
-    context = gating.context_for(workspace, "close", before, runs)
-    gates = gating.run_stage(context._replace(changes=changes, whole_sprint=changes))
+    files, watch = SprintFiles(workspace, before), Watch(workspace, all_tasks(before))
+    # Asked now, since a file that the checks create is their output and not the sprint's work.
+    unreviewed = files.unreviewed
+    runs = prove(session, commands, timeout, _way_out, files.texts(files.of_sprint).changed_lines)
+    if rewritten := watch.rewritten():
+        message = f"files changed while the checks ran, so they did not pass on the final tree: {listing(rewritten)}"
+        raise KyroError("EVIDENCE_STALE", message, REWRITTEN, {"files": rewritten})
+    gates = gating.run_stage(gating.context_for(workspace, "close", before, runs, files))
     facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, **git_at_close(workspace)}
     stock_note = f"Sprint {sprint['n']} ({sprint['slug']}) closed as {outcome}."
     retro = closing.Retro(outcome, note or stock_note, summary, list(recommendations), list(learnings))
@@ -65,8 +66,9 @@ def close_sprint(
         if state["activeSprint"] != sprint or closing_commands(all_tasks(state), project) != commands:
             raise diverged("the sprint")
         closing.require_closable(state, project, load_policy(workspace))
-        change.warnings += qa_warnings
+        change.warnings += qa_warnings + files.warnings
         gating.enforce(change, "close", gates, reasons)
+        baseline.retire(change.documents, state, files.now)
         paths = archive_sprint(change, retro, facts)
         back = "" if planned_sprints(change.state) else step_back(change)
         proved = f"{counted(len(runs), 'check')} passed on the final tree."
@@ -75,18 +77,12 @@ def close_sprint(
         return with_next_step(change, change.commit(message, data, reason=note or summary))
 
 
-def unreviewed_files(workspace: Workspace, state: State, earlier: Fingerprint) -> list[str]:
-    """On the tree as the checks left it. A file that they created is their output, not the sprint's work."""
-    changes = uncovered(sprint_changes(workspace, state), list(filter(has_passed, all_tasks(state))))
-    return [path for path in changes if path in earlier or git.has_known(workspace.root, path)]
-
-
 def git_at_close(workspace: Workspace) -> Json:
     root = workspace.root
     if not git.is_repository(root):
         return {}
     commit = git.commit_id(root)
-    dirty = bool(changed_work(root, commit))
+    dirty = bool(uncommitted(workspace).paths)
     return {"git": {"branch": git.branch(root), "endCommit": commit, "dirty": dirty}}
 
 

@@ -9,10 +9,10 @@ from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import LedgerEntry, State
 from kyro.domain.places import STATE_FOLDER
+from kyro.proof import git
 from kyro.store import archive
 from kyro.store.load import parse_state
 from kyro.store.workspace import Workspace, read_quietly
-from kyro.worktree import git
 
 CHANGED_NAMES = ("diff", "-z", "--name-only", "--no-renames", "--relative")
 
@@ -36,7 +36,7 @@ class ClosedHistory:
                 self._read(scope, name)
 
     def _committed(self, name: str) -> bytes | None:
-        return git.output(self.workspace.root, "cat-file", "blob", f"{self.commit}:./{name}")
+        return git.attempt(self.workspace.root, "cat-file", "blob", f"{self.commit}:./{name}")
 
     def _read(self, scope: str, name: str) -> None:
         try:

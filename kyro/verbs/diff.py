@@ -1,45 +1,37 @@
 """diff: read the state at two revisions, and compare them."""
 
-from functools import partial
-from typing import BinaryIO, cast
-
 from kyro.domain.comparison import Version, compare
 from kyro.domain.errors import KyroError
 from kyro.domain.text import listing
+from kyro.proof.revisions import Commit, changed_code, find_span
 from kyro.store import jsonfile
 from kyro.store.versions import Files, read_scope, read_settings, scope_names
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Answer, Session
-from kyro.worktree.revisions import Commit, changed_code, find_span, reading
 
 
 def diff(session: Session, base: str, head: str | None = None) -> Answer:
     """Say what happened between two revisions, or one and the working tree. It covers every scope unless given one."""
     workspace, root = session.workspace, session.workspace.root
     span = find_span(root, base, head)
-    with reading(root, span.base) as first, reading(root, span.head) as last:
-        assert first
-        old, new = _files(workspace, first), _files(workspace, last)
-        only = _named_scope(session.scope, scope_names(old) | scope_names(new))
-        before = _version(old, span.base, only, None)
-        after = _version(new, span.head, only, before)
-        code = changed_code(root, first, last)
+    old, new = _files(workspace, span.base), _files(workspace, span.head)
+    only = _named_scope(session.scope, scope_names(old) | scope_names(new))
+    before = _version(old, span.base, only, None)
+    after = _version(new, span.head, only, before)
+    code = changed_code(workspace, span.base, span.head)
     return Answer(
         {"base": span.base, "head": span.head, "warnings": span.warnings, **compare(before, after, code, only)}
     )
 
 
-def _files(workspace: Workspace, commit: Commit | None) -> Files:
-    if commit:
-        return Files(set(commit.state_files()), partial(_read_committed, commit))
+def _files(workspace: Workspace, revision: str | None) -> Files:
+    if revision:
+        commit = Commit(workspace, revision)
+        return Files(set(commit.files), commit.read)
     found = (path for pattern in ("*.json", "scopes/*/sprint.json") for path in workspace.home.glob(pattern))
     archived = (path for path in workspace.home.glob("scopes/*/archive/**/*") if path.is_file())
     paths = set(map(workspace.relative, [*found, *archived]))
     return Files(paths, lambda path: jsonfile.read_bytes(workspace.root / path, path))
-
-
-def _read_committed(commit: Commit, path: str) -> bytes:
-    return jsonfile.read_stream(cast(BinaryIO, commit.open(path)), path)
 
 
 def _named_scope(name: str | None, scopes: set[str]) -> str | None:

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError
+from kyro.domain.places import STATE_FOLDER
 from kyro.domain.text import counted, listing
 from kyro.hosts.budgets import budgets
 from kyro.hosts.installation import installed_hosts, plan_installation
 from kyro.hosts.overlays import load_overlays
 from kyro.hosts.prompts import agent_names
+from kyro.proof import git, snapshot
+from kyro.proof.merging import has_driver
 from kyro.store.workspace import Workspace
 from kyro.verbs import plugins
 from kyro.verbs.config_health import problems
 from kyro.verbs.installation_health import diagnose_installation
 from kyro.verbs.session import Answer, Session
 from kyro.verbs.state_health import diagnose_files
-from kyro.worktree import git
-from kyro.worktree.merging import has_driver
 
 
 def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, tokens: bool = False) -> Answer:
@@ -25,7 +26,7 @@ def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, t
     found = list(diagnose_installation(workspace.root))
     found += diagnose_files(session, artifacts=artifacts, traces=traces or artifacts)
     found += _config(workspace, said=found)
-    found += _merge_driver(workspace)
+    found += _repository(workspace)
     found += _hosts(workspace, tokens=tokens)
     found += plugins.diagnoses(workspace)
     data = {"checks": [diagnosis._asdict() for diagnosis in found]}
@@ -42,8 +43,13 @@ def _config(workspace: Workspace, said: list[Diagnosis]) -> list[Diagnosis]:
     return [diagnosis for diagnosis in found if all(diagnosis.detail != other.detail for other in said)]
 
 
-def _merge_driver(workspace: Workspace) -> Iterator[Diagnosis]:
-    if not workspace.exists or not git.is_repository(workspace.root):
+def _repository(workspace: Workspace) -> Iterator[Diagnosis]:
+    try:
+        if not workspace.exists or not git.is_repository(workspace.root):
+            return
+        snapshot.listed(workspace.root, STATE_FOLDER)
+    except KyroError as error:
+        yield Diagnosis("FAIL", "repository", error.message, error.remedy)
         return
     if has_driver(workspace.root, workspace.relative(workspace.sprint_file("any"))):
         yield Diagnosis("PASS", "merge driver", "git merges state through Kyro")

@@ -1,43 +1,45 @@
 """record-evidence: run a task's checks, and record what they proved about which files."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple, cast
 
 from kyro.domain import work
 from kyro.domain.analysis import principle_findings
 from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Evidence, Fingerprint, State, Task
+from kyro.domain.model import Act, Evidence, Files, State, Task
+from kyro.domain.ownership import among, differing, recorded_files
 from kyro.domain.review import pass_on_checks, proof_required
 from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
-from kyro.domain.tasks import all_tasks, has_passed, proof, sprint_number
+from kyro.domain.tasks import has_passed, proof, sprint_number
 from kyro.domain.text import counted, listing, unique
-from kyro.store.load import Reading, load_policy, load_project
+from kyro.proof import git
+from kyro.proof.changes import SprintFiles, TaskChange
+from kyro.proof.fingerprint import present
+from kyro.proof.texts import ChangedFiles
+from kyro.store.load import load_policy, load_project
 from kyro.verbs import gating, scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
-from kyro.verbs.changed_files import ChangedFiles
-from kyro.verbs.known_changes import ChangesSince, known_changes
+from kyro.verbs.named_files import named_files
 from kyro.verbs.proving import prove
 from kyro.verbs.session import Answer, Session
-from kyro.verbs.sprint_files import base_commit, named_files, sprint_changes
-from kyro.worktree import git
-from kyro.worktree.fingerprint import fingerprint
 
 MAX_FILES = 5000
+NAME_THEM = "If they are this task's work, record it again and name them with --file"
 
 
 class Work(NamedTuple):
-    """What a task changed, as it stands before its checks run."""
+    """What a task changed, as it stands before its checks run. `touched` decides which checks apply."""
 
-    files: Fingerprint
-    touched: list[str]
-    untouched: list[str]
+    sprint: SprintFiles
+    change: TaskChange
+    files: Files
+    texts: ChangedFiles
+    touched: list[str] | None
     commands: list[Command]
     warnings: list[str]
-    sprint_paths: list[str]
 
 
 def record_evidence(
@@ -53,25 +55,22 @@ def record_evidence(
     timeout: float | None = None,
 ) -> Answer:
     """Run a task's checks and, if they pass, record it as done."""
-    words = [summary, notes or "", *validation, *run]
+    reading = read_changeable(session)
+    before = reading.state
+    task = work.workable_task(before, reading.next_action(), task_id)
+    session, named = session._replace(scope=before["scope"]), named_files(session, before, files)
+    scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
     if status == "blocked":
-        session, _, task, named = _admit(session, task_id, files, words)
         return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
 
-    with known_changes(session.workspace) as known:
-        session, reading, task, named = _admit(session, task_id, files, words)
-        before = reading.state
-        found = examine(session, before, task, known, named, run)
-
+    found = examine(session, before, task, named, run)
     if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in found.commands):
         raise proof_required(task)
     remedy = f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
-    changes = ChangedFiles(session.workspace, before, lambda: [*found.files, *found.touched])
-    runs = prove(session, found.commands, timeout, lambda _: remedy, changes.changed_lines)
+    runs = prove(session, found.commands, timeout, lambda _: remedy, found.texts.changed_lines)
     outputs = _rewritten_by_checks(session, task, found.files, named)
-    whole_sprint = ChangedFiles(session.workspace, before, lambda: found.sprint_paths)
-    context = gating.context_for(session.workspace, "review", before, runs)
-    gates = gating.run_stage(context._replace(changes=changes, whole_sprint=whole_sprint, task=task))
+    context = gating.context_for(session.workspace, "review", before, runs, found.sprint)
+    gates = gating.run_stage(context._replace(changes=found.texts, task=task))
 
     with changing(session, "maker", earlier=reading) as change:
         current = work.workable_task(change.state, change.next_action, task["id"])
@@ -79,11 +78,13 @@ def record_evidence(
             raise diverged(task["id"])
         if task_commands(current, change.documents.project(), found.touched, run) != found.commands:
             raise diverged("the project's checks")
-        kept = {path: content for path, content in found.files.items() if path not in outputs}
-        evidence = _account(summary, validation, list(kept), notes, change.act)
-        evidence.update({"runs": runs, "fingerprint": kept})
-        if found.untouched:
-            evidence["untouched"] = found.untouched
+        kept = [path for path in found.files.fingerprint if path not in outputs]
+        evidence = _account(summary, validation, kept, notes, change.act)
+        evidence["runs"] = runs
+        _cover(evidence, found.files)
+        if found.sprint.in_git and (untouched := [path for path in kept if path in found.change.untouched]):
+            evidence["untouched"] = untouched
+        found.sprint.remember(change.documents, change.state, current, found.change, kept)
         if for_the_checker := gating.warnings(gates):
             evidence["gateWarnings"] = for_the_checker
         work.record(current, evidence, "done")
@@ -91,17 +92,6 @@ def record_evidence(
         if outputs:
             change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
         return _conclude(change, current, gates_pass=all(result.passes for result in gates))
-
-
-def _admit(
-    session: Session, task_id: str, files: Sequence[str], words: list[str]
-) -> tuple[Session, Reading, Task, list[str]]:
-    """Refuse what no evidence may hold, and bind the session to the scope that was read."""
-    reading = read_changeable(session)
-    task = work.workable_task(reading.state, reading.next_action(), task_id)
-    named = named_files(session, reading.state, files)
-    scans.refuse_secrets(scans.scan_words("the evidence", words))
-    return session._replace(scope=reading.state["scope"]), reading, task, named
 
 
 def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
@@ -128,31 +118,29 @@ def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
     return with_next_step(change, change.commit(message, data, reason=evidence["summary"]))
 
 
-def examine(
-    session: Session, state: State, task: Task, known: ChangesSince, named: Sequence[str] = (), run: Sequence[str] = ()
-) -> Work:
+def examine(session: Session, state: State, task: Task, named: Sequence[str] = (), run: Sequence[str] = ()) -> Work:
     """Naming files narrows the evidence, but not the scan or the choice of checks."""
     require_runnable(run)
-    workspace, root = session.workspace, session.workspace.root
-    changes = sprint_changes(workspace, state, [*task["files_to_touch"], *named], known)
-    unclaimed = _unclaimed(root, changes, [other for other in all_tasks(state) if other is not task])
-    files = fingerprint(root, [*work.still_changed(task, changes), *(named or unclaimed)])
-    if len(files) > MAX_FILES:
-        message = f"{len(files)} files changed, and one task's evidence holds {MAX_FILES} at most"
+    workspace, sprint = session.workspace, SprintFiles(session.workspace, state, named)
+    change = sprint.of_task(task)
+    if len(change.files) > MAX_FILES:
+        message = f"{len(change.files)} files changed, and one task's evidence holds {MAX_FILES} at most"
         raise invalid(message, "add generated files to .gitignore, or name the task's own with --file")
-    touched = unique([*unclaimed, *files])
-    warnings = scans.refuse_secrets(scans.scan_files(root, touched, base_commit(workspace, state)))
-    untouched = [path for path in files if path not in changes] if git.is_repository(root) else []
+    files, texts = present(workspace.root, change.files), sprint.texts(lambda: change.judged, change.untouched)
+    warnings = sprint.warnings + scans.refuse_secrets(scans.scan_changes(workspace.root, texts, texts.paths))
+    if change.merged:
+        warnings.append(f"left out, because a merge brought them in: {listing(change.merged)}. {NAME_THEM}")
+    if not named and change.others:
+        warnings.append(f"left out, because another task plans them: {listing(change.others)}. {NAME_THEM}")
+    touched = None if sprint.lost_start else [*change.files, *change.others]
     commands = task_commands(task, load_project(workspace), touched, run)
-    return Work(files, touched, untouched, commands, warnings, list(changes))
+    return Work(sprint, change, files, texts, touched, commands, warnings)
 
 
-def _unclaimed(root: Path, changes: Fingerprint, others: list[Task]) -> Fingerprint:
-    """A digest that was only remembered may be out of date, and must not put another task's file in this evidence."""
-    suspected = work.uncovered(changes, others)
-    found = fingerprint(root, suspected)
-    # Nearly always nothing was out of date, which spares a second pass over every task.
-    return found if found == suspected else work.uncovered(found, others)
+def _cover(evidence: Evidence, files: Files) -> None:
+    listed = set(evidence["files_changed"])
+    evidence["fingerprint"] = {path: digest for path, digest in files.fingerprint.items() if path in listed}
+    evidence["executable"] = [path for path in files.executable if path in listed]
 
 
 def _account(summary: str, validation: Sequence[str], files: list[str], notes: str | None, act: Act) -> Evidence:
@@ -170,7 +158,9 @@ def _account(summary: str, validation: Sequence[str], files: list[str], notes: s
 
 def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
     with changing(session, "maker") as change:
-        work.record(work.workable_task(change.state, change.next_action, task_id), evidence, "blocked")
+        task = work.workable_task(change.state, change.next_action, task_id)
+        _keep_files(task, evidence, present(session.workspace.root, evidence["files_changed"]))
+        work.record(task, evidence, "blocked")
         change.trace("blocked_reason", reason=evidence["summary"], taskId=task_id)
         data = {"taskId": task_id, "status": "blocked", "proof": None, "evidence": evidence}
         return with_next_step(
@@ -178,17 +168,24 @@ def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
         )
 
 
+def _keep_files(task: Task, block: Evidence, named: Files) -> None:
+    """A blocked task still holds the files of its earlier evidence, as they were recorded."""
+    earlier = task["evidence"].get("executable", []) if task["evidence"] else []
+    if files := named.fingerprint | recorded_files(task):
+        block["files_changed"] = sorted(files)
+        _cover(block, Files(files, unique([*earlier, *named.executable])))
+
+
 def _basis(state: State, task: Task) -> object:
     return sprint_number(state), meaning(task), task["evidence"], task["verdict"]
 
 
-def _rewritten_by_checks(session: Session, task: Task, seen: Fingerprint, named: list[str]) -> list[str]:
+def _rewritten_by_checks(session: Session, task: Task, seen: Files, named: list[str]) -> list[str]:
     """Reports and the like, which a check writes at each run. If the work itself changed, the checks proved nothing."""
     root = session.workspace.root
-    after = fingerprint(root, seen)
-    rewritten = [path for path, content in seen.items() if after.get(path) != content]
-    work_files = [*named, *task["files_to_touch"]]
-    if edited := [path for path in rewritten if work.is_among(path, work_files) or git.has_known(root, path)]:
+    rewritten = differing(seen, present(root, seen.fingerprint))
+    is_work = among([*named, *task["files_to_touch"]])
+    if edited := [path for path in rewritten if is_work(path) or git.has_known(root, path)]:
         remedy = f"{evidence_command(task)}; if a check rewrites them every time, name the other files with --file"
         raise KyroError("EVIDENCE_STALE", f"files changed while the checks ran: {listing(edited)}", remedy)
     return rewritten

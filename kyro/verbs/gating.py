@@ -1,7 +1,6 @@
 """Running the gates inside another verb: what warns, what blocks, and what an override records."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from kyro.domain.errors import KyroError, invalid
@@ -9,31 +8,32 @@ from kyro.domain.gating import FACTS, Context, Gate, Result, evaluate
 from kyro.domain.model import Json, Run, State, Task
 from kyro.domain.tasks import active_sprint, all_tasks
 from kyro.domain.text import capped, listing, shorten, unique
-from kyro.domain.work import uncovered
 from kyro.gates.registry import GATES, find_gate
 from kyro.plugins import in_force
+from kyro.proof.changes import SprintFiles, uncommitted
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 from kyro.verbs import scans
 from kyro.verbs.change import Change
-from kyro.verbs.changed_files import ChangedFiles, UncommittedFiles
 from kyro.verbs.session import Session, guard
-from kyro.verbs.sprint_files import sprint_changes
 
 FAULTS_IN_A_WARNING = 3
 FAULTS_KEPT = 20
 TAKE_AN_OVERRIDE = ("plan", "review", "close-sprint")
 
 
-def context_for(workspace: Workspace, stage: str, state: State, runs: Sequence[Run] | None = None) -> Context:
+def context_for(
+    workspace: Workspace, stage: str, state: State, runs: Sequence[Run] | None = None, files: SprintFiles | None = None
+) -> Context:
     """The whole sprint, and unless `runs` are given, the latest recorded run of each check."""
     project, policy = load_project(workspace), load_policy(workspace)
     runs = _latest_runs(state) if runs is None else runs
     context = Context(stage, state, project, policy, None, runs=runs, root=str(workspace.root))
     if not state["activeSprint"]:
         return context
-    changes = ChangedFiles(workspace, state, lambda: sprint_changes(workspace, state))
-    return context._replace(changes=changes, whole_sprint=changes, uncommitted=UncommittedFiles(workspace, state))
+    files = files or SprintFiles(workspace, state)
+    changes = files.texts(files.of_sprint)
+    return context._replace(changes=changes, whole_sprint=changes, uncommitted=uncommitted(workspace))
 
 
 def _latest_runs(state: State) -> list[Run]:
@@ -77,14 +77,13 @@ def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
     if evidence is None:
         return []
 
-    in_sprint = cache(lambda: sprint_changes(workspace, state))
-
-    def files() -> list[str]:
-        return [*evidence.get("fingerprint", {}), *uncovered(in_sprint(), all_tasks(state))]
-
-    changes, whole_sprint = ChangedFiles(workspace, state, files), ChangedFiles(workspace, state, in_sprint)
-    context = context_for(workspace, "review", state, evidence.get("runs", []))
-    context = context._replace(changes=changes, whole_sprint=whole_sprint, task=task)
+    files = SprintFiles(workspace, state)
+    changes = files.texts(
+        lambda: files.of_task(task).judged, evidence.get("untouched", []) if files.in_git else evidence["files_changed"]
+    )
+    context = context_for(workspace, "review", state, evidence.get("runs", []), files)._replace(
+        changes=changes, task=task
+    )
     strict = [gate for gate in _gates_at(context) if _settings(gate, context).get("mode", gate.mode) == "block"]
     return [run_gate(gate, context) for gate in strict]
 

@@ -17,6 +17,8 @@ from kyro.importers.into_spec import bring_spec
 from kyro.importers.into_sprint import bring_tasks
 from kyro.importers.registry import importer_for
 from kyro.plugins import in_force
+from kyro.proof.changes import begin_sprint
+from kyro.proof.changes import observe as observe_files
 from kyro.store import archive
 from kyro.store.load import load_policy, load_state
 from kyro.store.workspace import Workspace
@@ -25,7 +27,6 @@ from kyro.verbs.change import Change, changing
 from kyro.verbs.plan import observe, require_provable, stage_plan
 from kyro.verbs.session import Answer, Session, guard
 from kyro.verbs.setup import set_up
-from kyro.verbs.sprint_files import observe_start, remember_start
 
 
 def import_backlog(session: Session, path: str) -> Answer:
@@ -58,7 +59,7 @@ def bring_in(session: Session, source_format: str, backlog: Backlog) -> Answer:
     workspace = session.workspace
     origin = {"format": source_format, "name": backlog.name, "path": _stored_path(workspace, backlog.path)}
     plan = _scope_plan(backlog)
-    observed, start = observe(workspace, plan), observe_start(workspace)
+    observed, start = observe(workspace, plan), observe_files(workspace)
     name = session.scope or _earlier_scope(workspace, origin) or _default_name(backlog)
     with changing(session._replace(scope=name), creating=True) as change:
         if not workspace.exists:
@@ -74,7 +75,7 @@ def bring_in(session: Session, source_format: str, backlog: Backlog) -> Answer:
         intake = Intake(state, backlog, source_format, change.act, _closed_tasks(workspace, state))
         bring_tasks(intake, bring_spec(intake))
         if state["activeSprint"] and not had_sprint:
-            remember_start(change.documents, state, start)
+            begin_sprint(change.documents, state, start)
         if changed := intake.added + intake.updated:
             _check_policy(change, is_new)
         if changed and not is_new:

@@ -11,7 +11,7 @@ from pathlib import Path
 from kyro import __version__
 from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.text import listing
-from kyro.worktree import git
+from kyro.proof import git
 
 EXTRAS = {"mcp": ("mcp",), "web": ("starlette", "uvicorn"), "semantic": ("fastembed",)}
 

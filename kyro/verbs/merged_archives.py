@@ -8,10 +8,10 @@ from kyro.domain import checkpoint
 from kyro.domain.errors import KyroError
 from kyro.domain.legacy import upgrade
 from kyro.domain.model import LedgerEntry, State
+from kyro.proof import git
 from kyro.store import archive
 from kyro.store.load import checked, parse_checked
 from kyro.store.workspace import read_quietly
-from kyro.worktree import git
 
 
 def state_before_close(root: Path, sprint_file: str, entry: LedgerEntry) -> State | None:
@@ -32,4 +32,4 @@ def _versions(root: Path, name: str) -> Iterator[bytes]:
     yield read_quietly(root / name)
     everywhere = ("--all", "--reflog", "--ignore-missing", "FETCH_HEAD")
     for commit in (git.line(root, "rev-list", *everywhere, "--", name) or "").split():
-        yield git.output(root, "cat-file", "blob", f"{commit}:./{name}") or b""
+        yield git.attempt(root, "cat-file", "blob", f"{commit}:./{name}") or b""

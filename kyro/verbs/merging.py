@@ -13,6 +13,7 @@ from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json
 from kyro.domain.places import STATE_FOLDER
 from kyro.domain.text import counted
+from kyro.proof.merging import Versions, unmerged
 from kyro.store import conflicts, jsonfile
 from kyro.store.load import checked, parse_checked, parse_state, parse_upgraded
 from kyro.store.workspace import Workspace, read_if_any
@@ -20,7 +21,6 @@ from kyro.store.writing import replace_whole
 from kyro.verbs.change import Change, changing
 from kyro.verbs.merged_archives import state_before_close
 from kyro.verbs.session import Answer, Session
-from kyro.worktree.merging import Versions, unmerged
 
 MERGED_FILES = ("project.json", "scopes/*/sprint.json", "trace/*/events.ndjson")
 CHOOSE = "kyro resolve --keep ours (or theirs); add --except N to keep the other side of conflict N"

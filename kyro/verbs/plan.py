@@ -14,6 +14,8 @@ from kyro.domain.questions import open_questions
 from kyro.domain.steps import in_scope
 from kyro.domain.tasks import all_tasks, is_disposed, risk
 from kyro.domain.text import counted, listing
+from kyro.proof import changes, git
+from kyro.proof.baseline import Moment
 from kyro.store import schemas
 from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace
@@ -22,8 +24,6 @@ from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.inputs import Source, input_name, read_input
 from kyro.verbs.session import Answer, Session, is_finished
-from kyro.verbs.sprint_files import Start, observe_start, remember_start
-from kyro.worktree import git
 
 EXAMPLE = "kyro plan --example"
 
@@ -35,7 +35,7 @@ def example(schema: str) -> Answer:
 class Observed(NamedTuple):
     """What git says as a plan is made. Asking is slow, so it happens before the lock."""
 
-    start: Start | None
+    start: Moment | None
     author: dict[str, str]
 
 
@@ -81,7 +81,7 @@ def _has_sprint(given: Json) -> bool:
 
 
 def observe(workspace: Workspace, given: Json) -> Observed:
-    start = observe_start(workspace) if _has_sprint(given) else None
+    start = changes.observe(workspace) if _has_sprint(given) else None
     return Observed(start, git.author(workspace.root) if _starts_scope(given) else {})
 
 
@@ -111,7 +111,7 @@ def stage_plan(
         workspace, project = change.session.workspace, change.documents.project()
         context = Context("plan", change.state, project, load_policy(workspace), root=str(workspace.root))
         gating.enforce(change, "plan", gating.run_stage(context), overrides or {})
-        remember_start(change.documents, change.state, observed.start)
+        changes.begin_sprint(change.documents, change.state, observed.start)
         said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}")
     return ". ".join(said)
 

@@ -11,9 +11,9 @@ from kyro.domain.model import Json, Run
 from kyro.domain.steps import AMEND_COMMAND
 from kyro.gates import reports
 from kyro.log import mask, note
+from kyro.proof import process
 from kyro.store.workspace import Workspace
 from kyro.verbs.session import Session, now
-from kyro.worktree import process
 
 DEFAULT_TIMEOUT_SECONDS = 600
 LOGS_KEPT = 200

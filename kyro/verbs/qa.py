@@ -11,14 +11,14 @@ from kyro.domain.model import Json, Task
 from kyro.domain.rules import live_rules
 from kyro.domain.tasks import active_sprint, all_tasks, proof, standing
 from kyro.domain.text import listing
+from kyro.proof.changes import SprintFiles, evidence_files
+from kyro.proof.watch import Watch
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import changing
-from kyro.verbs.close import unreviewed_files
 from kyro.verbs.proving import run_command
 from kyro.verbs.session import Answer, Session, guard, read_state
-from kyro.verbs.sprint_files import evidence_files, sprint_changes
 
 
 def qa(session: Session, name: str | None = None, *, timeout: float | None = None) -> Answer:
@@ -30,7 +30,8 @@ def qa(session: Session, name: str | None = None, *, timeout: float | None = Non
     state = live.copy()
     state["activeSprint"] = sprint
     project = load_project(workspace)
-    earlier = {} if closed else sprint_changes(workspace, state)
+    unreviewed = [] if closed else SprintFiles(workspace, state).unreviewed
+    watch = Watch(workspace, all_tasks(state))
     results = [run_command(session, command, timeout) for command in closing_commands(all_tasks(state), project)]
     data = {
         "scope": state["scope"],
@@ -41,7 +42,7 @@ def qa(session: Session, name: str | None = None, *, timeout: float | None = Non
         "scenarios": state["spec"]["scenarios"],
         "tasks": [_task(task) for task in all_tasks(state)],
         "runs": [result.as_json() for result in results],
-        "unreviewedFiles": [] if closed else unreviewed_files(workspace, state, earlier),
+        "unreviewedFiles": unreviewed,
         "findings": [finding._asdict() for finding in analyze(live, project, load_policy(workspace))],
         "principles": project.get("principles", []),
         "conventions": live_rules(state, project),
@@ -50,6 +51,7 @@ def qa(session: Session, name: str | None = None, *, timeout: float | None = Non
         "specEvolution": [entry for entry in state.get("specEvolution", []) if entry.get("sprint") == sprint["n"]],
     }
     failed = [result.headline for result in results if result.failure]
+    failed += [f"{path} changed while the checks ran" for path in watch.rewritten()]
     remedy = 'kyro record-qa --verdict fail --finding "critical:what is wrong"'
     return Answer(
         data, failure=problems_error(failed, "proofs no longer hold", "kyro next" if closed else remedy, "CHECK_FAILED")

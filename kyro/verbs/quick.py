@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from kyro.domain.errors import invalid
+from kyro.domain.ownership import among
 from kyro.domain.plan_problems import scope_name_problem
 from kyro.domain.text import listing, slug
-from kyro.domain.work import is_among
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing
 from kyro.verbs.plan import observe, stage_plan
@@ -39,7 +39,7 @@ def quick(session: Session, title: str, *, checks: Sequence[str] = (), files: Se
         local.setdefault("returnTo", {})[name] = local.get("activeScope")
         stage_plan(change, name, plan, observed, "the quick task", [])
         local["activeScope"] = name
-        if observed.start and (earlier := [path for path in observed.start[1] if not is_among(path, files)]):
+        if observed.start and (earlier := [path for path in observed.start.snapshot.edits if not among(files)(path)]):
             change.warnings.append(
                 f"already changed, so not this task's work: {listing(earlier)}. If they are, name them with --file"
             )

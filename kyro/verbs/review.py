@@ -9,12 +9,12 @@ from kyro.domain.model import Task
 from kyro.domain.routing import require_clarified
 from kyro.domain.seals import seal
 from kyro.domain.tasks import MAX_FAILED_REVIEWS, failures_since_unblock, find_task, has_passed, needs_a_person, proof
+from kyro.proof.changes import evidence_files
 from kyro.store.load import load_policy
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.session import Answer, Session, guard
-from kyro.verbs.sprint_files import evidence_files
 
 
 def review(

@@ -1,24 +1,22 @@
 """Scanning what a piece of work added to the user's files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from kyro.domain.errors import KyroError, problems_error
+from kyro.domain.places import is_work
 from kyro.plugins import in_force
+from kyro.proof import git
+from kyro.proof.texts import MAX_BYTES, ChangedFiles
 from kyro.scanning.scan import Hit, scan
 from kyro.scanning.scanner import Scanner
 from kyro.store.workspace import Workspace
-from kyro.worktree import git
-from kyro.worktree.fingerprint import counts
-
-MAX_BYTES = 2 * 2**20
 
 
-def scan_files(root: Path, paths: Iterable[str], base: str | None) -> list[Hit]:
-    """Hits on lines that the file did not have at the commit `base`."""
-    files = (path for path in sorted(set(paths)) if (root / path).is_file() and not (root / path).is_symlink())
-    small = (path for path in files if (root / path).stat().st_size <= MAX_BYTES)
-    return _scan_all(root, ((path, (root / path).read_bytes()) for path in small), base)
+def scan_changes(root: Path, changes: ChangedFiles, paths: Iterable[str]) -> list[Hit]:
+    """Hits on lines that the work wrote in these files."""
+    return _scan_all(root, ((path, changes.content(path)) for path in paths), changes.earlier_content)
 
 
 def scan_words(name: str, texts: list[str]) -> list[Hit]:
@@ -27,31 +25,32 @@ def scan_words(name: str, texts: list[str]) -> list[Hit]:
 
 
 def staged_files(root: Path) -> list[str]:
-    return list(filter(counts, git.staged(root)))
+    return list(filter(is_work, git.staged(root, variables=git.index_being_committed())))
 
 
 def scan_staged(root: Path, paths: Iterable[str]) -> list[Hit]:
-    contents = ((path, git.output(root, "cat-file", "blob", f":./{path}") or b"") for path in paths)
-    hits = _scan_all(
-        root, ((path, content) for path, content in contents if len(content) <= MAX_BYTES), git.commit_id(root)
-    )
+    def content(revision: str, path: str) -> bytes:
+        found = git.attempt(root, "cat-file", "blob", f"{revision}:./{path}", variables=git.index_being_committed())
+        return found if found and len(found) <= MAX_BYTES else b""
+
+    hits = _scan_all(root, ((path, content(":0", path)) for path in paths), partial(content, "HEAD"))
     return [Hit("the scan", 0, outage) for outage in in_force.outages(Workspace(root))] + hits
 
 
-def _scan_all(root: Path, files: Iterable[tuple[str, bytes]], base: str | None) -> list[Hit]:
+def _scan_all(root: Path, files: Iterable[tuple[str, bytes]], earlier: Callable[[str], bytes]) -> list[Hit]:
     scanners = in_force.scanners(Workspace(root))
-    return [hit for path, content in files for hit in _new_hits(root, path, content, base, scanners)]
+    return [hit for path, content in files if content for hit in _new_hits(path, content, earlier, scanners)]
 
 
 def _lines(content: bytes) -> list[str]:
     return [line.decode(errors="replace") for line in content.splitlines()]
 
 
-def _new_hits(root: Path, path: str, content: bytes, base: str | None, scanners: Sequence[Scanner]) -> list[Hit]:
+def _new_hits(path: str, content: bytes, earlier: Callable[[str], bytes], scanners: Sequence[Scanner]) -> list[Hit]:
     lines = [] if b"\0" in content else _lines(content)
     numbered = list(enumerate(lines, 1))
     hits = [hit for scanner in scanners for hit in scanner.scan(path, numbered)]
-    old = set(_lines(git.output(root, "cat-file", "blob", f"{base}:./{path}") or b"")) if hits and base else set()
+    old = set(_lines(earlier(path))) if hits else set()
     return [hit for hit in hits if not hit.line or lines[hit.line - 1] not in old]
 
 

@@ -9,6 +9,8 @@ from kyro.domain.text import counted, listing
 from kyro.extras import require_extra
 from kyro.hosts import installation
 from kyro.hosts.settings import MCP_SERVERS
+from kyro.proof.merging import register_driver
+from kyro.proof.recognise import proposed_checks
 from kyro.store import cache, jsonfile
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
@@ -16,8 +18,6 @@ from kyro.store.workspace import read_if_any
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session
 from kyro.verbs.sparse_checkout import require_checked_out
-from kyro.worktree.merging import register_driver
-from kyro.worktree.recognise import proposed_checks
 
 GIT_SETTINGS = {
     ".gitignore": ["local.json", ".local/", ".cache/"],

@@ -23,7 +23,7 @@ def require_checked_out(workspace: Workspace, cwd: Path, files: Iterable[Path]) 
     missing = {workspace.relative(path) for path in files if not os.path.lexists(path)}
     if not missing:
         return
-    from kyro.worktree import git  # Most calls miss no file, and need no subprocess.
+    from kyro.proof import git  # Most calls miss no file, and need no subprocess.
 
     tops = sorted({PurePosixPath(name).parts[0] for name in missing})
     rows = git.names(workspace.root, "ls-files", "-z", "-t", "--", *tops)
@@ -34,7 +34,7 @@ def require_checked_out(workspace: Workspace, cwd: Path, files: Iterable[Path]) 
 
 
 def _checkout_command(root: Path, cwd: Path, hidden: list[str]) -> str:
-    from kyro.worktree import git
+    from kyro.proof import git
 
     def is_on(setting: str) -> bool:
         return git.line(root, "config", "--type=bool", setting) == "true"

@@ -16,8 +16,8 @@ from kyro.store import archive
 from kyro.store.load import load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.analyze import analyze
+from kyro.verbs.named_files import paths_meant
 from kyro.verbs.session import Answer, Session, default_scope, read_state, scope_name, scope_to_name
-from kyro.verbs.sprint_files import paths_meant
 
 
 def analyze_scope(session: Session, *, matrix: bool = False) -> Answer:

@@ -8,7 +8,9 @@ from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Sprint, State, Task
 from kyro.domain.tasks import awaits_review, has_passed, sprint_tasks
-from kyro.domain.verification import judge
+from kyro.domain.text import listing
+from kyro.domain.verification import judge, removals, removed_later
+from kyro.proof.watch import REWRITTEN, Watch
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
@@ -23,6 +25,7 @@ class Pass(NamedTuple):
     scope: str
     sprint_n: int
     task: Task
+    is_closed: bool
 
 
 def verify(session: Session, *, base: str | None = None, timeout: float | None = None) -> Answer:
@@ -40,7 +43,8 @@ def verify(session: Session, *, base: str | None = None, timeout: float | None =
     passes: list[Pass] = []
     for scope, state in states.items():
         for sprint in _sprints(workspace, state, history, found):
-            passes += [Pass(scope, sprint["n"], task) for task in filter(has_passed, sprint_tasks(sprint))]
+            is_closed = sprint is not state["activeSprint"]
+            passes += [Pass(scope, sprint["n"], task, is_closed) for task in filter(has_passed, sprint_tasks(sprint))]
             if waiting := [task["id"] for task in filter(awaits_review, sprint_tasks(sprint))]:
                 detail = f"done with no valid pass, so not verified: {', '.join(waiting)}"
                 found.append(Diagnosis("WARN", f"{scope} sprint {sprint['n']} reviews", detail, "kyro next"))
@@ -50,14 +54,23 @@ def verify(session: Session, *, base: str | None = None, timeout: float | None =
         return _answer(found, [], [])
 
     commands = closing_commands((passed.task for passed in passes), project) if passes else []
+    verified = [passed.task for passed in passes]
+    watch = Watch(workspace, verified)
     runs = [_run(session, command, timeout, f"[{n}/{len(commands)}]") for n, command in enumerate(commands, 1)]
+    if rewritten := watch.rewritten():
+        detail = f"{listing(rewritten)} changed while the checks ran, so they did not all see the same files"
+        found.append(Diagnosis("FAIL", "files", detail, REWRITTEN))
     failures = {run["command"]: run["failure"] for run in runs if not run["passed"]}
     for check in project_commands(project, "close") if passes else []:
         if failure := failures.get(check.run):
             found.append(Diagnosis("FAIL", check.owner, f"`{check.run}` {failure}", "fix what it reports"))
         else:
             found.append(Diagnosis("PASS", check.owner, f"`{check.run}` passed"))
-    tasks = [{"scope": scope, "sprintN": n, **judge(task, failures, policy)} for scope, n, task in passes]
+    gone, tasks = removals(verified), []
+    for scope, n, task, is_closed in passes:
+        # A task of the active sprint can be proved anew, which is how its check is replaced.
+        removed = removed_later(task, gone) if is_closed else []
+        tasks.append({"scope": scope, "sprintN": n, **judge(task, failures, project, policy, removed)})
     return _answer(found, tasks, runs)
 
 

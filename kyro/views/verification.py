@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from kyro.domain.model import Json
-from kyro.domain.text import counted, shorten
+from kyro.domain.text import counted, shorten, unique
 
 NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 GITHUB_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -33,8 +33,10 @@ def _cases(data: Json) -> Iterator[Case]:
             check["status"], "workspace", check["name"], check["detail"], "\n".join(printed) or check["remedy"] or ""
         )
     for task in data["tasks"]:
-        status = {"proven": "PASS", "claimed": "WARN", "failed": "FAIL"}[task["result"]]
-        message = "; ".join(task["problems"]) or ("claimed, not proven" if status == "WARN" else "proven")
+        status = {"proven": "PASS", "claimed": "WARN", "outdated": "WARN", "failed": "FAIL"}[task["result"]]
+        message = "; ".join(task["problems"] + task["warnings"]) or (
+            "claimed, not proven" if status == "WARN" else "proven"
+        )
         output = "\n".join(outputs[command] for command in task["commands"] if command in outputs)
         yield Case(status, task["scope"], f"{task_name(task)}: {shorten(task['title'], 80)}", message, output)
 
@@ -50,9 +52,11 @@ def text(data: Json) -> str:
             lines.append(f"{'failed' if check['status'] == 'FAIL' else 'warning':8} {check['name']}: {check['detail']}")
     for task in data["tasks"]:
         lines.append(f"{task['result']:8} {task_name(task)}: {shorten(task['title'], 80)}")
-        lines += [f"{'':9}{problem}" for problem in task["problems"]]
+        lines += [f"{'':9}{problem}" for problem in task["problems"] + task["warnings"]]
     results = [task["result"] for task in data["tasks"]]
-    tally = ", ".join(f"{results.count(result)} {result}" for result in ("proven", "claimed", "failed"))
+    tally = ", ".join(
+        f"{results.count(result)} {result}" for result in unique(["proven", "claimed", "failed", *results])
+    )
     return "\n".join(
         [*lines, f"{counted(len(results), 'task')}: {tally}. {counted(len(data['runs']), 'command')} run."]
     )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kyro.domain.links.chain import Chain, grouped
 from kyro.domain.model import Json
+from kyro.domain.ownership import among
 from kyro.domain.text import comparable
-from kyro.domain.work import is_among
 
 TASK_LINKS = {"task": "key", "story": "story", "decision": "decisions", "check": "checks"}
 FILE_LINKS = ("files", "testFiles", "plannedFiles")
@@ -83,7 +83,7 @@ def _touching(tasks: list[Json], asked: str) -> Iterator[Json]:
 def _overlaps(recorded: str, asked: str) -> bool:
     """Either may be a folder."""
     path = posixpath.normpath(recorded.replace("\\", "/"))
-    return asked == "." or is_among(path, [asked]) or is_among(asked, [path])
+    return asked == "." or among([asked])(path) or among([path])(asked)
 
 
 def _linked(records: list[Json], link: str) -> set[str]:

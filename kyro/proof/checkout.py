@@ -1,6 +1,5 @@
 """What `kyro run` does to a git working tree. Nothing else in Kyro stages or commits, and nothing pushes."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -10,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
-from kyro.worktree import git
-from kyro.worktree.fingerprint import changed_work
-from kyro.worktree.process import OWN_GROUP
+from kyro.proof import git
+from kyro.proof import snapshot as snapshots
+from kyro.proof.process import OWN_GROUP
 
 WORKER_NAME = "kyro worker"
 PATHS_ON_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
@@ -28,6 +27,7 @@ class Snapshot(NamedTuple):
 
 def _git(root: Path, *arguments: str, given: bytes = b"", variables: Mapping[str, str] = {}) -> str:
     # In a session of its own and with its input in a file, so that git finishes whatever stops Kyro.
+    # Not through GitPython, which would run the repository's hooks in the C locale.
     with tempfile.TemporaryFile() as source:
         source.write(given)
         source.seek(0)
@@ -36,13 +36,12 @@ def _git(root: Path, *arguments: str, given: bytes = b"", variables: Mapping[str
             cwd=root,
             stdin=source,
             capture_output=True,
-            env=os.environ | variables,
+            env=git.environment() | dict(variables),
             start_new_session=True,
             creationflags=OWN_GROUP,
         )
     if done.returncode:
-        said = (done.stdout + done.stderr).decode(errors="replace").strip()[-2000:]
-        raise KyroError("GIT_FAILED", f"git {arguments[0]} failed:\n{said}", "mend that, then run this again")
+        raise git.failed(arguments[0], done.stdout + done.stderr)
     return done.stdout.decode(errors="replace").strip()
 
 
@@ -65,13 +64,18 @@ def head(root: Path) -> str:
 
 
 def require_identity(root: Path) -> None:
-    if git.line(root, "var", "GIT_COMMITTER_IDENT") is None:
+    if git.attempt(root, "var", "GIT_COMMITTER_IDENT") is None:
         raise KyroError("GIT_FAILED", "git does not know who commits here", "git config user.email you@example.com")
 
 
 def uncommitted(root: Path) -> list[str]:
     """The user's files that differ from HEAD, even in line endings. A repository inside this one is not its work."""
-    return sorted(path for path in changed_work(root, "HEAD", line_endings=True) if not path.endswith("/"))
+    now = snapshots.take(root)
+    own = [path for path in now.edits if git.holder(root, path)[0] == root]
+    holders = {git.holder(root, path)[0] for path in now.edits} - {root}
+    # git commits a submodule as one entry.
+    submodules = git.tracked(root, (folder.relative_to(root).as_posix() for folder in holders))
+    return sorted([*own, *submodules])
 
 
 def uncommitted_outside(root: Path) -> list[str]:
@@ -172,7 +176,7 @@ def new_branch(root: Path, name: str, commit: str) -> None:
 
 def drop_branch(root: Path, name: str, commit: str) -> None:
     """Only if it still is where Kyro left it."""
-    git.output(root, "update-ref", "-d", f"refs/heads/{name}", commit)
+    git.attempt(root, "update-ref", "-d", f"refs/heads/{name}", commit)
 
 
 def add_worktree(root: Path, top: Path) -> Path:
@@ -188,9 +192,4 @@ def move_to(root: Path, commit: str) -> None:
 def remove_worktree(root: Path, top: Path) -> None:
     # The folder goes first, since git will not remove one that is damaged.
     shutil.rmtree(top, ignore_errors=True)
-    git.output(root, "worktree", "remove", "--force", "--force", str(top))
-
-
-def diff(root: Path, old: str, new: str) -> str:
-    shown = git.output(root, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", old, new)
-    return (shown or b"").decode(errors="replace")
+    git.attempt(root, "worktree", "remove", "--force", "--force", str(top))

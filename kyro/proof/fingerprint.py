@@ -7,32 +7,32 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kyro.domain.errors import invalid
-from kyro.domain.model import Fingerprint
-from kyro.domain.places import INSTALLED, STATE_FOLDER
-from kyro.worktree import differences
+from kyro.domain.model import Files, Fingerprint
+from kyro.proof import git
+from kyro.proof.edits import EXECUTABLE, link_target
 
 CHUNK_BYTES = 2**16
-# Left to itself, git would compare two versions of a large sprint.json line by line.
-OUTSIDE_STATE = (".", f":(exclude){STATE_FOLDER}")
-
-
-def counts(path: str) -> bool:
-    """Kyro's own files are not the work, and nor is the bytecode that running a Python check leaves behind."""
-    return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path
-
-
-def changed_work(root: Path, commit: str | None, *, line_endings: bool = False) -> list[str]:
-    return list(filter(counts, differences.changed_since(root, commit, OUTSIDE_STATE, line_endings=line_endings)))
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
     """Folders, which is how git lists a submodule, are left out."""
-    modes = {path: _mode(f"{root}/{path}") for path in sorted(set(paths))}
+    modes = {path: _mode(root / path) for path in sorted(set(paths))}
     return {
-        _storable(path): _content_digest(f"{root}/{path}", mode)
-        for path, mode in modes.items()
-        if not stat.S_ISDIR(mode)
+        _storable(path): _content_digest(root / path, mode) for path, mode in modes.items() if not stat.S_ISDIR(mode)
     }
+
+
+def executables(root: Path, paths: Iterable[str]) -> list[str]:
+    """Where the file system has no executable bit, git's index has the last word."""
+    modes = {path: _mode(root / path) for path in sorted(set(paths))}
+    if modes and not git.keeps_modes(root):
+        return sorted(path for path, (mode, _) in git.tracked(root, modes).items() if mode == EXECUTABLE)
+    return [path for path, mode in modes.items() if stat.S_ISREG(mode) and mode & stat.S_IXUSR]
+
+
+def present(root: Path, paths: Iterable[str]) -> Files:
+    digests = fingerprint(root, paths)
+    return Files(digests, executables(root, digests))
 
 
 def _storable(path: str) -> str:
@@ -44,20 +44,19 @@ def _storable(path: str) -> str:
     return path
 
 
-def _mode(file: str) -> int:
+def _mode(file: Path) -> int:
     try:
-        return os.lstat(file).st_mode
+        return file.lstat().st_mode
     except (FileNotFoundError, NotADirectoryError):
         return 0
 
 
-def _content_digest(file: str, mode: int) -> str | None:
+def _content_digest(file: Path, mode: int) -> str | None:
     if stat.S_ISLNK(mode):
-        # As git stores it: Windows spells the target with backslashes.
-        return hashlib.sha256(os.fsencode(os.readlink(file).replace(os.sep, "/"))).hexdigest()
+        return hashlib.sha256(link_target(file)).hexdigest()
     if not stat.S_ISREG(mode):
         return None
-    with open(file, "rb") as stream:
+    with file.open("rb") as stream:
         return stream_digest(stream.read)
 
 

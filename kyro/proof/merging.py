@@ -4,7 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from kyro.worktree import git
+from kyro.proof import git
 
 Versions = tuple[bytes | None, bytes | None, bytes | None]
 
@@ -19,7 +19,7 @@ def _driver_command() -> str:
 def register_driver(root: Path) -> None:
     """Git takes no driver from a repository's files, so each clone needs this."""
     if git.is_repository(root) and git.line(root, "config", "--local", "merge.kyro.driver") != _driver_command():
-        git.output(root, "config", "--local", "merge.kyro.driver", _driver_command())
+        git.attempt(root, "config", "--local", "merge.kyro.driver", _driver_command())
 
 
 def has_driver(root: Path, sample: str) -> bool:

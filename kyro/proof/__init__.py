@@ -1,0 +1,1 @@
+"""The user's code: what changed in it, and running its checks."""

@@ -1,0 +1,142 @@
+"""What one clone remembers about a sprint's files, so that it can tell each task's edits from the others'."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kyro.domain.model import Fingerprint, Sprint, State
+from kyro.domain.tasks import active_sprint
+from kyro.proof import edits, git
+from kyro.proof.contents import Contents
+from kyro.proof.edits import Edit, Edits, Version
+from kyro.proof.snapshot import Snapshot, of_commit
+from kyro.store.transaction import Transaction
+from kyro.store.workspace import Workspace, read_quietly
+
+DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+
+
+class Moment(NamedTuple):
+    """A snapshot, and the newest entry that the reflog had then."""
+
+    snapshot: Snapshot
+    reflog: str | None = None
+
+
+class Baseline(NamedTuple):
+    """`start` is the sprint's first commit with the uncommitted work of earlier sprints, and `earlier` is whatever
+    else was uncommitted then. `covered` is the files with every task's evidence so far and no other edit. `tasks` has
+    each task's own edits.
+    """
+
+    start: Moment
+    earlier: Edits
+    covered: Moment
+    tasks: dict[str, Edits]
+
+
+def begin(workspace: Workspace, now: Moment) -> Baseline:
+    """Uncommitted work that an earlier sprint's evidence covers is never the new sprint's, even in a file it plans."""
+    uncommitted = now.snapshot.edits
+    proved = {
+        path: edit
+        for _, other in _stored(workspace).values()
+        for path, edit in other.covered.snapshot.edits.items()
+        if path in uncommitted and edit.before == uncommitted[path].before and _has_task(other, path)
+    }
+    start = now._replace(snapshot=now.snapshot._replace(edits=proved))
+    return Baseline(start, edits.effective(edits.combine(edits.reverse(proved), uncommitted)), start, {})
+
+
+def _has_task(baseline: Baseline, path: str) -> bool:
+    return path in baseline.start.snapshot.edits or any(path in own for own in baseline.tasks.values())
+
+
+def from_commit(commit: str | None) -> Baseline:
+    start = Moment(of_commit(commit))
+    return Baseline(start, {}, start, {})
+
+
+def load(workspace: Workspace, state: State) -> Baseline | None:
+    """None if this clone has none for the sprint, or git no longer has the commits that it names."""
+    identity, baseline = _read(_file(workspace, state["scope"])) or (None, None)
+    if baseline is None or identity != _identity(active_sprint(state)):
+        return None
+    commits = {baseline.start.snapshot.commit, baseline.covered.snapshot.commit}
+    return baseline if all(git.commit_id(workspace.root, commit) for commit in commits if commit) else None
+
+
+def save(documents: Transaction, state: State, baseline: Baseline, contents: Contents, now: Snapshot) -> None:
+    """The versions of files that no stored baseline names any more are deleted."""
+    workspace, file = documents.workspace, _file(documents.workspace, state["scope"])
+    documents.put_file(file, json.dumps({"sprint": _identity(active_sprint(state)), "baseline": baseline}).encode())
+    if not documents.dry_run:
+        # The baseline that this one replaces counts too, since the transaction may yet be refused.
+        needed = {blob for _, other in _stored(workspace).values() for blob in _blobs(other)} | _blobs(baseline)
+        working = [(path, after) for path, (_, after) in now.edits.items() if after and after.blob in needed]
+        contents.keep(working, needed)
+
+
+def retire(documents: Transaction, state: State, now: Snapshot) -> None:
+    """At a close, keep only the uncommitted work, which the next sprint must not take for its own."""
+    workspace = documents.workspace
+    if not (found := load(workspace, state)) or documents.dry_run:
+        return
+    left = {path: edit for path, edit in found.covered.snapshot.edits.items() if path in now.edits}
+    end = Moment(found.covered.snapshot._replace(edits={p: edit for p, edit in left.items() if _has_task(found, p)}))
+    rest, file = Baseline(end, {}, end, {}), _file(workspace, state["scope"])
+    documents.put_file(file, json.dumps({"sprint": None, "baseline": rest}).encode() if left else None)
+    others = [other for path, (_, other) in _stored(workspace).items() if path != file]
+    Contents(workspace).keep([], {blob for other in (rest, *others) for blob in _blobs(other)})
+
+
+def earlier_digests(workspace: Workspace, state: State) -> Fingerprint:
+    """What was uncommitted when Kyro 0.1 planned the sprint. It kept digests only."""
+    with suppress(*DAMAGE):
+        stored = json.loads(read_quietly(workspace.personal / "baselines" / f"{state['scope']}.json"))
+        if stored["sprint"] == _identity(active_sprint(state)):
+            return dict(stored["files"])
+    return {}
+
+
+def _identity(sprint: Sprint) -> list[object]:
+    return [sprint["n"], sprint["slug"], sprint.get("git")]
+
+
+def _file(workspace: Workspace, scope: str) -> Path:
+    return workspace.personal / "snapshots" / f"{scope}.json"
+
+
+def _blobs(baseline: Baseline) -> set[str]:
+    groups = (
+        baseline.start.snapshot.edits,
+        baseline.earlier,
+        baseline.covered.snapshot.edits,
+        *baseline.tasks.values(),
+    )
+    return {side.blob for group in groups for edit in group.values() for side in edit if side}
+
+
+def _stored(workspace: Workspace) -> dict[Path, tuple[object, Baseline]]:
+    files = sorted(workspace.personal.glob("snapshots/*.json"), key=lambda file: file.lstat().st_mtime_ns)
+    return {file: found for file in files if (found := _read(file))}
+
+
+def _read(file: Path) -> tuple[object, Baseline] | None:
+    """A damaged file is no worse than a fresh clone, which has none."""
+    with suppress(*DAMAGE):
+        stored = json.loads(read_quietly(file))
+        start, earlier, covered, tasks = stored["baseline"]
+        own = {task_id: _edits(rows) for task_id, rows in tasks.items()}
+        return stored["sprint"], Baseline(_moment(*start), _edits(earlier), _moment(*covered), own)
+    return None
+
+
+def _moment(snapshot: Any, reflog: str | None) -> Moment:
+    commit, rows, nested = snapshot
+    return Moment(Snapshot(commit, _edits(rows), dict(nested)), reflog)
+
+
+def _edits(rows: Any) -> Edits:
+    return {path: Edit(*(side and Version(*side) for side in sides)) for path, sides in rows.items()}

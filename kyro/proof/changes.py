@@ -1,0 +1,296 @@
+"""What a task or a sprint changed. Every verb asks this module, so that all give one answer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from kyro.domain import ownership
+from kyro.domain.model import Files, State, Task
+from kyro.domain.tasks import active_sprint, all_tasks, has_passed
+from kyro.proof import baseline, edits, git, history, snapshot
+from kyro.proof.baseline import Baseline, Moment
+from kyro.proof.contents import Contents
+from kyro.proof.edits import Edit, Edits
+from kyro.proof.fingerprint import fingerprint, present
+from kyro.proof.replay import Clash, replay
+from kyro.proof.texts import ChangedFiles
+from kyro.store.transaction import Transaction
+from kyro.store.workspace import Workspace
+
+
+class TaskChange(NamedTuple):
+    """`own` leads from the task's old code to today's files, and `others` is what else no evidence covers.
+
+    `files` is what its evidence holds, which may be more than `own`: a file can be named and yet be unchanged.
+    `unsure` has those whose old content Kyro cannot work out, and `merged` the planned ones that only a merge changed.
+    """
+
+    files: list[str]
+    own: Edits
+    others: Edits
+    unsure: list[str]
+    merged: list[str]
+    # Every edit that is not in the baseline's `covered` snapshot, as it would be with the task's own taken out.
+    uncovered: Edits
+    # What scans and gates read: the task's edits and any that no other task plans, so that `--file` hides nothing.
+    judged: Edits
+
+    @property
+    def untouched(self) -> list[str]:
+        return [path for path in self.files if path not in self.own and path not in self.unsure]
+
+
+def observe(workspace: Workspace) -> Moment | None:
+    """The working files as they are now, or None outside git."""
+    if not git.is_repository(workspace.root):
+        return None
+    now = snapshot.take(workspace.root)
+    return Moment(now, next((step.text for step in history.reflog(workspace.root, now.commit)), None))
+
+
+def begin_sprint(documents: Transaction, state: State, now: Moment | None) -> None:
+    if now:
+        workspace, planned = documents.workspace, [path for task in all_tasks(state) for path in task["files_to_touch"]]
+        if snapshot.ignored_repositories(workspace.root, planned):
+            now = now._replace(snapshot=snapshot.take(workspace.root, planned))
+        active_sprint(state)["git"] = {"branch": git.branch(workspace.root), "startCommit": now.snapshot.commit}
+        baseline.save(documents, state, baseline.begin(workspace, now), Contents(workspace), now.snapshot)
+
+
+def uncommitted(workspace: Workspace, named: Sequence[str] = ()) -> ChangedFiles:
+    """Measured from the last commit. Files that are `named` are listed too, even if git does not know them."""
+    root, contents = workspace.root, Contents(workspace)
+    unknown = tuple(set(named).difference(git.tracked(root, named)))
+
+    def find() -> Edits:
+        return beyond_line_endings(workspace, contents, snapshot.take(root, named).edits)
+
+    return ChangedFiles(root, contents, find, unedited=unknown)
+
+
+def beyond_line_endings(workspace: Workspace, contents: Contents, found: Edits) -> Edits:
+    """Those edits to the working files that change more than line endings."""
+    found = edits.effective(found)
+    modified = {path: old for path, (old, new) in found.items() if old and new and old.mode == new.mode}
+    before, after = contents.fingerprint(modified.items()), fingerprint(workspace.root, modified)
+    return {path: edit for path, edit in found.items() if path not in before or before[path] != after.get(path)}
+
+
+def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Files:
+    """The files in these tasks' evidence, as they are now."""
+    return present(workspace.root, (path for task in tasks for path in ownership.recorded_files(task)))
+
+
+class SprintFiles:
+    """One look at the working files during a sprint. git is not asked until an answer is needed."""
+
+    def __init__(self, workspace: Workspace, state: State, named: Sequence[str] = ()) -> None:
+        self.workspace, self.state, self.contents = workspace, state, Contents(workspace)
+        self._root, self._named, self._tasks = workspace.root, named, all_tasks(state)
+        self._unsure: set[str] = set()
+
+    @cached_property
+    def in_git(self) -> bool:
+        return git.is_repository(self._root)
+
+    @cached_property
+    def now(self) -> snapshot.Snapshot:
+        planned = [path for task in self._tasks for path in [*task["files_to_touch"], *ownership.recorded_files(task)]]
+        return snapshot.take(self._root, [*planned, *self._named])
+
+    @cached_property
+    def lost_start(self) -> str | None:
+        """The sprint's start commit, if this clone does not have it."""
+        sprint = active_sprint(self.state)
+        start = sprint["git"]["startCommit"] if "git" in sprint and self.in_git else None
+        return start if start and not git.commit_id(self._root, start) else None
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.lost_start:
+            return [
+                f"this clone lacks the sprint's start commit {self.lost_start[:12]}, so Kyro may miss committed work "
+                "and runs every check, whatever its paths. If the clone is shallow: git fetch --unshallow"
+            ]
+        if not git.is_installed() and (self._root / ".git").exists():
+            return ["git is not installed, so Kyro cannot see which files changed; name them with --file"]
+        return []
+
+    def of_sprint(self) -> Edits:
+        """Every edit since the sprint began, but for those that a merge brought in and no task recorded."""
+        return self._sprint_edits
+
+    @cached_property
+    def _sprint_edits(self) -> Edits:
+        recorded = {path for task in self._tasks for path in ownership.recorded_files(task)}
+        plain, found = self._since(self._baseline.start)
+        found |= {path: plain[path] for path in recorded & plain.keys() if found[path].before == found[path].after}
+        return self._real(self._without_earlier(found, [path for path in found if path not in recorded]))
+
+    @cached_property
+    def unreviewed(self) -> list[str]:
+        passed = list(filter(has_passed, self._tasks))
+        return ownership.uncovered(present(self._root, self.of_sprint()), passed)
+
+    def of_task(self, task: Task) -> TaskChange:
+        named, recorded = list(self._named), ownership.recorded_files(task)
+        if not self.in_git:
+            return TaskChange(sorted({*named, *ownership.retained(task, self._tasks)}), {}, {}, [], [], {}, {})
+        is_planned = ownership.among(task["files_to_touch"])
+        plain, found = self._since(self._baseline.covered)
+        merged = [path for path in edits.effective(plain) if found[path].before == found[path].after]
+        found = edits.effective(self._with_own_evidence(task, found))
+        # The baseline does not know these as the task's, so they count from the sprint's start.
+        claimed = self._recorded_elsewhere(task).union(path for path in named if path not in found)
+        found |= self._since_the_start(claimed)
+        uncovered = self._real(self._without_other_evidence(task, found, claimed))
+        in_evidence = {path for own in self._baseline.tasks.values() for path in own}.union(recorded, named)
+        unasked = [path for path in uncovered if path not in in_evidence and not is_planned(path)]
+        fresh = self._without_set_aside(task, self._real(self._without_earlier(uncovered, unasked)))
+        unsure = self._unsure.intersection(recorded)
+        if self.lost_start:
+            unsure.update(path for path in task["files_to_touch"] if (self._root / path).is_file())
+        files = ownership.task_files(task, self._tasks, [*fresh, *unsure], named)
+        is_theirs = ownership.planned_by_others(task, self._tasks)
+        return TaskChange(
+            files,
+            own={path: edit for path, edit in fresh.items() if path in files},
+            others={path: edit for path, edit in fresh.items() if path not in files},
+            unsure=[path for path in files if path in self._unsure | unsure],
+            merged=[path for path in merged if is_planned(path) and path not in files],
+            uncovered=uncovered,
+            judged={path: edit for path, edit in fresh.items() if path in files or not is_theirs(path)},
+        )
+
+    def texts(self, find: Callable[[], Edits], named: Sequence[str] = ()) -> ChangedFiles:
+        """Of the `named` files, those that git does not know count as wholly new."""
+        unknown = tuple(set(named).difference(git.tracked(self._root, named)))
+        return ChangedFiles(self._root, self.contents, find, lambda: self.unreviewed, unknown)
+
+    def remember(
+        self, documents: Transaction, state: State, task: Task, change: TaskChange, files: Sequence[str]
+    ) -> None:
+        """Note that the task's evidence now covers these files, so that they are in every other task's old code."""
+        if not self.in_git:
+            return
+        if baseline.load(self.workspace, state) != self._stored:
+            # Another task was recorded while this one's checks ran, and its edits must stay covered.
+            again = SprintFiles(self.workspace, state, self._named)
+            again.remember(documents, state, task, again.of_task(task), files)
+            return
+        own = {path: change.own[path] for path in files if path in change.own}
+        left = {path: edit for path, edit in change.uncovered.items() if path not in own}
+        covered = self.now._replace(edits=edits.effective(edits.combine(self.now.edits, edits.reverse(left))))
+        tasks = {name: found for name, found in self._baseline.tasks.items() if name in self._with_evidence}
+        moment = Moment(covered, self._reflog[0].text if self._reflog else None)
+        updated = self._baseline._replace(covered=moment, tasks=tasks | {task["id"]: own})
+        baseline.save(documents, self.state, updated, self.contents, self.now)
+
+    @cached_property
+    def _stored(self) -> Baseline | None:
+        return baseline.load(self.workspace, self.state)
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        if self._stored:
+            return self._stored
+        sprint = active_sprint(self.state)
+        if self.lost_start:
+            file = self.workspace.relative(self.workspace.sprint_file(self.state["scope"]))
+            return baseline.from_commit(history.before_mention(self._root, file, self.lost_start) or self.now.commit)
+        # The TypeScript Kyro records no start.
+        return baseline.from_commit(
+            sprint["git"]["startCommit"] if "git" in sprint and self.in_git else self.now.commit
+        )
+
+    @cached_property
+    def _reflog(self) -> list[history.Step]:
+        return history.reflog(self._root, self.now.commit)
+
+    @cached_property
+    def _with_evidence(self) -> set[str]:
+        return {task["id"] for task in self._tasks if task["evidence"]}
+
+    def _real(self, found: Edits) -> Edits:
+        return beyond_line_endings(self.workspace, self.contents, found)
+
+    def _since(self, then: Moment) -> tuple[Edits, Edits]:
+        """The edits since then: all of them, and with other people's counted as part of the old code."""
+        plain = found = snapshot.between(self._root, then.snapshot, self.now)
+        for brought in history.incoming(self._root, then.snapshot.commit, then.reflog, self._reflog, self.now.commit):
+            found = self._into_old_code(found, snapshot.only_work(brought))
+        return plain, found
+
+    def _into_old_code(self, found: Edits, more: Edits) -> Edits:
+        """Make these edits to the old side of `found`."""
+        same = snapshot.versions(self._root, self.now, [path for path in more if path not in found])
+        result = found | {path: Edit(version, version) for path, version in same.items()}
+        for path, edit in more.items():
+            try:
+                result[path] = result[path]._replace(before=replay(self.contents, path, edit, result[path].before))
+            except Clash:
+                self._unsure.add(path)
+        return result
+
+    def _with_own_evidence(self, task: Task, found: Edits) -> Edits:
+        """Take out of the old code what this task recorded earlier, and any evidence that has been undone."""
+        for name, own in self._baseline.tasks.items():
+            if name == task["id"] or name not in self._with_evidence:
+                found = self._into_old_code(found, edits.reverse(own))
+        return found
+
+    def _since_the_start(self, paths: set[str]) -> Edits:
+        whole = snapshot.between(self._root, self._baseline.start.snapshot, self.now) if paths else {}
+        return {path: edit for path, edit in edits.effective(whole).items() if path in paths}
+
+    def _recorded_elsewhere(self, task: Task) -> set[str]:
+        """The task's files, where its evidence came from another clone."""
+        if task["id"] in self._baseline.tasks:
+            return set()
+        return set(ownership.recorded_files(task)).difference(
+            task["evidence"].get("untouched", ()) if task["evidence"] else ()
+        )
+
+    def _without_other_evidence(self, task: Task, found: Edits, claimed: set[str]) -> Edits:
+        """Fingerprints say what other evidence covers where the baseline does not, as in a fresh clone."""
+        holders = ownership.latest_holders([other for other in self._tasks if other is not task])
+        own, elsewhere = self._baseline.tasks.get(task["id"], {}), self._recorded_elsewhere(task)
+        found = dict(found)
+        shared = [path for path in found if path in holders and path not in own]
+        now = present(self._root, shared)
+        for path in shared:
+            if ownership.holds(holders[path], path, now):
+                del found[path]
+                if path in elsewhere:
+                    self._unsure.add(path)
+            elif self._stored is None or path in claimed:
+                found[path] = self._from_version_in(holders[path], path, found[path])
+        return found
+
+    def _from_version_in(self, holder: Task, path: str, edit: Edit) -> Edit:
+        """The edit, counted from the version of the file that another task's evidence holds, if a commit has it."""
+        digest = ownership.recorded_files(holder)[path]
+        if digest is None:
+            return edit._replace(before=None)
+        for version in history.committed_versions(self._root, self._baseline.start.snapshot.commit, path):
+            if self.contents.fingerprint([(path, version)]).get(path) == digest:
+                return edit._replace(before=version)
+        self._unsure.add(path)
+        return edit
+
+    def _without_earlier(self, found: Edits, paths: list[str]) -> Edits:
+        """For these files, what was uncommitted when the sprint began is part of the old code."""
+        earlier, digests = self._baseline.earlier, baseline.earlier_digests(self.workspace, self.state)
+        paths = [path for path in paths if found[path].before != found[path].after]
+        found = self._into_old_code(found, {path: earlier[path] for path in paths if path in earlier})
+        now = fingerprint(self._root, [path for path in paths if path in digests])
+        return {path: edit for path, edit in found.items() if path not in now or now[path] != digests[path]}
+
+    def _without_set_aside(self, task: Task, found: Edits) -> Edits:
+        """Other work that was stashed, or unfinished work that was taken back, is no edit of this task's."""
+        unfinished = [other["id"] for other in self._tasks if other is not task and other["status"] != "done"]
+        taken_back = {row for name in unfinished for row in edits.reverse(self._baseline.tasks.get(name, {})).items()}
+        as_committed = [path for path in found if path not in self.now.edits]
+        stashed = history.stashed(self._root) if as_committed and self._baseline.covered.snapshot.edits else set()
+        hidden = {path for path in as_committed if (path, found[path].before) in stashed}
+        return {path: edit for path, edit in found.items() if path not in hidden and (path, edit) not in taken_back}

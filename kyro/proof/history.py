@@ -1,0 +1,128 @@
+"""What git's history says about the working files: which edits came from other people, and which are stashed.
+
+Commits alone cannot tell: after a fast-forward or a rebase, a teammate's commits look like one's own. The reflog of
+HEAD can, so that is read as far back as it goes.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.proof import edits, git
+from kyro.proof.edits import Edits, Version
+
+STEPS_READ = 2000
+# The moves of HEAD that may go back to a commit where it has been before.
+RETURNS = ("checkout", "reset", "(abort)", "(finish)")
+
+# The commits between which other people's edits lie.
+Range = tuple[str | None, str]
+
+
+class Step(NamedTuple):
+    """One entry of the reflog. `text` is all of it, by which it is found again."""
+
+    text: str
+    commit: str
+    parents: list[str]
+    action: str
+
+
+def reflog(root: Path, head: str | None) -> list[Step]:
+    """Newest first."""
+    form = ("--walk-reflogs", "-z", f"-{STEPS_READ}", "--date=unix", "--format=%H %P%n%gd%n%gs")
+    rows = git.names(root, "log", *form, "HEAD", "--") if head else []
+    return [_step(row) for row in rows]
+
+
+def _step(row: str) -> Step:
+    commits, _, subject = row.split("\n", 2)
+    commit, *parents = commits.split()
+    action = "fast-forward" if subject.endswith(": Fast-forward") else subject.partition(": ")[0]
+    return Step(row, commit, parents, action)
+
+
+def incoming(root: Path, start: str | None, since: str | None, steps: list[Step], head: str | None) -> list[Edits]:
+    """What merges, pulls, rebases and checkouts have brought in, oldest first.
+
+    `start` is the commit to measure from, and `since` the reflog's newest entry at that time, if that is known.
+    """
+    ranges = list(_ranges(root, start, since, steps, head))[::-1] if head and head != start else []
+    if head and (merging := git.commit_id(root, "MERGE_HEAD")):
+        ranges.append(_merged(root, head, merging))
+    return [edits.between_commits(root, old, new) for old, new in ranges]
+
+
+def _ranges(root: Path, start: str | None, since: str | None, steps: list[Step], head: str) -> Iterator[Range]:
+    """Newest first. A visit to another branch that ended where it began is skipped."""
+    known = next((index for index, step in enumerate(steps) if step.text == since), None)
+    steps = steps if known is None else steps[: known + 1]
+    commits, index = [step.commit for step in steps], 0
+    while index + 1 < len(steps) and commits[index] != start:
+        step, previous = steps[index], commits[index + 1]
+        if step.action.endswith(RETURNS) and step.commit in commits[index + 1 :]:
+            index = commits.index(step.commit, index + 1)
+            continue
+        if step.action == "checkout":
+            if known is None:
+                # In a fresh clone, the branch that was checked out may hold the task's own commits.
+                break
+            yield previous, step.commit
+        elif step.action.endswith(("fast-forward", "(start)", "reset")):
+            yield _merged(root, previous, step.commit)
+        elif step.parents[:1] == [previous]:
+            yield from (_merged(root, previous, parent) for parent in step.parents[1:])
+        index += 1
+    reached = commits[index] if commits else head
+    if reached != start:
+        yield from _ranges_without_reflog(root, start, reached)
+
+
+def _ranges_without_reflog(root: Path, start: str | None, end: str) -> Iterator[Range]:
+    """Merge commits, and on a branch, how far the default branch had come when this one last left it."""
+    own = [end, *([f"^{start}"] if start else [])]
+    fork = _fork_from_default_branch(root, end)
+    if fork and not (start and git.merge_base(root, start, fork) == fork):
+        own.append(f"^{fork}")
+    for merge in (git.line(root, "rev-list", "--first-parent", "--merges", "--parents", *own, "--") or "").splitlines():
+        _, first, *others = merge.split()
+        yield from (_merged(root, first, other) for other in others)
+    if fork and start and f"^{fork}" in own:
+        yield _merged(root, start, fork)
+
+
+def _fork_from_default_branch(root: Path, commit: str) -> str | None:
+    default = git.line(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+    if not default or default == f"origin/{git.branch(root)}" or not git.commit_id(root, default):
+        return None
+    fork = git.merge_base(root, commit, default)
+    return None if fork == commit else fork
+
+
+def _merged(root: Path, ours: str, theirs: str) -> Range:
+    return git.merge_base(root, ours, theirs), theirs
+
+
+def stashed(root: Path) -> set[tuple[str, Version | None]]:
+    """Each path with a version of it that a stash holds."""
+    found: set[tuple[str, Version | None]] = set()
+    for stash in (git.line(root, "stash", "list", "--format=%H %P") or "").splitlines():
+        working, base, _, *untracked = stash.split()
+        for old, new in [(base, working), *((None, commit) for commit in untracked)]:
+            found.update((path, edit.after) for path, edit in edits.between_commits(root, old, new).items())
+    return found
+
+
+def committed_versions(root: Path, start: str | None, path: str) -> list[Version]:
+    """The versions that the file was committed in since `start`, newest first."""
+    span = ["HEAD", *([f"^{start}"] if start else [])]
+    fields = git.names(root, "log", "--format=", *edits.RAW, "--ignore-missing", *span, "--", path)
+    return [edit.after for _, edit in edits.raw_edits(fields) if edit.after]
+
+
+def before_mention(root: Path, path: str, text: str) -> str | None:
+    """The last commit before the file came to hold this text, or in a shallow clone the first that there is."""
+    found = git.line(
+        root, "log", "--format=%H %P", "--no-textconv", f"-S{text}", "--ignore-missing", "HEAD", "--", path
+    )
+    return found.splitlines()[-1].split()[:2][-1] if found else None

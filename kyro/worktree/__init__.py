@@ -1,1 +1,0 @@
-"""The code under work: git, checks and fingerprints."""
