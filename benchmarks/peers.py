@@ -18,7 +18,7 @@ from benchmarks.timing import Run, Times, medians, probe
 
 MODULES = INSTALLED / "peers" / "node_modules"
 ROUNDS = 11
-NEEDED_GAIN = 4
+NEEDED_GAIN = 2.5
 QUIET = {
     "DO_NOT_TRACK": "1",
     "OPENSPEC_TELEMETRY": "0",

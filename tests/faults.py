@@ -154,4 +154,6 @@ def put_back(folder, files):
     for path, content in files.items():
         if present.get(path) != content:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
+            # An undo image may be another name of the state file, which must not be written through it.
+            Path(path).unlink(missing_ok=True)
             Path(path).write_bytes(content)

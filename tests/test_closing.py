@@ -24,12 +24,12 @@ def test_a_close_runs_each_command_once_and_archives_the_sprint(project):
     project.refused("NO_ACTIVE_SPRINT", "close-sprint", "--yes")
 
 
-def test_a_close_lists_what_no_review_saw_even_if_a_check_changed_it(project):
-    project.ok("check", "add", "--run", "echo x | tee -a README.md report.txt", "--on", "close")
+def test_a_close_lists_what_no_review_saw_but_not_what_a_check_wrote(project):
+    project.ok("check", "add", "--run", "echo x >> report.txt", "--on", "close")
     project.plan()
     project.finish("T1")
     project.write("late.py", "x")
-    assert project.ok("close-sprint", "--yes")["unreviewedFiles"] == ["README.md", "late.py"]
+    assert project.ok("close-sprint", "--yes")["unreviewedFiles"] == ["late.py"]
 
 
 def test_the_narrative_tells_what_was_proven_sent_back_and_learned(project):

@@ -81,7 +81,9 @@ def _ask(root: Path, arguments: tuple[str, ...], given: bytes, variables: Variab
 def output(root: Path, *arguments: str, given: bytes = b"", variables: Variables = NONE) -> bytes | None:
     """What git printed, or None if its answer is "no"."""
     status, printed, errors = _ask(root, arguments, given, variables)
-    if status in (0, NO) or (b"not a git repository" in errors.lower() and not (root / ".git").exists()):
+    # git says the same of a repository whose HEAD is damaged, and of a worktree whose repository is gone.
+    is_damaged = (root / ".git").is_file() or (root / ".git" / "objects").exists()
+    if status in (0, NO) or (b"not a git repository" in errors.lower() and not is_damaged):
         return None if status else printed
     raise failed(next((word for word in arguments if not word.startswith("-")), ""), errors)
 
