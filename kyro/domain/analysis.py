@@ -8,6 +8,7 @@ from kyro.domain.checks import task_commands
 from kyro.domain.decision_log import logged_decisions
 from kyro.domain.errors import KyroError
 from kyro.domain.gating import FACTS, SEVERITIES, Context, Gate, Item, Result, evaluate
+from kyro.domain.grades import below_minimum
 from kyro.domain.graph import cycles
 from kyro.domain.model import Project, State
 from kyro.domain.policy import Policy
@@ -127,10 +128,12 @@ def _reviews(state: State, policy: Policy) -> Iterator[Finding]:
         if proof(task) == "claimed" and policy.require_proof:
             refusal = proof_required(task)
             yield Finding("CRITICAL", "policy", refusal.message, refusal.remedy)
+        elif too_low := below_minimum(task, policy):
+            yield Finding("CRITICAL", "policy", too_low.message, too_low.remedy)
         elif proof(task) == "claimed":
             claimed.append(name)
     if claimed:
-        detail = f"claimed, not proven: {listing(claimed)}"
+        detail = f"only claimed, since no check ran: {listing(claimed)}"
         yield Finding("MEDIUM", "checker", detail, 'kyro check add --run "the test command"')
 
 

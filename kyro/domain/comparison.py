@@ -80,6 +80,7 @@ def _in_force(stored: Json) -> Json:
         "requireProof": policy.require_proof,
         "requireQa": policy.require_qa,
         "reviewLowRisk": policy.review_low_risk,
+        "minimumGrade": policy.minimum_grade,
     }
 
 

@@ -38,6 +38,12 @@ class Run(TypedDict):
     coverage: NotRequired[Json]
 
 
+class CriterionTest(TypedDict):
+    criterion: int
+    test: str
+    failedBefore: bool
+
+
 class Evidence(TypedDict):
     summary: str
     validation: str | list[str]
@@ -50,6 +56,19 @@ class Evidence(TypedDict):
     executable: NotRequired[list[str]]
     untouched: NotRequired[list[str]]
     gateWarnings: NotRequired[list[str]]
+    grade: NotRequired[str]
+    why: NotRequired[str]
+    failedBefore: NotRequired[list[str]]
+    failedBeforeCount: NotRequired[int]
+    brokenTests: NotRequired[list[str]]
+    brokenTestsCount: NotRequired[int]
+    droppedTests: NotRequired[list[str]]
+    droppedTestsCount: NotRequired[int]
+    unproven: NotRequired[str]
+    changedTests: NotRequired[str]
+    proves: NotRequired[list[CriterionTest]]
+    reviewBecause: NotRequired[list[str]]
+    unchangedSinceReview: NotRequired[bool]
 
 
 class ReviewFinding(TypedDict):
@@ -106,6 +125,7 @@ class Task(TypedDict):
     scenario_refs: list[str]
     checks: NotRequired[list[str]]
     risk: NotRequired[str]
+    kind: NotRequired[str]
     parallel: NotRequired[bool]
     source: NotRequired[Json]
     status: str

@@ -58,7 +58,7 @@ def new_task(row: Json) -> Task:
         "depends_on": unique(row.get("depends_on", [])),
         "scenario_refs": unique(row.get("scenario_refs", [])),
     }
-    optional = {key: row[key] for key in ("checks", "risk", "parallel") if row.get(key)}
+    optional = {key: row[key] for key in ("checks", "kind", "risk", "parallel") if row.get(key)}
     return {**definition, **optional, "status": "pending", "evidence": None, "verdict": None}  # type: ignore[typeddict-item]
 
 

@@ -27,6 +27,7 @@ class Policy(NamedTuple):
     require_proof: bool
     require_qa: bool
     review_low_risk: bool
+    minimum_grade: str = "claimed"
 
     def needs_qa(self, sprint: Sprint) -> bool:
         """Once an audit has failed, only another can say that the sprint is mended."""
@@ -48,4 +49,5 @@ def read_policy(stored: Json) -> Policy:
         require_proof=reviews.get("requireProof", False),
         require_qa=reviews.get("requireQa", False),
         review_low_risk=reviews.get("reviewLowRisk", False),
+        minimum_grade=reviews.get("minimumGrade", "claimed"),
     )

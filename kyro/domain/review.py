@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kyro.domain.errors import KyroError, invalid
+from kyro.domain.grades import below_minimum
 from kyro.domain.model import Act, Files, ReviewFinding, Task, Verdict, Waiver
 from kyro.domain.ownership import stale_files
 from kyro.domain.policy import Policy
@@ -105,7 +106,10 @@ def judge(task: Task, verdict: Verdict, files_now: Files, policy: Policy) -> Non
 
 
 def pass_on_checks(task: Task, policy: Policy, act: Act) -> None:
-    """A low-risk task that is proven needs no reviewer, unless one has already sent it back."""
+    """A low-risk task whose checks pass needs no reviewer, unless one has sent it back or its evidence asks for one."""
+    evidence = task["evidence"]
+    if evidence is None or evidence.get("reviewBecause") or below_minimum(task, policy):
+        return
     if policy.review_low_risk or policy.separate_checker or failures(task):
         return
     if risk(task) == "low" and proof(task) == "proven":
@@ -131,6 +135,8 @@ def _require_allowed(task: Task, verdict: Verdict, policy: Policy) -> None:
         raise KyroError("SELF_REVIEW_BLOCKED", message, "have someone else review it, under their own --by")
     if policy.require_proof and proof(task) != "proven":
         raise proof_required(task)
+    if refusal := below_minimum(task, policy):
+        raise refusal
 
 
 def proof_required(task: Task) -> KyroError:

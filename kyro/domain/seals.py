@@ -15,6 +15,8 @@ def meaning(task: Task) -> Json:
         "depends_on": task["depends_on"],
         "checks": task.get("checks", []),
         "risk": risk(task),
+        # Only where it is given, so that the seals of tasks without one stay valid.
+        **({"kind": task["kind"]} if "kind" in task else {}),
     }
 
 

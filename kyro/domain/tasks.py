@@ -7,6 +7,7 @@ from kyro.domain.model import Json, Sprint, State, Task, Verdict
 from kyro.domain.text import by_id, listing
 
 MAX_FAILED_REVIEWS = 3
+GRADES = ("claimed", "checked", "proven")
 
 
 def active_sprint(state: State) -> Sprint:
@@ -80,7 +81,7 @@ def is_ready(task: Task, passed: set[str]) -> bool:
 
 
 def proof(task: Task) -> str | None:
-    """`proven` when a check from the plan or the project ran, `claimed` for any other evidence of finished work."""
+    """The JSON key `proof`, for programs only: `proven` there means that a check ran. People are shown `grade`."""
     evidence = task["evidence"]
     if evidence is None or task["status"] != "done":
         return None
@@ -88,6 +89,14 @@ def proof(task: Task) -> str | None:
         if run["exitCode"] == 0 and not run.get("adHoc"):
             return "proven"
     return "claimed"
+
+
+def grade(task: Task) -> str | None:
+    """One of `GRADES` for finished work. Evidence from before grades existed is `checked` at best."""
+    evidence, found = task["evidence"], proof(task)
+    if evidence is None or found != "proven":
+        return found
+    return "proven" if evidence.get("grade") == "proven" and evidence.get("failedBefore") else "checked"
 
 
 def is_imported_claim(task: Task) -> bool:
@@ -132,6 +141,7 @@ def task_summary(tasks: list[Task]) -> Json:
     owed = [task for task in tasks if "disposition" not in task or not is_disposed(task)]
     statuses = Counter([task["status"] for task in owed])
     proofs = Counter([proof(task) for task in tasks if task["verdict"] and has_passed(task)])
+    grades = Counter([grade(task) for task in tasks if task["verdict"] and has_passed(task)])
     return {
         "total": len(tasks),
         "pending": statuses["pending"],
@@ -142,4 +152,5 @@ def task_summary(tasks: list[Task]) -> Json:
         "proven": proofs["proven"],
         "claimed": proofs["claimed"],
         "disposed": len(tasks) - len(owed),
+        "grades": {name: grades[name] for name in reversed(GRADES)},
     }

@@ -53,6 +53,9 @@ def record_evidence(
     notes: str | None = None,
     status: str = "done",
     timeout: float | None = None,
+    unproven: str | None = None,
+    changed_tests: str | None = None,
+    proves: Sequence[str] = (),
 ) -> Answer:
     """Run a task's checks and, if they pass, record it as done."""
     reading = read_changeable(session)
