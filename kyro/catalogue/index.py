@@ -10,6 +10,7 @@ GROUPS = {
         "status": "reading",
         "record-evidence": "evidence",
         "review": "review",
+        "prove": "prove",
         "quick": "planning",
         "undo": "undo",
     },

@@ -85,6 +85,13 @@ def task_commands(
     )
 
 
+def checks_for(project: Project, changed: Sequence[str], instead: list[Command]) -> list[Command]:
+    """For a change that is no task: the given commands, else the project's checks for a task, else for a close."""
+    return _distinct(
+        instead or project_commands(project, "task", changed) or project_commands(project, "close"), project
+    )
+
+
 def rests_on(task: Task, project: Project) -> list[Command]:
     """The task's own checks, every command in its evidence, and the project's checks that apply to it today."""
     runs = task["evidence"].get("runs", []) if task["evidence"] else []

@@ -11,6 +11,34 @@ TEST_PATH = (
 CODE = r"\.(py|[cm]?[jt]sx?|go|rb|java|kt|cs|php|swift|rs)$"
 # RSpec's helpers, pytest's hooks, and Rust, whose tests sit in the file that they test.
 BESIDE_TESTS = r"(^|/)(spec/|conftest\.py$)|\.rs$"
+BESIDE_THE_SUITE = rf"(^|/)({'|'.join(TEST_FOLDERS)}|spec|testdata|test_data|__snapshots__)/|\.(snap|ambr)$"
+TEST_SETTINGS = (
+    r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(GNU)?[Mm]akefile|[Jj]ustfile|package\.json"
+    r"|(jest|vitest|playwright)\.config\.\w+|\.mocharc\.\w+|phpunit\.xml(\.dist)?|\.rspec)$"
+)
+COMPILED = r"\.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90|cu)$"
+SCRIPT = r"\.(sh|bash)$|(^|/)run_?tests?\.py$"
+
+
+def belongs_to_tests(path: str) -> bool:
+    """Tests with their helpers, data, snapshots and runner settings."""
+    return is_test_file(path) or is_test_setting(path) or bool(re.search(BESIDE_THE_SUITE, path))
+
+
+def is_test_setting(path: str) -> bool:
+    return bool(re.search(TEST_SETTINGS, path))
+
+
+def is_source(path: str) -> bool:
+    return bool(re.search(CODE, path)) or is_compiled(path) or is_script(path)
+
+
+def is_compiled(path: str) -> bool:
+    return bool(re.search(COMPILED, path))
+
+
+def is_script(path: str) -> bool:
+    return bool(re.search(SCRIPT, path))
 
 
 def is_test_file(path: str) -> bool:

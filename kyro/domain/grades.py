@@ -14,6 +14,7 @@ from kyro.domain.text import capped, counted, listing
 KINDS = ("feature", "fix", "refactor", "tests", "docs", "chore")
 MUST_BE_PROVEN = ("feature", "fix")
 LEAVE_SOURCE_ALONE = ("docs", "tests", "chore")
+NO_CHECK = "No check from the plan or the project ran."
 NAMES_KEPT = 20
 NAMES_SHOWN = 5
 
@@ -38,6 +39,8 @@ class Finding(NamedTuple):
     changes_source: bool = False
     # What the experiment could not settle, and a reviewer must.
     doubts: Sequence[str] = ()
+    # Where the proof is a plain command, and the change edited a file that the command names.
+    named_files: Sequence[str] = ()
 
 
 class Reasons(NamedTuple):
@@ -99,7 +102,34 @@ def review_reasons(task: Task, finding: Finding, reasons: Reasons) -> list[str]:
             kind in LEAVE_SOURCE_ALONE and finding.changes_source and not is_proven
         ),
     }
-    return [reason for reason, holds in facts.items() if holds] + (list(finding.doubts) if kind else [])
+    return [reason for reason, holds in facts.items() if holds] + [
+        *finding.doubts,
+        *(finding.named_files if kind else ()),
+    ]
+
+
+def is_unchanged_since_review(task: Task, evidence: Evidence) -> bool:
+    """Whether this new evidence has the very files that a review sent back with a critical finding."""
+    earlier, verdict = task["evidence"], task["verdict"]
+    if earlier is None or any(
+        earlier.get(key) != evidence.get(key) for key in ("fingerprint", "executable") if key in earlier
+    ):
+        return False
+    is_critical = verdict is not None and any(finding["severity"] == "critical" for finding in verdict["findings"])
+    return is_critical or earlier.get("unchangedSinceReview", False)
+
+
+def for_the_maker(task: Task, policy: Policy) -> list[str]:
+    """What the maker of new evidence is warned of. The reasons that they gave are no news to them."""
+    evidence, found = cast(Json, task["evidence"]), grade(task)
+    lines = cautions({key: value for key, value in evidence.items() if key not in ("unproven", "changedTests")})
+    if found == "claimed":
+        lines.append("no check from the plan or the project ran, so this is only claimed")
+    elif found == "checked" and task.get("kind") in (None, *MUST_BE_PROVEN) and not evidence.get("unproven"):
+        lines.append(f"checked, not proven. {evidence['why']}")
+    if too_low := below_minimum(task, policy):
+        lines.append(f"{too_low.message}, so no review can pass it; {too_low.remedy}")
+    return lines
 
 
 def cautions(evidence: Evidence | Json | None) -> list[str]:
@@ -121,6 +151,11 @@ def test_names(evidence: Evidence | Json, key: str, most: int = NAMES_SHOWN) -> 
     names = cast(Json, evidence).get(key, [])[:most]
     rest = cast(Json, evidence).get(f"{key}Count", len(names)) - len(names)
     return listing(names, most) + (f" and {rest} more" if rest > 0 else "")
+
+
+def without_file(test: str) -> str:
+    """The name by which a test is known again after it has moved to another file."""
+    return test.partition("::")[2] or test
 
 
 def criteria_without_a_test(task: Task) -> list[int]:

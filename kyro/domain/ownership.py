@@ -1,7 +1,7 @@
 """Which task a changed file belongs to, and which files evidence covers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import PurePosixPath
+from itertools import accumulate
 
 from kyro.domain.model import Files, Fingerprint, Task
 from kyro.domain.tasks import is_settled
@@ -10,7 +10,7 @@ from kyro.domain.tasks import is_settled
 def among(named: Iterable[str]) -> Callable[[str], bool]:
     """A test of whether a path is one of the named files, or lies in a named folder."""
     names = {name.removeprefix("./").rstrip("/") for name in named}
-    return lambda path: path in names or any(str(folder) in names for folder in PurePosixPath(path).parents[:-1])
+    return lambda path: not names.isdisjoint(accumulate(path.split("/"), "{}/{}".format))
 
 
 def recorded_files(task: Task) -> Fingerprint:

@@ -26,7 +26,7 @@ EMERGENT_COMMAND = 'kyro add-emergent --title "the task" --acceptance "what must
 # This layer cannot import the catalogue, so a test checks that no command is split by its --scope.
 VERBS_WITH_ACTIONS = "debt|rule|adr|decision|scenario|scope|learn|checkpoint"
 TAKE_NO_SCOPE = (
-    "init|sync|uninstall|check|config|plugin|mcp|completion|schema|capabilities|patterns|resolve|merge-driver"
+    "init|sync|uninstall|check|config|plugin|mcp|completion|schema|capabilities|patterns|resolve|merge-driver|prove"
     "|scope list|scope set-active|learn add|learn list|learn remove"
 )
 COMMAND_HEAD = rf"(?<![\w/.-])kyro (?!(?:{TAKE_NO_SCOPE})(?![\w-]))(?:(?:{VERBS_WITH_ACTIONS}) [a-z-]+|[a-z][a-z-]*)"

@@ -1,4 +1,7 @@
-"""test_integrity: whether a change made its tests easier to pass. It counts patterns, so it is a guess."""
+"""test_integrity: whether a change made its tests easier to pass.
+
+The experiment knows which Python tests no longer run. For all else this counts patterns, which is a guess.
+"""
 
 import re
 from collections import Counter
@@ -6,6 +9,7 @@ from collections.abc import Iterator
 
 from kyro.domain.file_kinds import may_hold_test_code
 from kyro.domain.gating import Context, Item
+from kyro.domain.grades import test_names
 from kyro.domain.text import counted
 
 SIGNS = {
@@ -25,7 +29,16 @@ def inspect(context: Context) -> Iterator[Item]:
     if changes is None:
         return
     paths = [path for path in changes.paths if may_hold_test_code(path)]
-    counts = {path: (_count(changes.earlier_text(path)), _count(changes.text(path))) for path in paths}
+    evidence = context.task["evidence"] if context.task else None
+    if evidence and evidence.get("droppedTests"):
+        yield Item("tests", f"no longer run: {test_names(evidence, 'droppedTests')}", REMEDY, "HIGH")
+    by_name = bool(evidence and "grade" in evidence) and any(
+        "tests" in run and not run.get("adHoc") for run in context.runs
+    )
+    counts = {}
+    for path in paths:
+        kinds = ["assertion"] if by_name and path.endswith(".py") else list(SIGNS)
+        counts[path] = _count(changes.earlier_text(path), kinds), _count(changes.text(path), kinds)
     # What a new file gains may have moved there from a file that is gone.
     moved = sum((now for was, now in counts.values() if not was), Counter[str]())
     moved_skips = sum(was["skip"] for was, now in counts.values() if not now)
@@ -42,6 +55,6 @@ def inspect(context: Context) -> Iterator[Item]:
         yield Item(path, f"{path} {', '.join(faults)}" if faults else "", REMEDY, "HIGH")
 
 
-def _count(text: str) -> Counter[str]:
+def _count(text: str, kinds: list[str]) -> Counter[str]:
     code = "\n".join(line for line in text.splitlines() if not re.match(COMMENT, line))
-    return +Counter({kind: len(re.findall(pattern, code)) for kind, pattern in SIGNS.items()})
+    return +Counter({kind: len(re.findall(SIGNS[kind], code)) for kind in kinds})

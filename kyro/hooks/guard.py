@@ -9,7 +9,7 @@ Decision = tuple[str, str]
 READING_VERBS = (
     *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities", "help"),
     *("checkpoint", "qa", "diff", "verify", "merge-driver", "gate", "why", "graph", "recall", "patterns"),
-    *("report", "completion", "cost"),
+    *("report", "completion", "cost", "prove"),
 )
 VERBS_WITH_ACTIONS = ("scope", "debt", "rule", "adr", "decision", "learn", "check", "config", "plugin", "mcp")
 READING_ACTIONS = ("list", "inspect", "show", "tools")

@@ -68,6 +68,11 @@ def uncommitted(workspace: Workspace, named: Sequence[str] = ()) -> ChangedFiles
     return ChangedFiles(root, contents, find, unedited=unknown)
 
 
+def since_commit(workspace: Workspace, commit: str | None) -> Edits:
+    found = snapshot.between(workspace.root, snapshot.of_commit(commit), snapshot.take(workspace.root))
+    return beyond_line_endings(workspace, Contents(workspace), found)
+
+
 def beyond_line_endings(workspace: Workspace, contents: Contents, found: Edits) -> Edits:
     """Those edits to the working files that change more than line endings."""
     found = edits.effective(found)
@@ -149,7 +154,7 @@ class SprintFiles:
         fresh = self._without_set_aside(task, self._real(self._without_earlier(uncovered, unasked)))
         unsure = self._unsure.intersection(recorded)
         if self.lost_start:
-            unsure.update(path for path in task["files_to_touch"] if (self._root / path).is_file())
+            unsure.update(p for p in task["files_to_touch"] if p not in fresh and (self._root / p).is_file())
         files = ownership.task_files(task, self._tasks, [*fresh, *unsure], named)
         is_theirs = ownership.planned_by_others(task, self._tasks)
         return TaskChange(

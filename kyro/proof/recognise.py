@@ -29,16 +29,22 @@ def _manager(root: Path, managers: dict[str, str], default: str) -> str:
     return next((manager for lock_file, manager in managers.items() if (root / lock_file).exists()), default)
 
 
+def _interpreter(root: Path) -> str:
+    if sys.platform == "win32":
+        return "python"
+    return ".venv/bin/python" if (root / ".venv/bin/python").exists() else "python3"
+
+
 def _python(root: Path) -> Found:
     signs = [root / name for name in PYTHON_SIGNS if (root / name).is_file()]
-    if not signs:
+    tests = sorted(file for pattern in ("tests/test*.py", "test/test*.py", "test_*.py") for file in root.glob(pattern))
+    if not signs and not tests:
         return
     settings = b"".join(path.read_bytes() for path in signs)
-    python = _manager(root, PYTHON_MANAGERS, "python" if sys.platform == "win32" else "python3")
-    tests = sorted(root.glob("tests/test*.py"))
+    python = _manager(root, PYTHON_MANAGERS, _interpreter(root))
     wants_pytest = b"pytest" in settings or any(root.glob("conftest.py")) or any(root.glob("tests/conftest.py"))
     if tests and not wants_pytest and all(b"TestCase" in path.read_bytes() for path in tests):
-        yield "test", f"{python} -m unittest discover -s tests"
+        yield "test", f"{python} -m unittest discover -s {tests[0].parent.relative_to(root)}"
     else:
         yield "test", f"{python} -m pytest -q"
     if b"ruff" in settings or (root / "ruff.toml").exists() or (root / ".ruff.toml").exists():

@@ -20,6 +20,9 @@ def replay(contents: Contents, path: str, edit: Edit, onto: Version | None) -> V
         return after
     if before == after:
         return onto
+    if before and onto and not after:
+        # What others added to the file stays.
+        after = contents.add(b"", before)
     if not (before and after and onto):
         raise Clash
     mode = onto.mode if before.mode == after.mode else after.mode

@@ -8,7 +8,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Files
 from kyro.domain.places import STATE_FOLDER
 from kyro.proof import git, snapshot
-from kyro.proof.changes import beyond_line_endings
+from kyro.proof.changes import since_commit
 from kyro.proof.contents import Contents
 from kyro.proof.edits import EXECUTABLE, Version
 from kyro.proof.fingerprint import present
@@ -43,6 +43,18 @@ def find_span(root: Path, base: str, head: str | None) -> Span:
     return Span(first, last, [f"{base} has commits that {later} lacks, which show as undone; try {base}...{later}"])
 
 
+def where_head_left(root: Path, revision: str) -> str:
+    """The revision itself if HEAD descends from it. What it has gained since is no part of this branch's change."""
+    commit = _commit(root, revision)
+    return git.merge_base(root, commit, "HEAD") or commit
+
+
+def default_branch(root: Path) -> str | None:
+    remote = git.line(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+    names = (remote, "origin/main", "origin/master", "main", "master", "trunk")
+    return next((name for name in names if name and git.commit_id(root, name)), None)
+
+
 def _commit(root: Path, revision: str) -> str:
     commit = None if revision.startswith(("-", "^")) else git.commit_id(root, revision)
     if commit is None:
@@ -74,8 +86,7 @@ def changed_code(workspace: Workspace, base: str, head: str | None) -> Files:
     """The user's files that differ by more than line endings, as they are at `head` or else in the working tree."""
     root, contents = workspace.root, Contents(workspace)
     if head is None:
-        found = snapshot.between(root, snapshot.of_commit(base), snapshot.take(root))
-        return present(root, beyond_line_endings(workspace, contents, found))
+        return present(root, since_commit(workspace, base))
     found = snapshot.between(root, snapshot.of_commit(base), snapshot.of_commit(head))
     before = contents.fingerprint((path, old) for path, (old, _) in found.items() if old)
     after = contents.fingerprint((path, new) for path, (_, new) in found.items() if new)

@@ -17,7 +17,7 @@ from kyro.verbs import scans
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import examine
 from kyro.verbs.named_files import named_files
-from kyro.verbs.proving import prove
+from kyro.verbs.proving import run_checks
 from kyro.verbs.reminders import retro_proposals
 from kyro.verbs.session import Answer, Session, default_scope, read_state, read_state_if_any
 
@@ -65,8 +65,8 @@ def task_complete(session: Session, task_id: str | None = None, *, timeout: floa
     if task is None:
         raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
     work = examine(session, state, task)
-    runs = prove(session, work.commands, timeout, lambda _: "fix what it reports, then run this again")
-    return Answer({"taskId": task["id"], "runs": runs, "warnings": work.warnings})
+    results = run_checks(session, work.commands, timeout, lambda _: "fix what it reports, then run this again")
+    return Answer({"taskId": task["id"], "runs": [result.run for result in results], "warnings": work.warnings})
 
 
 def pre_commit(session: Session, *, timeout: float | None = None) -> Answer:
@@ -75,8 +75,8 @@ def pre_commit(session: Session, *, timeout: float | None = None) -> Answer:
     staged = scans.staged_files(root)
     warnings = scans.refuse_secrets(scans.scan_staged(root, staged))
     commands = project_commands(load_project(session.workspace), "commit", staged)
-    runs = prove(session, commands, timeout, lambda _: "fix what it reports, then commit again")
-    return Answer({"runs": runs, "warnings": warnings})
+    results = run_checks(session, commands, timeout, lambda _: "fix what it reports, then commit again")
+    return Answer({"runs": [result.run for result in results], "warnings": warnings})
 
 
 def learn(session: Session) -> Answer:

@@ -19,7 +19,7 @@ from kyro.store.workspace import Workspace
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
-from kyro.verbs.proving import prove
+from kyro.verbs.proving import run_checks
 from kyro.verbs.quick import step_back
 from kyro.verbs.session import Answer, Session, guard
 from kyro.views.narrative import narrative
@@ -52,7 +52,8 @@ def close_sprint(
     files, watch = SprintFiles(workspace, before), Watch(workspace, all_tasks(before))
     # Asked now, since a file that the checks create is their output and not the sprint's work.
     unreviewed = files.unreviewed
-    runs = prove(session, commands, timeout, _way_out, files.texts(files.of_sprint).changed_lines)
+    results = run_checks(session, commands, timeout, _way_out, files.texts(files.of_sprint).changed_lines)
+    runs = [result.run for result in results]
     if rewritten := watch.rewritten():
         message = f"files changed while the checks ran, so they did not pass on the final tree: {listing(rewritten)}"
         raise KyroError("EVIDENCE_STALE", message, REWRITTEN, {"files": rewritten})

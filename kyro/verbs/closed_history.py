@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 from kyro.domain.archive_content import same_content
 from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import LedgerEntry, State
+from kyro.domain.model import Evidence, LedgerEntry, State, Task
 from kyro.domain.places import STATE_FOLDER
+from kyro.domain.tasks import all_tasks
 from kyro.proof import git
 from kyro.store import archive
 from kyro.store.load import parse_state
@@ -30,6 +31,7 @@ class ClosedHistory:
         self.may_differ = self.files if listed is None else self.files.intersection(os.fsdecode(listed).split("\0"))
         self.ledgers: dict[str, list[LedgerEntry]] = {}
         self.unreadable: list[str] = []
+        self._evidence: dict[str, list[Evidence | None]] = {}
         for name in sorted(self.files):
             scope = PurePosixPath(name).parent.name
             if name == workspace.relative(workspace.sprint_file(scope)):
@@ -40,10 +42,16 @@ class ClosedHistory:
 
     def _read(self, scope: str, name: str) -> None:
         try:
-            self.ledgers[scope] = parse_state(self._committed(name) or b"", name)["ledger"]
+            state = parse_state(self._committed(name) or b"", name)
+            self.ledgers[scope] = state["ledger"]
+            self._evidence[scope] = [task["evidence"] for task in all_tasks(state)]
         except KyroError:
             # The change under test may be the one that mends it.
             self.unreadable.append(scope)
+
+    def lacks(self, scope: str, task: Task) -> bool:
+        """Whether the task's evidence came after the commit."""
+        return task["evidence"] not in self._evidence.get(scope, [])
 
     def closed_since(self, state: State) -> list[LedgerEntry]:
         return [entry for entry in state["ledger"] if entry not in self.ledgers.get(state["scope"], [])]

@@ -3,27 +3,29 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from kyro.domain import work
+from kyro.domain import grades, work
 from kyro.domain.analysis import principle_findings
 from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Act, Evidence, Files, State, Task
+from kyro.domain.model import Act, Evidence, Files, Json, State, Task
 from kyro.domain.ownership import among, differing, recorded_files
+from kyro.domain.policy import Policy
 from kyro.domain.review import pass_on_checks, proof_required
 from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
-from kyro.domain.tasks import has_passed, proof, sprint_number
+from kyro.domain.tasks import grade, has_passed, proof, risk, sprint_number
 from kyro.domain.text import counted, listing, unique
 from kyro.proof import git
 from kyro.proof.changes import SprintFiles, TaskChange
 from kyro.proof.fingerprint import present
 from kyro.proof.texts import ChangedFiles
+from kyro.proof.trial import hides_failures
 from kyro.store.load import load_policy, load_project
-from kyro.verbs import gating, scans
+from kyro.verbs import gating, grading, scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.named_files import named_files
-from kyro.verbs.proving import prove
+from kyro.verbs.proving import HIDDEN_BY_A_PIPE, passed, run_checks
 from kyro.verbs.session import Answer, Session
 
 MAX_FILES = 5000
@@ -62,18 +64,28 @@ def record_evidence(
     before = reading.state
     task = work.workable_task(before, reading.next_action(), task_id)
     session, named = session._replace(scope=before["scope"]), named_files(session, before, files)
-    scans.refuse_secrets(scans.scan_words("the evidence", [summary, notes or "", *validation, *run]))
+    reasons = grades.Reasons(unproven, changed_tests)
+    words = [summary, notes or "", *validation, *run, *filter(None, reasons), *proves]
+    scans.refuse_secrets(scans.scan_words("the evidence", words))
+    evidence = _account(summary, validation, named, notes, session.act("maker"))
     if status == "blocked":
-        return _record_block(session, task["id"], _account(summary, validation, named, notes, session.act("maker")))
+        return _record_block(session, task["id"], evidence)
 
-    found = examine(session, before, task, named, run)
-    if load_policy(session.workspace).require_proof and all(command.ad_hoc for command in found.commands):
-        raise proof_required(task)
+    ties, found = grading.read_ties(task, proves), examine(session, before, task, named, run)
+    _require_a_check_if_asked(load_policy(session.workspace), task, found.commands)
     remedy = f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
-    runs = prove(session, found.commands, timeout, lambda _: remedy, found.texts.changed_lines)
-    outputs = _rewritten_by_checks(session, task, found.files, named)
-    context = gating.context_for(session.workspace, "review", before, runs, found.sprint)
-    gates = gating.run_stage(context._replace(changes=found.texts, task=task))
+    results = run_checks(session, found.commands, timeout, lambda _: remedy, found.texts.changed_lines)
+    evidence["runs"] = [result.run for result in results]
+    found = _without_outputs(found, _rewritten_by_checks(session, task, found.files, named))
+    evidence["files_changed"] = list(found.files.fingerprint)
+    _cover(evidence, found.files)
+    if found.sprint.in_git and found.change.untouched:
+        evidence["untouched"] = found.change.untouched
+    grading.grade(session, task, evidence, found.sprint, found.change, passed(results), reasons, ties)
+    context = gating.context_for(session.workspace, "review", before, evidence["runs"], found.sprint)
+    gates = gating.run_stage(context._replace(changes=found.texts, task={**task, "evidence": evidence}))
+    if for_the_checker := gating.warnings(gates):
+        evidence["gateWarnings"] = for_the_checker
 
     with changing(session, "maker", earlier=reading) as change:
         current = work.workable_task(change.state, change.next_action, task["id"])
@@ -81,43 +93,52 @@ def record_evidence(
             raise diverged(task["id"])
         if task_commands(current, change.documents.project(), found.touched, run) != found.commands:
             raise diverged("the project's checks")
-        kept = [path for path in found.files.fingerprint if path not in outputs]
-        evidence = _account(summary, validation, kept, notes, change.act)
-        evidence["runs"] = runs
-        _cover(evidence, found.files)
-        if found.sprint.in_git and (untouched := [path for path in kept if path in found.change.untouched]):
-            evidence["untouched"] = untouched
-        found.sprint.remember(change.documents, change.state, current, found.change, kept)
-        if for_the_checker := gating.warnings(gates):
-            evidence["gateWarnings"] = for_the_checker
+        found.sprint.remember(change.documents, change.state, current, found.change, evidence["files_changed"])
+        evidence["recordedAt"] = change.act.at
         work.record(current, evidence, "done")
         change.warnings += found.warnings
-        if outputs:
-            change.warnings.append(f"left out, because a check rewrote them: {listing(outputs)}")
         return _conclude(change, current, gates_pass=all(result.passes for result in gates))
+
+
+def _require_a_check_if_asked(policy: Policy, task: Task, commands: list[Command]) -> None:
+    if all(command.ad_hoc for command in commands):
+        if policy.require_proof:
+            raise proof_required(task)
+        if refusal := grades.below_minimum({**task, "evidence": None}, policy):
+            raise refusal
+
+
+def _without_outputs(found: Work, outputs: list[str]) -> Work:
+    if not outputs:
+        return found
+    files = {path: digest for path, digest in found.files.fingerprint.items() if path not in outputs}
+    own = {path: edit for path, edit in found.change.own.items() if path in files}
+    return found._replace(
+        files=found.files._replace(fingerprint=files),
+        change=found.change._replace(files=list(files), own=own),
+        warnings=[*found.warnings, f"left out, because a check rewrote them: {listing(outputs)}"],
+    )
 
 
 def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
     """A task that passes here has no reviewer, so its maker is told what a reviewer would have been."""
+    policy, evidence = load_policy(change.session.workspace), cast(Evidence, task["evidence"])
     principles = principle_findings(change.state, change.documents.project())
     if gates_pass and not any(finding.severity == "CRITICAL" for finding in principles):
-        pass_on_checks(task, load_policy(change.session.workspace), change.act)
-    evidence = cast(Evidence, task["evidence"])
+        pass_on_checks(task, policy, change.act)
     tally = f"{counted(len(evidence['runs']), 'check')} passed, {counted(len(evidence['files_changed']), 'file')}"
-    message = f"{task['id']} is done, {proof(task)}: {tally}"
+    if count := evidence.get("failedBeforeCount"):
+        tally += f"; {counted(count, 'test')} {'fails' if count == 1 else 'fail'} without the change"
+    message = f"{task['id']} is done, {grade(task)}: {tally}"
     if has_passed(task):
         message += ". It is low-risk, so it passed on its checks alone"
         change.warnings += work.evidence_gaps(task)
         change.trace("gate_approved", gate="checks", taskId=task["id"])
-    if proof(task) == "claimed":
-        change.warnings.append("no check from the plan or the project ran, so this is claimed, not proven")
-    data = {
-        "taskId": task["id"],
-        "status": "done",
-        "proof": proof(task),
-        "evidence": evidence,
-        "verdict": task["verdict"],
-    }
+    elif risk(task) == "low" and evidence.get("reviewBecause"):
+        message += f". It needs a review, because {evidence['reviewBecause'][0]}"
+    change.warnings += grades.for_the_maker(task, policy)
+    data: Json = {"taskId": task["id"], "status": "done", "proof": proof(task), "grade": grade(task)}
+    data |= {"evidence": evidence, "verdict": task["verdict"]}
     return with_next_step(change, change.commit(message, data, reason=evidence["summary"]))
 
 
@@ -137,6 +158,7 @@ def examine(session: Session, state: State, task: Task, named: Sequence[str] = (
         warnings.append(f"left out, because another task plans them: {listing(change.others)}. {NAME_THEM}")
     touched = None if sprint.lost_start else [*change.files, *change.others]
     commands = task_commands(task, load_project(workspace), touched, run)
+    warnings += [f"`{command.run}`: {HIDDEN_BY_A_PIPE}" for command in commands if hides_failures(command.run)]
     return Work(sprint, change, files, texts, touched, commands, warnings)
 
 
@@ -165,7 +187,7 @@ def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
         _keep_files(task, evidence, present(session.workspace.root, evidence["files_changed"]))
         work.record(task, evidence, "blocked")
         change.trace("blocked_reason", reason=evidence["summary"], taskId=task_id)
-        data = {"taskId": task_id, "status": "blocked", "proof": None, "evidence": evidence}
+        data = {"taskId": task_id, "status": "blocked", "proof": None, "grade": None, "evidence": evidence}
         return with_next_step(
             change, change.commit(f"{task_id} is blocked until it has new evidence", data, reason=evidence["summary"])
         )

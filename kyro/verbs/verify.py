@@ -1,21 +1,26 @@
 """verify: the gate for CI. It validates every file and runs every proof again, and writes no state."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 from kyro.domain.checks import Command, closing_commands, command_problem, project_commands
 from kyro.domain.diagnosis import Diagnosis
 from kyro.domain.errors import KyroError
+from kyro.domain.grades import Finding
 from kyro.domain.model import Json, Sprint, State, Task
 from kyro.domain.tasks import awaits_review, has_passed, sprint_tasks
 from kyro.domain.text import listing
-from kyro.domain.verification import judge, removals, removed_later
+from kyro.domain.verification import Rerun, judge, last_reason, removals, since
 from kyro.proof.watch import REWRITTEN, Watch
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.closed_history import ClosedHistory
-from kyro.verbs.proving import run_command
+from kyro.verbs.grading import stored_name
+from kyro.verbs.proving import Result, passed, run_command
+from kyro.verbs.regrading import pull_request, retry
 from kyro.verbs.session import Answer, Session
 from kyro.verbs.state_health import chosen_scopes, diagnose_files
 from kyro.views.verification import task_name
@@ -41,22 +46,26 @@ def verify(session: Session, *, base: str | None = None, timeout: float | None =
     if history:
         found += history.diagnose(states, scopes[0] if session.scope else None)
     passes: list[Pass] = []
+    waiting: list[Task] = []
     for scope, state in states.items():
         for sprint in _sprints(workspace, state, history, found):
             is_closed = sprint is not state["activeSprint"]
             passes += [Pass(scope, sprint["n"], task, is_closed) for task in filter(has_passed, sprint_tasks(sprint))]
-            if waiting := [task["id"] for task in filter(awaits_review, sprint_tasks(sprint))]:
-                detail = f"done with no valid pass, so not verified: {', '.join(waiting)}"
+            if unreviewed := list(filter(awaits_review, sprint_tasks(sprint))):
+                waiting += unreviewed
+                detail = f"done with no valid pass, so not verified: {', '.join(task['id'] for task in unreviewed)}"
                 found.append(Diagnosis("WARN", f"{scope} sprint {sprint['n']} reviews", detail, "kyro next"))
     try:
         project, policy = load_project(workspace, recheck=True), load_policy(workspace, recheck=True)
     except KyroError:
         return _answer(found, [], [])
 
-    commands = closing_commands((passed.task for passed in passes), project) if passes else []
-    verified = [passed.task for passed in passes]
-    watch = Watch(workspace, verified)
-    runs = [_run(session, command, timeout, f"[{n}/{len(commands)}]") for n, command in enumerate(commands, 1)]
+    verified = [entry.task for entry in passes]
+    is_new = [bool(history and history.lacks(entry.scope, entry.task)) for entry in passes]
+    edits = pull_request(session, base) if base and any(is_new) else None
+    commands, watch = closing_commands(verified, project) if passes else [], Watch(workspace, verified)
+    ran = [_run(session, command, timeout, f"[{n}/{len(commands)}]") for n, command in enumerate(commands, 1)]
+    runs, checks = [run for run, _ in ran], passed(result for _, result in ran if result)
     if rewritten := watch.rewritten():
         detail = f"{listing(rewritten)} changed while the checks ran, so they did not all see the same files"
         found.append(Diagnosis("FAIL", "files", detail, REWRITTEN))
@@ -66,12 +75,24 @@ def verify(session: Session, *, base: str | None = None, timeout: float | None =
             found.append(Diagnosis("FAIL", check.owner, f"`{check.run}` {failure}", "fix what it reports"))
         else:
             found.append(Diagnosis("PASS", check.owner, f"`{check.run}` passed"))
-    gone, tasks = removals(verified), []
-    for scope, n, task, is_closed in passes:
+    retrial, new = None, list(compress(verified, is_new))
+    if edits is not None and checks:
+        finding, retrial = retry(session, edits, new, checks)
+        found += _unexplained(finding, new + waiting)
+    rerun = Rerun(failures, {stored_name(name) for check in checks for name in check.passing}, project, policy)
+    gone, reason_at, tasks = removals(verified), last_reason(verified + waiting), []
+    for (scope, n, task, is_closed), is_retried in zip(passes, is_new, strict=True):
         # A task of the active sprint can be proved anew, which is how its check is replaced.
-        removed = removed_later(task, gone) if is_closed else []
-        tasks.append({"scope": scope, "sprintN": n, **judge(task, failures, project, policy, removed)})
+        later = since(task, gone if is_closed else {}, reason_at)
+        tasks.append({"scope": scope, "sprintN": n, **judge(task, rerun, later, retrial if is_retried else None)})
     return _answer(found, tasks, runs)
+
+
+def _unexplained(finding: Finding, tasks: list[Task]) -> Iterator[Diagnosis]:
+    """Tests that passed on the base and that the pull request broke or dropped, where no task says why."""
+    if (lost := [*finding.broken, *finding.dropped]) and not last_reason(tasks):
+        detail = f"passed on the base, and now fail as they stood or no longer run: {listing(lost, 5)}"
+        yield Diagnosis("WARN", "old tests", detail, "restore them, or give the reason with --changed-tests")
 
 
 def _sprints(workspace: Workspace, state: State, history: ClosedHistory | None, found: list[Diagnosis]) -> list[Sprint]:
@@ -85,13 +106,13 @@ def _sprints(workspace: Workspace, state: State, history: ClosedHistory | None, 
     return [*sprints, state["activeSprint"]] if state["activeSprint"] else sprints
 
 
-def _run(session: Session, command: Command, timeout: float | None, position: str) -> Json:
+def _run(session: Session, command: Command, timeout: float | None, position: str) -> tuple[Json, Result | None]:
     if problem := command_problem(command.run):
-        return {"command": command.run, "passed": False, "failure": f"was not run: {problem}", "output": ""}
+        return {"command": command.run, "passed": False, "failure": f"was not run: {problem}", "output": ""}, None
     result = run_command(session._replace(show=lambda line: session.show(f"{position} {line}")), command, timeout)
     session.show(f"{position} {result.failure or 'passed'} ({result.run['durationMs'] / 1000:.1f} s)")
     # Several tasks may rest on one command, so it has no single owner.
-    return {key: value for key, value in result.as_json().items() if key != "owner"}
+    return {key: value for key, value in result.as_json().items() if key != "owner"}, result
 
 
 def _answer(found: list[Diagnosis], tasks: list[Json], runs: list[Json]) -> Answer:

@@ -25,6 +25,11 @@ def task_name(task: Json) -> str:
     return f"{task['scope']} sprint {task['sprintN']} {task['id']}"
 
 
+def _word(task: Json) -> str:
+    """The task's grade, unless its commands failed."""
+    return str(task["result"] if task["result"] in ("failed", "outdated") else task["grade"])
+
+
 def _cases(data: Json) -> Iterator[Case]:
     outputs = {run["command"]: run["output"] for run in data["runs"] if not run["passed"]}
     for check in data["checks"]:
@@ -33,9 +38,10 @@ def _cases(data: Json) -> Iterator[Case]:
             check["status"], "workspace", check["name"], check["detail"], "\n".join(printed) or check["remedy"] or ""
         )
     for task in data["tasks"]:
-        status = {"proven": "PASS", "claimed": "WARN", "outdated": "WARN", "failed": "FAIL"}[task["result"]]
+        word = _word(task)
+        status = "FAIL" if word == "failed" else "WARN" if word == "claimed" or task["warnings"] else "PASS"
         message = "; ".join(task["problems"] + task["warnings"]) or (
-            "claimed, not proven" if status == "WARN" else "proven"
+            "claimed: no check ran" if word == "claimed" else word
         )
         output = "\n".join(outputs[command] for command in task["commands"] if command in outputs)
         yield Case(status, task["scope"], f"{task_name(task)}: {shorten(task['title'], 80)}", message, output)
@@ -51,11 +57,11 @@ def text(data: Json) -> str:
         if check["status"] != "PASS":
             lines.append(f"{'failed' if check['status'] == 'FAIL' else 'warning':8} {check['name']}: {check['detail']}")
     for task in data["tasks"]:
-        lines.append(f"{task['result']:8} {task_name(task)}: {shorten(task['title'], 80)}")
+        lines.append(f"{_word(task):8} {task_name(task)}: {shorten(task['title'], 80)}")
         lines += [f"{'':9}{problem}" for problem in task["problems"] + task["warnings"]]
-    results = [task["result"] for task in data["tasks"]]
+    results = [_word(task) for task in data["tasks"]]
     tally = ", ".join(
-        f"{results.count(result)} {result}" for result in unique(["proven", "claimed", "failed", *results])
+        f"{results.count(result)} {result}" for result in unique(["proven", "checked", "claimed", "failed", *results])
     )
     return "\n".join(
         [*lines, f"{counted(len(results), 'task')}: {tally}. {counted(len(data['runs']), 'command')} run."]

@@ -43,7 +43,11 @@ COMMANDS = {
         _verify,
         _view,
         [
-            value("--base", "also prove sprints closed since REV, and refuse edits to older ones", metavar="REV"),
+            value(
+                "--base",
+                "repeat the experiment against REV, and verify sprints closed since",
+                metavar="REV",
+            ),
             value("--junit", "write a JUnit XML report", metavar="FILE"),
             switch("--github", "print GitHub Actions annotations"),
             TIMEOUT,

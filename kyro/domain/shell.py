@@ -1,0 +1,98 @@
+"""What kind of check a shell command is, judged by the programs that it starts."""
+
+import re
+import shlex
+from itertools import dropwhile
+
+# Words that come before the program that does the work.
+LEADING = (
+    r"\w+=.*|-.*|\d+[sm]?|!|env|time|timeout|exec|uvx?|poetry|pdm|hatch|pipenv|run|python[\d.]*|coverage|npx|npm|pnpm"
+    r"|yarn|bun|make|just|cargo|go|dotnet|mvnw?|gradlew?"
+)
+LINTERS = (
+    r"ruff|flake8|pylint|pyflakes|pycodestyle|mypy|(based)?pyright|ty|black|isort|bandit|compileall|py_compile|eslint"
+    r"|tsc|prettier|biome|clippy|vet|gofmt|fmt|format|shellcheck|rubocop|pre[-_]commit|type-?check|.*\blint\b.*"
+)
+TEST_RUNNERS = r"py\.?test|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats|nextest"
+TEST_TARGETS = r"tests?(:.*)?|check|verify"
+OWN_ENVIRONMENT = r"tox|nox|docker|docker-compose|podman"
+DO_NOTHING = ("true", ":", "exit", "echo", "printf", "sleep", "cd")
+# These pass on what they are given and succeed, whatever it says.
+VIEWERS = ("tail", "head", "tee", "cat", "less", "more", "sed", "cut", "tr", "sort", "uniq", "ts", "nl")
+
+Words = list[str]
+
+
+def pipelines(command: str) -> list[list[Words]]:
+    """The command's pipelines, each as the words of its stages. A command that cannot be split has none."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars="();|&\n")
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    found: list[list[Words]] = [[[]]]
+    try:
+        for word in lexer:
+            stage = found[-1][-1]
+            if word in ("|", "|&", ")|"):
+                found[-1].append([])
+            elif word == ")" or (word == "&" and stage and stage[-1].endswith((">", "<"))):
+                continue
+            elif word and not word.strip("();|&\n"):
+                found.append([[]])
+            else:
+                stage.append(word)
+    except ValueError:
+        return []
+    return [stages for stages in ([stage for stage in line if stage] for line in found) if stages]
+
+
+def words(command: str) -> Words:
+    return [word for stages in pipelines(command) for stage in stages for word in stage]
+
+
+def _program(stage: Words) -> str:
+    names = (word if "=" in word else word.rpartition("/")[2].removesuffix(".exe") for word in stage)
+    return next(dropwhile(lambda name: re.fullmatch(LEADING, name), names), "")
+
+
+def _starts(command: str, programs: str) -> bool:
+    return any(re.fullmatch(programs, _program(stage)) for stages in pipelines(command) for stage in stages)
+
+
+def cannot_prove(command: str) -> bool:
+    """Whether it only runs linters and type checkers, or does nothing."""
+    programs = [_program(stage) for stages in pipelines(command) for stage in stages]
+    is_idle = (name in DO_NOTHING + VIEWERS or re.fullmatch(LINTERS, name) for name in programs)
+    return bool(programs) and all(is_idle) and not {"cat", "head", "tail", "sed"} & set(programs[:1])
+
+
+def runs_a_script(stage: Words) -> bool:
+    return "/" in stage[0] or bool(
+        re.fullmatch(r"(ba|z)?sh|python[\d.]*|node|ruby|perl|php|uv|poetry|\w+=.*", stage[0])
+    )
+
+
+def runs_a_linter(command: str) -> bool:
+    return _starts(command, LINTERS)
+
+
+def runs_tests(command: str) -> bool:
+    """By the look of it. `test -f a` is the shell's own command, and `make test` is a suite."""
+    stages = [stage for stages in pipelines(command) for stage in stages if stage[0] not in ("test", "!")]
+    is_target = any(re.fullmatch(TEST_TARGETS, _program(stage)) or "--test" in stage for stage in stages)
+    return is_target or _starts(command, TEST_RUNNERS)
+
+
+def expects_tests_to_pass(command: str) -> bool:
+    return runs_tests(command) and "!" not in words(command)
+
+
+def has_its_own_environment(command: str) -> bool:
+    return _starts(command, OWN_ENVIRONMENT)
+
+
+def hiding_pipes(command: str) -> list[bool]:
+    """For each pipe, whether it only shows its first command's output, and so would hide that command's failure."""
+    return [all(map(_is_viewer, stages[1:])) for stages in pipelines(command) if stages[1:]]
+
+
+def _is_viewer(stage: Words) -> bool:
+    return _program(stage) in VIEWERS or (_program(stage) == "grep" and "-v" in stage and "-q" not in stage)

@@ -1,0 +1,286 @@
+"""A change as the experiment sees it: which files are tests and which are code, and which tests it touched."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from kyro.domain import file_kinds
+from kyro.proof import git
+from kyro.proof.contents import Contents
+from kyro.proof.edits import Edits
+from kyro.proof.experiment.copy import CannotTell, File, Files, read
+from kyro.proof.languages.language import Outline, Unreadable
+from kyro.proof.languages.registry import language_of
+from kyro.proof.runners.runner import Result, Selection
+
+LARGEST_FILE = 100 * 2**20
+# These files hold a test runner's settings among much else, so they are test files only if those sections changed.
+SHARED_SETTINGS = {
+    "pyproject.toml": r"(?ms)^\[tool\.(?:pytest|poe|pdm\.scripts|hatch\.envs).*?(?=^\[|\Z)|^[^\n]*\bpytest\.\w[^\n]*",
+    "setup.cfg": r"(?ms)^\[tool:pytest.*?(?=^\[|\Z)",
+}
+
+
+class Subject(NamedTuple):
+    """`own` is the change that is to be proven. `others` is whatever else changed and no evidence covers.
+
+    Of those, `unclaimed` are the ones that no other task plans. Of the `unsure` files, the old content may be wrong.
+    """
+
+    root: Path
+    contents: Contents
+    own: Edits
+    others: Edits = {}  # noqa: RUF012
+    unclaimed: Collection[str] = ()
+    unsure: Collection[str] = ()
+
+
+class Change:
+    """`results` are the tests that ran in the workspace, and `scripts` the files that start them."""
+
+    def __init__(self, subject: Subject, results: dict[str, Result], scripts: Collection[str]) -> None:
+        self.subject, self._results, self._scripts = subject, results, scripts
+        self._test_files = {result.file for result in results.values()}
+        self._outlines: dict[tuple[str, bool], Outline | None] = {}
+
+    @cached_property
+    def old(self) -> Files:
+        subject = self.subject
+        edits = subject.own | subject.others
+        before = {path: edit.before for path, edit in edits.items() if edit.before}
+        blobs = subject.contents.blobs(before.items())
+        found = {path: File(before[path].mode, blob.read()) for path, blob in blobs if blob.size <= LARGEST_FILE}
+        if lost := [path for path in subject.own if path in before and path not in found]:
+            raise CannotTell(f"the old content of {lost[0]} is too large to keep, or is lost")
+        asked = git.output(subject.root, "check-attr", "-z", "--stdin", "filter", given=git.as_input(subject.own))
+        if b"\0lfs\0" in (asked or b"") and any(file.content.startswith(b"version https:") for file in found.values()):
+            raise CannotTell("the change edits a file that Git LFS holds")
+        return {path: found.get(path) for path in edits if path in found or path not in before}
+
+    def new(self, path: str) -> File | None:
+        return read(self.subject.root / path)
+
+    def is_test(self, path: str) -> bool:
+        if pattern := SHARED_SETTINGS.get(PurePosixPath(path).name):
+            texts = (file.content.decode(errors="replace") if file else "" for file in self._sides(path))
+            before, after = ("".join(re.findall(pattern, text)).split() for text in texts)
+            return before != after
+        return file_kinds.belongs_to_tests(path) or path in self._scripts or self._holds_only_tests(path)
+
+    def _is_setting(self, path: str) -> bool:
+        return file_kinds.is_test_setting(path) or path in self._scripts or PurePosixPath(path).name in SHARED_SETTINGS
+
+    def _holds_only_tests(self, path: str) -> bool:
+        """A source file with doctests has results too, but they are not functions that the file defines."""
+        if path not in self._test_files:
+            return False
+        return language_of(path) is None or any(
+            _part(name).rpartition("::")[2].startswith("test") for name in self._tests_in(path)
+        )
+
+    @cached_property
+    def tests(self) -> list[str]:
+        """Every changed test file, whichever task it is in."""
+        return [path for path in self.old if self.is_test(path)]
+
+    @cached_property
+    def code(self) -> list[str]:
+        return [path for path in self.subject.own if path not in self.tests]
+
+    # The four trees of the experiment, as the files that differ from today's.
+
+    def old_code(self) -> Files:
+        return {path: self._with_tests_of(path, self.old[path], self.new(path)) for path in self.code}
+
+    def old_tests(self) -> Files:
+        inner = {path: self._with_tests_of(path, self.new(path), self.old[path]) for path in self.code}
+        return inner | {path: self.old[path] for path in self.tests}
+
+    def old_code_and_tests(self) -> Files:
+        return {
+            path: self.old[path]
+            for path in self.old
+            if path in {*self.subject.own, *self.subject.unclaimed, *self.tests}
+        }
+
+    def old_files(self) -> Files:
+        """For a check that is no test suite, to which every file is code."""
+        return {path: self.old[path] for path in self.subject.own}
+
+    def _with_tests_of(self, path: str, file: File | None, other: File | None) -> File | None:
+        language = language_of(path)
+        with suppress(Unreadable):
+            if file and other and language and self._has_inner_tests(path):
+                return file._replace(content=language.with_tests_of(file.content, other.content))
+        return file
+
+    def _has_inner_tests(self, path: str) -> bool:
+        """The old version's may all be gone, so it is enough that some other source file has results."""
+        return path in self._test_files or self._runs_inner_tests
+
+    @cached_property
+    def _runs_inner_tests(self) -> bool:
+        return any(language_of(path) and not self.is_test(path) for path in self._test_files)
+
+    # Functions.
+
+    @cached_property
+    def _functions(self) -> dict[str, tuple[dict[str, str], dict[str, str]]]:
+        """Each readable source file's functions, before and after."""
+        found = {}
+        for path in self.code:
+            if language := language_of(path):
+                sides: list[dict[str, str]] = [{}, {}]
+                for index, file in enumerate(self._sides(path)):
+                    with suppress(Unreadable):
+                        sides[index] = language.functions(file.content) if file else {}
+                found[path] = sides[0], sides[1]
+        return found
+
+    @cached_property
+    def functions(self) -> dict[str, list[str]]:
+        """The functions that the change adds or edits, by file."""
+        changed = {
+            path: [name for name in after if name and before.get(name) != after[name]]
+            for path, (before, after) in self._functions.items()
+        }
+        return {path: names for path, names in changed.items() if names}
+
+    def is_only_comments(self, path: str) -> bool:
+        before, after = self._functions.get(path, ({}, {}))
+        edit = self.subject.own[path]
+        return bool(before) and before == after and bool(edit.before and edit.after and edit.before[0] == edit.after[0])
+
+    def nothing_to_empty(self) -> str:
+        """The end of a sentence that says why no function can be emptied."""
+        if other := [path for path in self.code if file_kinds.is_source(path) and not language_of(path)]:
+            return f"but Kyro cannot empty the functions of {other[0]} to see whether it tests them"
+        return "but the change has no function to empty, so it may test only a name or a value"
+
+    def emptied(self, functions: dict[str, list[str]]) -> Files:
+        return {
+            path: file._replace(content=language.emptied(file.content, names))
+            for path, names in functions.items()
+            if (file := self.new(path)) and (language := language_of(path))
+        }
+
+    def with_old_bodies(self) -> Files:
+        """The new names and signatures, with each edited function's old body and each new function emptied.
+
+        Empty if no function was edited, since that is the emptied code again.
+        """
+        added = {
+            path: [name for name in names if name not in self._functions[path][0]]
+            for path, names in self.functions.items()
+        }
+        if added == self.functions:
+            return {}
+        files = dict(self.emptied(added))
+        for path, names in self.functions.items():
+            language, file, old = language_of(path), files[path], self.old[path]
+            if language and file and old and (edited := set(names).difference(added[path])):
+                files[path] = file._replace(content=language.with_bodies_of(file.content, old.content, edited))
+        return files
+
+    # Tests.
+
+    @cached_property
+    def edited(self) -> set[str]:
+        """Of the tests that ran, those that the change adds or edits, themselves or through a helper in their file."""
+        found = set()
+        for path in self._test_files.intersection(self.tests).difference(self.subject.unsure):
+            before, after = self._outline(path, old=True), self._outline(path, old=False)
+            for name in self._tests_in(path):
+                if not (before and after and self.old[path]) or _digest(before, name) != _digest(after, name):
+                    found.add(name)
+        for path in self._test_files.intersection(self.code):
+            found.update(self._tests_in(path))
+        return found
+
+    def likely_to_notice(self) -> set[str]:
+        """The edited tests, and those in files that mention a changed data file or its folder."""
+        data = [PurePosixPath(path) for path in self.tests if not language_of(path)]
+        words = {part.encode() for path in data for part in (path.name, path.parent.name)} - {b"", b"tests", b"test"}
+        files = {path: self.new(path) for path in self._test_files if path} if words else {}
+        mentioning = {path for path, file in files.items() if file and any(word in file.content for word in words)}
+        return self.edited | {name for name, result in self._results.items() if result.file in mentioning}
+
+    def asserts_nothing(self, name: str) -> bool:
+        outline = self._outline(self._results[name].file, old=False) if name in self._results else None
+        return outline is not None and _part(name) in outline.without_assertion
+
+    def is_touched(self, path: str) -> bool:
+        """Whether the change could be why this test file does not load, other than through the code."""
+        return path in self.tests or any(other not in self._test_files for other in self.tests if language_of(other))
+
+    def edits_tests(self) -> bool:
+        own = [path for path in self.subject.own if path in self.tests and self.subject.own[path].after]
+        if not self._results or not all(self._test_files):
+            return bool(own)
+        is_data = (not language_of(path) and not self._is_setting(path) for path in own)
+        return any(is_data) or any(self._results[name].outcome == "passed" for name in self.edited)
+
+    def old_tests_at_risk(self) -> Selection | None:
+        """The old tests that must run again as they stood, or None if the change only adds tests."""
+        inner = [path for path in self.code if self.old_tests()[path] != self.new(path)]
+        reach = {path: self._reach(path) for path in self.tests}
+        if "suite" in reach.values():
+            return Selection()
+        files = [*inner, *(path for path, how_far in reach.items() if how_far == "file")]
+        untouched = [name for path in files for name in self._tests_in(path) if name not in self.edited]
+        return (
+            Selection(files, skip=[name for name in untouched if self._results[name].outcome == "passed"])
+            if files
+            else None
+        )
+
+    def _reach(self, path: str) -> str | None:
+        """Which old tests an edit to this test file can affect: those of the file, the whole suite, or none."""
+        was, now = self._sides(path)
+        before, after = self._outline(path, old=True), self._outline(path, old=False)
+        if not (before and after):
+            return "suite" if was or self._is_setting(path) or language_of(path) else None
+        has_tests = path in self._test_files or any(
+            part.rpartition("::")[2].startswith("test") for part in before.parts
+        )
+        if before.loose != after.loose or (not now and not has_tests):
+            return "suite"
+        if before.parts.items() <= after.parts.items():
+            return None
+        return "file" if has_tests else "suite"
+
+    def _sides(self, path: str) -> tuple[File | None, File | None]:
+        return self.old[path], self.new(path)
+
+    def _tests_in(self, path: str) -> Sequence[str]:
+        return self._by_file.get(path, ())
+
+    @cached_property
+    def _by_file(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, result in self._results.items():
+            found.setdefault(result.file, []).append(name)
+        return found
+
+    def _outline(self, path: str, *, old: bool) -> Outline | None:
+        """None for a file that Kyro cannot read. One that does not exist has no parts."""
+        if (path, old) not in self._outlines:
+            language, file = language_of(path), self.old[path] if old else self.new(path)
+            self._outlines[path, old] = None
+            with suppress(Unreadable):
+                self._outlines[path, old] = language and language.outline(file.content if file else b"")
+        return self._outlines[path, old]
+
+
+def _part(name: str) -> str:
+    """A test's name without its file and its parameters."""
+    return name.partition("::")[2].partition("[")[0]
+
+
+def _digest(outline: Outline, name: str) -> str | None:
+    """A test that its class inherits is known by the class."""
+    part = _part(name)
+    return outline.parts.get(part) or outline.parts.get(part.rpartition("::")[0])

@@ -1,0 +1,120 @@
+"""Checks that have passed in the workspace, and running them again in the copy."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain import file_kinds, shell
+from kyro.domain.checks import Command
+from kyro.domain.ownership import among
+from kyro.log import note
+from kyro.proof import process, trial
+from kyro.proof.experiment.copy import CannotTell, Copy, Files
+from kyro.proof.runners.runner import Job, Report, Result, Selection
+
+# Old code may hang, so a run in the copy gets this long, and this many times what the check took.
+SPARE_SECONDS, TIMES_AS_LONG = 10, 3
+EVERY_TEST = Selection()
+
+
+class Passed(NamedTuple):
+    """A check that passed in the workspace. `report` is None if it named no tests."""
+
+    command: Command
+    seconds: float
+    report: Report | None
+
+    @property
+    def named_files(self) -> set[str]:
+        """The words of the command that could be files, modules among them."""
+        words = {word.removeprefix("./") for word in shell.words(self.command.run)}
+        return words | {f"{word.replace('.', '/')}.py" for word in words}
+
+    def names(self, path: str) -> bool:
+        """Whether the command names the file, or a folder that it lies in."""
+        return among(self.named_files)(path) or ("." in self.named_files and "grep" in self.named_files)
+
+    @property
+    def is_suite(self) -> bool:
+        if self.report or shell.runs_tests(self.command.run):
+            return True
+        stages = (stage for line in shell.pipelines(self.command.run) for stage in line)
+        return any(file_kinds.is_test_file(word) for stage in stages if shell.runs_a_script(stage) for word in stage)
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """A check that names no tests counts as one, which is named by its command."""
+        return self.report.results if self.report else {self.command.run: Result("passed")}
+
+    @property
+    def passing(self) -> list[str]:
+        return [name for name, result in self.results.items() if result.outcome == "passed"]
+
+    def choose(self, names: Sequence[str]) -> Selection:
+        files = {self.results[name].file for name in names if name in self.results}
+        return Selection(files, names)
+
+
+class Attempt(NamedTuple):
+    """One run in the copy. `trouble` says why tests that are missing from the report did not run."""
+
+    report: Report
+    trouble: str | None
+    elsewhere: list[str]
+
+    def result(self, name: str) -> Result | None:
+        return self.report.results.get(name)
+
+    def has(self, name: str, outcome: str) -> bool:
+        return name in self.report.results and self.report.results[name].outcome == outcome
+
+
+class Rerunner:
+    """The copy is made when it is first needed."""
+
+    def __init__(
+        self, root: Path, folder: Path, checks: Sequence[Passed], changed: Sequence[str], show: Callable[[str], None]
+    ) -> None:
+        self._root, self._folder, self._checks, self._changed, self.show = root, folder, checks, changed, show
+        self._numbers = itertools.count(1)
+
+    @cached_property
+    def copy(self) -> Copy:
+        return Copy(self._root, self._folder, [check.command.run for check in self._checks])
+
+    def run(self, check: Passed, files: Files, selection: Selection = EVERY_TEST) -> Attempt:
+        command = check.command
+        if shell.has_its_own_environment(command.run):
+            raise CannotTell(f"`{command.run}` runs in an environment of its own, which Kyro cannot point at a copy")
+        copy, folder = self.copy, self._folder / f"run-{next(self._numbers)}"
+        copy.show(files)
+        folder.mkdir()
+        job = Job(
+            command._replace(run=copy.inside(command.run)), copy.root, folder, selection, copy.redirect(self._changed)
+        )
+        variables = dict(copy.variables)
+        if check.report:
+            # A linter that `make test` runs first must not keep the tests from running.
+            variables = {**check.report.variables, **variables, "MAKEFLAGS": "i"}
+        ran = trial.run(job, folder / "log", SPARE_SECONDS + TIMES_AS_LONG * round(check.seconds), variables)
+        output = process.tail(folder / "log").replace(f"{copy.root}/", "")
+        note("tried", command=command.run, exit=ran.outcome.exit_code, ms=ran.outcome.duration_ms, output=output)
+        return _read(check, ran, output)
+
+
+def _read(check: Passed, ran: trial.Trial, output: str) -> Attempt:
+    outcome = ran.outcome
+    trouble = outcome.stopped_because or ("found no such program" if outcome.exit_code in trial.NO_PROGRAM else None)
+    if ran.report:
+        return Attempt(ran.report, trouble or (None if ran.report.is_complete else "stopped early"), ran.elsewhere)
+    last = Result("failed" if outcome.exit_code else "passed", message="\n".join(output.splitlines()[::-1][:3]))
+    if trouble:
+        return Attempt(Report({}), trouble, ran.elsewhere)
+    if check.report is None:
+        return Attempt(Report({check.command.run: last}), None, ran.elsewhere)
+    # A conftest.py or a test script that cannot be imported ends the runner before it names a test.
+    if last.outcome == "failed" and last.lacks_a_name:
+        return Attempt(Report({}, [last]), None, ran.elsewhere)
+    return Attempt(Report({}), f"ran no test ({last.headline or 'and printed nothing'})", ran.elsewhere)

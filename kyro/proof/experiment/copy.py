@@ -1,0 +1,231 @@
+"""A scratch copy of the project, in which files can be put back as they were."""
+
+import glob
+import os
+import re
+import shlex
+import shutil
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain.file_kinds import is_source
+from kyro.domain.places import STATE_FOLDER
+from kyro.proof import git, scratch
+from kyro.proof.edits import EXECUTABLE, LINK, PLAIN
+from kyro.proof.runners.runner import Redirect
+
+MOST_MEGABYTES = 2000
+MOST_IGNORED_MEGABYTES = 200
+# What one more file costs to copy, as the bytes that could be copied meanwhile.
+SMALLEST_FILE = 4096
+# Caches and build folders. The copy makes its own, since sharing one would let the old code spoil the workspace's.
+LEFT_OUT = (".git", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "target")
+SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+NAMES_A_NEIGHBOUR = r"\.\./(\w[\w.-]*)"
+SETTINGS = ("*.toml", "*.cfg", "*.ini", "*.txt", "*.json", "go.*", "Makefile", "conftest.py", "tests/conftest.py")
+# In the copy these would point the user's environment at it, so there they do nothing.
+INSTALLING = {
+    "uv": "sync|pip|venv|add|lock",
+    **dict.fromkeys(("poetry", "pdm", "pipenv"), "install|sync"),
+    **dict.fromkeys(("npm", "pnpm", "yarn"), "install|ci|i"),
+}
+
+
+class CannotTell(Exception):
+    """The experiment cannot be made or trusted. The message says why."""
+
+
+class File(NamedTuple):
+    mode: str
+    content: bytes
+
+
+Files = Mapping[str, File | None]
+
+
+class Copy:
+    """`root` is the copy of the workspace. The whole repository is copied, since a project may need all of it."""
+
+    def __init__(self, workspace: Path, folder: Path, commands: Iterable[str]) -> None:
+        self.source = Path(git.line(workspace, "rev-parse", "--show-toplevel") or workspace).resolve()
+        self.top = folder / "tree" / self.source.name
+        self.root = self.top / workspace.relative_to(self.source)
+        self._workspace, self._folder = workspace, folder
+        self._own_files = {workspace / STATE_FOLDER / name for name in (".local", ".cache")} | {folder}
+        self._replaced: dict[str, File | None] = {}
+        self._clock = time.time()
+        self._copy_repository()
+        self._copy_files()
+        self._link_neighbours(workspace, commands)
+        self.variables = self._environment()
+
+    def show(self, files: Files) -> None:
+        """Make the copy today's tree, with these files in place of its own."""
+        for path in files.keys() - self._replaced.keys():
+            self._replaced[path] = read(self.root / path)
+        wanted = {path: file for path, file in (self._replaced | dict(files)).items() if read(self.root / path) != file}
+        for path in wanted:
+            self._remove(path)
+        # Build tools go by the time, and must see each version as newer than what they built from the last.
+        self._clock = max(self._clock + 1, time.time())
+        for path, file in wanted.items():
+            if file:
+                self._write(path, file)
+
+    def redirect(self, changed: Sequence[str]) -> Redirect:
+        return Redirect(self.source, self.top, changed)
+
+    def source_files(self) -> list[str]:
+        return [path for path in git.files_under(self._workspace, ".") if is_source(path)]
+
+    def inside(self, text: str) -> str:
+        """The text, with the workspace's path replaced by the copy's."""
+        return re.sub(rf"{re.escape(str(self.source))}(?![\w.-])", lambda _: str(self.top), text)
+
+    def _place(self, path: str) -> Path:
+        target = self.root / path
+        if not target.parent.resolve().is_relative_to(self.top):
+            raise CannotTell(f"{path} lies in a folder of dependencies, which the copy shares with the workspace")
+        return target
+
+    def _remove(self, path: str) -> None:
+        target = self._place(path)
+        with suppress(NotADirectoryError):
+            scratch.remove(target)
+        for cached in target.parent.glob(f"__pycache__/{glob.escape(target.stem)}.*"):
+            cached.unlink()
+        # Python would import an empty folder as a package.
+        with suppress(OSError):
+            for folder in Path(path).parents[:-1]:
+                if [entry.name for entry in (self.root / folder).iterdir()] == ["__pycache__"]:
+                    scratch.remove(self.root / folder / "__pycache__")
+                (self.root / folder).rmdir()
+
+    def _write(self, path: str, file: File) -> None:
+        target = self._place(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if file.mode == LINK:
+            target.symlink_to(os.fsdecode(file.content))
+            return
+        target.write_bytes(file.content)
+        target.chmod(0o755 if file.mode == EXECUTABLE else 0o644)
+        os.utime(target, (self._clock, self._clock))
+
+    def _copy_repository(self) -> None:
+        """Some suites ask git for a version or for the project's top. This clone only reads the user's objects."""
+        self.top.mkdir(parents=True)
+        git.attempt(self.top, "clone", "--quiet", "--shared", "--no-checkout", "--template=", str(self.source), ".")
+        if (self.top / ".git").exists():
+            git.attempt(self.top, "config", "--remove-section", "remote.origin")
+            git.attempt(self.top, "read-tree", "HEAD")
+
+    def _copy_files(self) -> None:
+        files = [self.source / name for name in git.files_under(self.source, ".")]
+        if sum(map(_size, files)) > MOST_MEGABYTES * 10**6:
+            raise CannotTell(f"the project is larger than {MOST_MEGABYTES} MB, which is the most that Kyro copies")
+        listed = git.names(self.source, *git.NEW_FILES, "--ignored", "--directory")
+        room = MOST_IGNORED_MEGABYTES * 10**6
+        ignored = [self._ignored_files(self.source / name, room) for name in listed]
+        for group in sorted(filter(None, ignored), key=lambda group: sum(map(_size, group))):
+            room -= sum(map(_size, group))
+            files += group if room >= 0 else []
+        for file in dict.fromkeys(files):
+            self._copy(file)
+
+    def _ignored_files(self, top: Path, room: int) -> list[Path]:
+        """The files there, or none if they would not fit. A folder of dependencies stands for all that is in it."""
+        found, waiting = [], [top]
+        while waiting and room >= 0:
+            path = waiting.pop()
+            if path.name in LEFT_OUT or path in self._own_files or "-pytest-" in path.name:
+                continue
+            if path.is_dir() and not path.is_symlink() and not _holds_dependencies(path):
+                with suppress(PermissionError):
+                    waiting += path.iterdir()
+            else:
+                found.append(path)
+                room -= _size(path)
+        return found if room >= 0 else []
+
+    def _copy(self, file: Path) -> None:
+        target = self.top / file.relative_to(self.source)
+        # A file may be deleted, unreadable, or listed below what has become a link.
+        with suppress(FileNotFoundError, FileExistsError, NotADirectoryError, PermissionError):
+            if file.parent.resolve() != file.parent:
+                return
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if file.is_symlink():
+                self._copy_link(file, target)
+            elif file.is_file():
+                shutil.copy2(file, target)
+            elif file.name == "node_modules":
+                self._link_packages(file, target)
+            elif _holds_dependencies(file):
+                target.symlink_to(file, target_is_directory=True)
+
+    def _copy_link(self, link: Path, target: Path) -> None:
+        """One that leads into the project leads into the copy, and one that leads out still finds its file."""
+        real, spelled = Path(os.path.realpath(link)), link.readlink()
+        if not real.is_relative_to(self.source):
+            spelled = real
+        elif spelled.is_absolute():
+            spelled = self.top / real.relative_to(self.source)
+        target.symlink_to(spelled, target_is_directory=link.is_dir())
+
+    def _link_packages(self, folder: Path, target: Path) -> None:
+        """One by one, because a package of this very project is a link back into the workspace."""
+        target.mkdir()
+        for package in folder.iterdir():
+            if package.is_symlink():
+                self._copy_link(package, target / package.name)
+            elif package.name.startswith("@"):
+                self._link_packages(package, target / package.name)
+            elif package.name not in (".cache", ".vite"):
+                (target / package.name).symlink_to(package, target_is_directory=package.is_dir())
+
+    def _link_neighbours(self, workspace: Path, commands: Iterable[str]) -> None:
+        """Folders beside the project that its settings or its checks name, as in `../library`."""
+        files = (file for pattern in SETTINGS for file in workspace.glob(pattern) if _size(file) < 10**6)
+        texts = [*commands, *(file.read_text("utf-8", "replace") for file in files if file.is_file())]
+        for name in set(re.findall(NAMES_A_NEIGHBOUR, "\n".join(texts))) - {self.source.name}:
+            if (neighbour := self.source.parent / name).exists():
+                (self.top.parent / name).symlink_to(neighbour, target_is_directory=neighbour.is_dir())
+
+    def _environment(self) -> dict[str, str]:
+        variables = git.environment()
+        for name in variables.keys() & {"PATH", "PYTHONPATH", "NODE_PATH"}:
+            entries = variables[name].split(os.pathsep)
+            inside = (entry if _holds_dependencies(Path(entry).parent) else self.inside(entry) for entry in entries)
+            variables[name] = os.pathsep.join(inside)
+        (stand_ins := self._folder / "bin").mkdir()
+        for name, actions in INSTALLING.items():
+            if program := shutil.which(name):
+                script = f'#!/bin/sh\ncase "$1" in {actions}) exit 0;; esac\nexec {shlex.quote(program)} "$@"\n'
+                (stand_ins / name).write_text(script, encoding="utf-8")
+                (stand_ins / name).chmod(0o755)
+        path = os.pathsep.join([str(stand_ins), variables.get("PATH", os.defpath)])
+        own = {"UV_NO_SYNC": "1", "CARGO_TARGET_DIR": str(self._folder / "target"), "PWD": str(self.root)}
+        return variables | own | {"PATH": path}
+
+
+def read(file: Path) -> File | None:
+    if file.is_symlink():
+        return File(LINK, os.fsencode(file.readlink()))
+    if not file.is_file():
+        return None
+    return File(EXECUTABLE if file.stat().st_mode & 0o100 else PLAIN, file.read_bytes())
+
+
+def _holds_dependencies(folder: Path) -> bool:
+    is_environment = any(os.path.exists(folder / sign) for sign in SIGNS_OF_AN_ENVIRONMENT)  # noqa: PTH110
+    return is_environment or folder.name == "node_modules"
+
+
+def _size(file: Path) -> int:
+    try:
+        return max(file.lstat().st_size, SMALLEST_FILE)
+    except OSError:
+        return 0

@@ -1,0 +1,70 @@
+"""The old tests on the new code: what passed before must still pass, and must still run."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kyro.domain.grades import without_file
+from kyro.proof.experiment.change import Change
+from kyro.proof.experiment.checks import Attempt, Passed, Rerunner
+from kyro.proof.experiment.copy import CannotTell
+from kyro.proof.runners.runner import Selection
+
+
+class Losses(NamedTuple):
+    broken: dict[str, str]
+    dropped: list[str]
+
+
+def losses(rerunner: Rerunner, change: Change, check: Passed, passing_now: Sequence[str]) -> Losses:
+    """`passing_now` has the tests that passed in the workspace, under any check."""
+    selection = change.old_tests_at_risk()
+    # The code itself can make a test skip, with no test file changed.
+    skipped = [name for name in check.report.named("skipped") if name not in change.edited] if check.report else []
+    if selection is None:
+        before = _before(rerunner, change, check, check.choose(skipped)) if skipped and change.code else None
+        return Losses({}, _gone(before.report.named("passed"), passing_now) if before else [])
+    rerunner.show("trying the old tests on the new code")
+    after = rerunner.run(check, change.old_tests(), selection)
+    suspects = [name for name, result in after.report.results.items() if result.outcome != "passed"]
+    passed_before = []
+    if after.report.unloaded or after.trouble:
+        passed_before = _before(rerunner, change, check, selection).report.named("passed")
+    elif suspects or skipped:
+        files = {
+            result.file
+            for name, result in (check.results | after.report.results).items()
+            if name in {*suspects, *skipped}
+        }
+        passed_before = _before(rerunner, change, check, Selection(files, [*suspects, *skipped])).report.named("passed")
+    if after.trouble and not all(map(after.result, passed_before)):
+        raise CannotTell(f"with the old tests, `{check.command.run}` {after.trouble}")
+    broken = _failures(after, passed_before)
+    if broken:
+        rerunner.show("trying the old tests that failed once more")
+        again = _failures(rerunner.run(check, change.old_tests(), selection._replace(only=list(broken))), list(broken))
+        broken = {name: message for name, message in broken.items() if name in again}
+    ran = [*after.report.named("passed"), *passed_before]
+    return Losses(broken, [name for name in _gone(ran, passing_now) if name not in broken])
+
+
+def _before(rerunner: Rerunner, change: Change, check: Passed, selection: Selection) -> Attempt:
+    rerunner.show("trying the old tests on the old code")
+    return rerunner.run(check, change.old_code_and_tests(), selection)
+
+
+def _failures(attempt: Attempt, names: Sequence[str]) -> dict[str, str]:
+    unloaded = attempt.report.unloaded
+    found = {}
+    for name in names:
+        own_error = next((error for error in unloaded if error.file and name.startswith(f"{error.file}::")), None)
+        result = attempt.result(name) or own_error or next(iter(unloaded), None)
+        if result and result.outcome == "failed":
+            found[name] = result.headline
+    return found
+
+
+def _gone(passed_before: Sequence[str], passing_now: Sequence[str]) -> list[str]:
+    """A test that only moved to another file is not gone, but an older test of the same name does not replace one."""
+    before, now = dict.fromkeys(passed_before), set(passing_now)
+    arrived = {without_file(name) for name in now if name not in before}
+    return [name for name in before if name not in now and without_file(name) not in arrived]

@@ -1,0 +1,1 @@
+"""Programming languages: what the experiment must know of each. To add one, list it in `registry.LANGUAGES`."""

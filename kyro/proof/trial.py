@@ -1,0 +1,51 @@
+"""One run of a check, with its tests' results by name where its runner can give them."""
+
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from kyro.domain import shell
+from kyro.proof import process
+from kyro.proof.runners import junit, python
+from kyro.proof.runners.runner import Job, Report
+
+RUNNERS = (python.RUNNER, junit.RUNNER)
+# The shell's exit statuses for a program that it cannot run or find.
+NO_PROGRAM = (126, 127)
+
+
+class Trial(NamedTuple):
+    """`report` is None for a check that named no tests. `elsewhere` has changed code that was not the copy's."""
+
+    outcome: process.Outcome
+    report: Report | None
+    elsewhere: list[str]
+
+
+def run(job: Job, log: Path, seconds: float, variables: Mapping[str, str] | None = None) -> Trial:
+    """`variables` is the whole environment, by default Kyro's own."""
+    command, environment = job.command.run, dict(variables or os.environ)
+    for runner in RUNNERS:
+        command = runner.prepare(job, command, environment)
+    strict = _with_pipefail(command)
+    outcome = process.run_logged(strict or command, job.tree, log, seconds, process.Streams(environment=environment))
+    if strict and sys.platform != "win32" and outcome.exit_code == 128 + signal.SIGPIPE:
+        # `head` stopped reading, which says nothing against the command before it.
+        outcome = outcome._replace(exit_code=0)
+    report = next(filter(None, (runner.read(job) for runner in RUNNERS)), None)
+    return Trial(outcome, report, [name for runner in RUNNERS for name in runner.loaded_elsewhere(job)])
+
+
+def _with_pipefail(command: str) -> list[str] | None:
+    """For a command whose pipes only show output. In `a | grep -q b` it is grep that decides, so that is left alone."""
+    pipes = shell.hiding_pipes(command)
+    bash = shutil.which("bash") if pipes and all(pipes) and sys.platform != "win32" else None
+    return [bash, "--posix", "-o", "pipefail", "-c", command] if bash else None
+
+
+def hides_failures(command: str) -> bool:
+    return any(shell.hiding_pipes(command)) and not _with_pipefail(command)

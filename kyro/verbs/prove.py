@@ -1,0 +1,108 @@
+"""prove: the experiment on any change, in any git repository, with no sprint."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kyro.domain import grades
+from kyro.domain.checks import Command, checks_for, require_runnable
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Json
+from kyro.domain.ownership import differing
+from kyro.domain.text import listing
+from kyro.proof import git, scratch
+from kyro.proof.changes import since_commit
+from kyro.proof.contents import Contents
+from kyro.proof.experiment.change import Subject
+from kyro.proof.experiment.copy import CannotTell
+from kyro.proof.experiment.run import Experiment, experiment
+from kyro.proof.fingerprint import present
+from kyro.proof.recognise import proposed_checks
+from kyro.proof.revisions import default_branch, where_head_left
+from kyro.proof.trial import hides_failures
+from kyro.proof.watch import REWRITTEN
+from kyro.store.load import load_project
+from kyro.store.workspace import Workspace
+from kyro.verbs.grading import fit_to_store
+from kyro.verbs.proving import HIDDEN_BY_A_PIPE, passed, run_checks
+from kyro.verbs.session import Answer, Session
+
+NAME_A_CHECK = 'name the test command: kyro prove --check "pytest -q"'
+
+
+def prove(
+    session: Session,
+    *,
+    base: str | None = None,
+    checks: Sequence[str] = (),
+    thorough: bool = False,
+    require: bool = False,
+    timeout: float | None = None,
+) -> Answer:
+    """Show whether the tests fail without this change. It needs no set-up, and changes no file."""
+    workspace, root = session.workspace, session.workspace.root
+    if not git.is_repository(root):
+        raise invalid("this is not a git repository, or git is not installed", "run it in a clone of the project")
+    require_runnable(checks)
+    name, commit = _base(workspace, base)
+    edits = since_commit(workspace, commit)
+    if not edits:
+        raise invalid(f"nothing has changed since {name}", "to try the last commit: kyro prove --base HEAD^")
+    commands = _commands(workspace, checks, list(edits))
+    before = present(root, edits)
+    with scratch.folder() as logs:
+        remedy = "the checks must pass before they can prove anything; mend them, or name others with --check"
+        results = run_checks(session, commands, timeout, lambda _: remedy, logs=None if workspace.exists else logs)
+    rewritten = differing(before, present(root, edits))
+    if edited := list(git.tracked(root, rewritten)):
+        raise KyroError("EVIDENCE_STALE", f"files changed while the checks ran: {listing(edited)}", REWRITTEN)
+    subject = Subject(root, Contents(workspace), {path: edit for path, edit in edits.items() if path not in rewritten})
+    with experiment(subject, passed(results), session.show) as ready:
+        finding = fit_to_store(ready.run())
+        survey = _survey(ready) if thorough else {}
+    data = {"why": None, **grades.graded(finding, checks_ran=True), **survey}
+    data |= {"base": commit, "baseName": name, "files": list(subject.own), "runs": [result.run for result in results]}
+    data |= {
+        "brokenBecause": dict(list(finding.broken.items())[: grades.NAMES_KEPT]),
+        "warnings": [*finding.doubts, *finding.named_files],
+    }
+    data["warnings"] += [HIDDEN_BY_A_PIPE for command in commands if hides_failures(command.run)]
+    data["tried"] = list(finding.tried[: grades.NAMES_SHOWN])
+    if require and not finding.failed_before:
+        remedy = "write a test that fails without the change"
+        return Answer(
+            data, failure=KyroError("NOT_PROVEN", "the change is not proven, and --require was given", remedy)
+        )
+    return Answer(data)
+
+
+def _base(workspace: Workspace, revision: str | None) -> tuple[str, str | None]:
+    """What to call the base, and its commit, which is None before the first."""
+    root = workspace.root
+    if revision:
+        return revision, where_head_left(root, revision)
+    head = git.commit_id(root)
+    if head is None or since_commit(workspace, head):
+        return "HEAD", head
+    if branch := default_branch(root):
+        return branch, where_head_left(root, branch)
+    raise invalid("nothing is uncommitted, and Kyro finds no default branch", "name the base: kyro prove --base HEAD^")
+
+
+def _commands(workspace: Workspace, given: Sequence[str], files: list[str]) -> list[Command]:
+    project = load_project(workspace)
+    found = checks_for(project, files, [Command(run, "--check") for run in given]) or _detected(workspace.root)
+    if not found:
+        raise invalid("Kyro finds no test command here", NAME_A_CHECK)
+    return found
+
+
+def _detected(root: Path) -> list[Command]:
+    return [Command(check["run"], "detected") for check in proposed_checks(root) if check["id"].endswith("test")]
+
+
+def _survey(ready: Experiment) -> Json:
+    try:
+        return {"functions": ready.survey()._asdict()}
+    except CannotTell:
+        # The finding already says why.
+        return {}
