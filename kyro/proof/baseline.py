@@ -79,16 +79,30 @@ def save(documents: Transaction, state: State, baseline: Baseline, contents: Con
 
 
 def retire(documents: Transaction, state: State, now: Snapshot) -> None:
-    """At a close, keep only the uncommitted work, which the next sprint must not take for its own."""
-    workspace = documents.workspace
+    """At a close, keep only what other sprints must not take for their own: the next one, and any that is open."""
+    workspace, file = documents.workspace, _file(documents.workspace, state["scope"])
     if not (found := load(workspace, state)) or documents.dry_run:
         return
-    left = {path: edit for path, edit in found.covered.snapshot.edits.items() if path in now.edits}
-    end = Moment(found.covered.snapshot._replace(edits={p: edit for p, edit in left.items() if _has_task(found, p)}))
-    rest, file = Baseline(end, {}, end, {}), _file(workspace, state["scope"])
-    documents.put_file(file, json.dumps({"sprint": None, "baseline": rest}).encode() if left else None)
-    others = [other for path, (_, other) in _stored(workspace).items() if path != file]
-    Contents(workspace).keep([], {blob for other in (rest, *others) for blob in _blobs(other)})
+    others = {path: stored for path, stored in _stored(workspace).items() if path != file}
+    covered = found.covered.snapshot
+    left = {path: edit for path, edit in covered.edits.items() if path in now.edits and _has_task(found, path)}
+    end = Moment(covered._replace(edits=left))
+    rest = Baseline(end, {}, end, found.tasks if any(sprint for sprint, _ in others.values()) else {})
+    documents.put_file(file, json.dumps({"sprint": None, "baseline": rest}).encode() if left or rest.tasks else None)
+    Contents(workspace).keep([], _blobs(rest).union(*(_blobs(other) for _, other in others.values())))
+
+
+def forget_closed(documents: Transaction, scope: str) -> None:
+    """A new sprint's start holds all that closed ones left, so they are needed only while another is open."""
+    others = {path: found for path, found in _stored(documents.workspace).items() if path.stem != scope}
+    if not any(sprint for sprint, _ in others.values()):
+        for path in others:
+            documents.put_file(path, None)
+
+
+def recorded_in_other_scopes(workspace: Workspace, scope: str) -> set[tuple[str, Version | None]]:
+    others = (found for path, (_, found) in _stored(workspace).items() if path.stem != scope)
+    return {(path, edit.after) for found in others for own in found.tasks.values() for path, edit in own.items()}
 
 
 def earlier_digests(workspace: Workspace, state: State) -> Fingerprint:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from os.path import lexists
 from typing import NamedTuple
 
 from kyro.domain import ownership
@@ -55,6 +56,7 @@ def begin_sprint(documents: Transaction, state: State, now: Moment | None) -> No
             now = now._replace(snapshot=snapshot.take(workspace.root, planned))
         active_sprint(state)["git"] = {"branch": git.branch(workspace.root), "startCommit": now.snapshot.commit}
         baseline.save(documents, state, baseline.begin(workspace, now), Contents(workspace), now.snapshot)
+        baseline.forget_closed(documents, state["scope"])
 
 
 def uncommitted(workspace: Workspace, named: Sequence[str] = ()) -> ChangedFiles:
@@ -84,6 +86,16 @@ def beyond_line_endings(workspace: Workspace, contents: Contents, found: Edits) 
 def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Files:
     """The files in these tasks' evidence, as they are now."""
     return present(workspace.root, (path for task in tasks for path in ownership.recorded_files(task)))
+
+
+def _with_renames_followed(brought: Edits, found: Edits) -> Edits:
+    """Where others renamed a file that was edited here, the new name gets the edited content, as it does in git."""
+    added = {edit.after: path for path, edit in brought.items() if edit.before is None}
+    result = dict(brought)
+    for path, (before, after) in brought.items():
+        if after is None and before in added and path in found and (edited := found[path].before):
+            result |= {path: Edit(edited, None), added[before]: Edit(None, edited)}
+    return result
 
 
 class SprintFiles:
@@ -135,7 +147,9 @@ class SprintFiles:
     @cached_property
     def unreviewed(self) -> list[str]:
         passed = list(filter(has_passed, self._tasks))
-        return ownership.uncovered(present(self._root, self.of_sprint()), passed)
+        # A file outside a sparse checkout is absent, though it is not deleted.
+        at_hand = [path for path, edit in self.of_sprint().items() if not edit.after or lexists(self._root / path)]
+        return ownership.uncovered(present(self._root, at_hand), passed)
 
     def of_task(self, task: Task) -> TaskChange:
         named, recorded = list(self._named), ownership.recorded_files(task)
@@ -153,8 +167,7 @@ class SprintFiles:
         unasked = [path for path in uncovered if path not in in_evidence and not is_planned(path)]
         fresh = self._without_set_aside(task, self._real(self._without_earlier(uncovered, unasked)))
         unsure = self._unsure.intersection(recorded)
-        if self.lost_start:
-            unsure.update(p for p in task["files_to_touch"] if p not in fresh and (self._root / p).is_file())
+        unsure.update(path for path in self._planned_with_no_past(task) if path not in fresh)
         files = ownership.task_files(task, self._tasks, [*fresh, *unsure], named)
         is_theirs = ownership.planned_by_others(task, self._tasks)
         return TaskChange(
@@ -222,9 +235,22 @@ class SprintFiles:
     def _since(self, then: Moment) -> tuple[Edits, Edits]:
         """The edits since then: all of them, and with other people's counted as part of the old code."""
         plain = found = snapshot.between(self._root, then.snapshot, self.now)
-        for brought in history.incoming(self._root, then.snapshot.commit, then.reflog, self._reflog, self.now.commit):
-            found = self._into_old_code(found, snapshot.only_work(brought))
-        return plain, found
+        for brought in map(snapshot.only_work, self._arrivals.since(then.snapshot.commit, then.reflog)):
+            found = self._into_old_code(found, _with_renames_followed(brought, found))
+        return plain, self._without_other_scopes(found)
+
+    @cached_property
+    def _arrivals(self) -> history.Arrivals:
+        own_file = self.workspace.relative(self.workspace.sprint_file(self.state["scope"]))
+        is_sprints = ownership.among([own_file, *(path for task in self._tasks for path in task["files_to_touch"])])
+        return history.Arrivals(self._root, self._reflog, self.now.commit, is_sprints)
+
+    def _without_other_scopes(self, found: Edits) -> Edits:
+        """A file that is as a task of another scope recorded it, as after `kyro quick`, is that task's."""
+        recorded = baseline.recorded_in_other_scopes(self.workspace, self.state["scope"])
+        theirs = {path: edit.after for path, edit in found.items() if (path, edit.after) in recorded}
+        own = {path for task in self._tasks for path in ownership.recorded_files(task)} if theirs else set()
+        return found | {path: Edit(version, version) for path, version in theirs.items() if path not in own}
 
     def _into_old_code(self, found: Edits, more: Edits) -> Edits:
         """Make these edits to the old side of `found`."""
@@ -282,6 +308,14 @@ class SprintFiles:
                 return edit._replace(before=version)
         self._unsure.add(path)
         return edit
+
+    def _planned_with_no_past(self, task: Task) -> list[str]:
+        """Planned files whose committed edits Kyro cannot see: the start is lost, or their repository is new."""
+        known = self._baseline.start.snapshot.nested
+        new = [folder for folder in self.now.nested if self._stored and folder not in known]
+        inside = [path for folder in new for path in git.files_under(self._root, folder)]
+        lost = [path for path in task["files_to_touch"] if self.lost_start and (self._root / path).is_file()]
+        return [*filter(ownership.among(task["files_to_touch"]), inside), *lost]
 
     def _without_earlier(self, found: Edits, paths: list[str]) -> Edits:
         """For these files, what was uncommitted when the sprint began is part of the old code."""

@@ -49,7 +49,16 @@ class Contents:
             else:
                 groups[git.holder(self._root, path)[0], self._file(blob).exists()].append((path, blob))
         for (repository, is_own), group in groups.items():
-            yield from _streamed(repository, group, self._own if is_own else {})
+            variables = self._own if is_own else {}
+            names = {path: (self._root / path).relative_to(repository).as_posix() for path, _ in group}
+            filtered = _filtered(repository, names.values())
+            yield from _streamed(repository, [row for row in group if names[row[0]] not in filtered], variables)
+            for path, blob in (row for row in group if names[row[0]] in filtered):
+                content = git.attempt(
+                    repository, "cat-file", "--filters", f"--path={names[path]}", blob, variables=variables
+                )
+                if content is not None:
+                    yield path, Blob(BytesIO(content), len(content))
 
     def read(self, path: str, version: Version, most: int = LARGEST_KEPT) -> bytes | None:
         """None if it is lost, or larger than `most`."""
@@ -91,6 +100,14 @@ class Contents:
 
     def _file(self, blob: str) -> Path:
         return self._folder / blob[:2] / blob[2:]
+
+
+def _filtered(repository: Path, names: Iterable[str]) -> set[str]:
+    """Those that git stores in another form, as git-crypt does. Git LFS is left out, since it would download."""
+    said = git.names(repository, "check-attr", "-z", "--stdin", "filter", given=git.as_input(names))
+    return {
+        name for name, value in zip(said[::3], said[2::3], strict=False) if value not in ("unspecified", "unset", "lfs")
+    }
 
 
 def _streamed(repository: Path, group: list[tuple[str, str]], variables: git.Variables) -> Iterator[tuple[str, Blob]]:

@@ -61,8 +61,10 @@ def between_commits(root: Path, old: str | None, new: str | None) -> Edits:
     edits: Edits = {}
     for path, edit in raw_edits(git.names(root, "diff-tree", *RAW, *ends)):
         commits = [side.blob if is_submodule(side) and side else None for side in edit]
-        edits[path] = Edit(*(None if is_submodule(side) else side for side in edit))
+        edits[path] = edit
+        # A submodule that cannot be looked into stands for all its files.
         if any(commits) and git.is_top(root / path) and all(git.commit_id(root / path, c) for c in commits if c):
+            edits[path] = Edit(*(None if is_submodule(side) else side for side in edit))
             edits |= under(path, between_commits(root / path, *commits))
     return effective(edits)
 

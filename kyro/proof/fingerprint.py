@@ -15,11 +15,8 @@ CHUNK_BYTES = 2**16
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
-    """Folders, which is how git lists a submodule, are left out."""
-    modes = {path: _mode(root / path) for path in sorted(set(paths))}
-    return {
-        _storable(path): _content_digest(root / path, mode) for path, mode in modes.items() if not stat.S_ISDIR(mode)
-    }
+    """None stands for a path that is no file or link: it is gone, or has become a folder."""
+    return {_storable(path): _content_digest(root / path, _mode(root / path)) for path in sorted(set(paths))}
 
 
 def executables(root: Path, paths: Iterable[str]) -> list[str]:

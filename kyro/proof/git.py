@@ -98,8 +98,10 @@ def line(root: Path, *arguments: str) -> str | None:
     return os.fsdecode(output(root, *arguments) or b"").strip() or None
 
 
-def names(root: Path, *arguments: str, variables: Variables = NONE) -> list[str]:
-    return list(filter(None, os.fsdecode(output(root, *arguments, variables=variables) or b"").split("\0")))
+def names(root: Path, *arguments: str, given: bytes = b"", variables: Variables = NONE) -> list[str]:
+    return list(
+        filter(None, os.fsdecode(output(root, *arguments, given=given, variables=variables) or b"").split("\0"))
+    )
 
 
 def as_input(paths: Iterable[str]) -> bytes:

@@ -4,7 +4,8 @@ Commits alone cannot tell: after a fast-forward or a rebase, a teammate's commit
 HEAD can, so that is read as far back as it goes.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from kyro.proof.edits import Edits, Version
 STEPS_READ = 2000
 # The moves of HEAD that may go back to a commit where it has been before.
 RETURNS = ("checkout", "reset", "(abort)", "(finish)")
+MAKES_A_COMMIT = r"^(commit|cherry-pick|revert|am)\b|\((pick|reword|edit|squash|fixup|continue)\)$"
+MERGES_A_SIDE_BRANCH = r"merge (?!(main|master|trunk|develop)( |$))"
 
 # The commits between which other people's edits lie.
 Range = tuple[str | None, str]
@@ -38,44 +41,71 @@ def reflog(root: Path, head: str | None) -> list[Step]:
 def _step(row: str) -> Step:
     commits, _, subject = row.split("\n", 2)
     commit, *parents = commits.split()
-    action = "fast-forward" if subject.endswith(": Fast-forward") else subject.partition(": ")[0]
-    return Step(row, commit, parents, action)
+    action, _, detail = subject.partition(": ")
+    if detail.startswith("Fast-forward"):
+        return Step(row, commit, parents, f"{action} (fast-forward)")
+    # `git checkout -B` moves the current branch as a reset does.
+    return Step(row, commit, parents, "reset" if action == "branch" else action)
 
 
-def incoming(root: Path, start: str | None, since: str | None, steps: list[Step], head: str | None) -> list[Edits]:
-    """What merges, pulls, rebases and checkouts have brought in, oldest first.
+class Arrivals:
+    """Reads from the reflog what merges, pulls, rebases and checkouts have brought in.
 
-    `start` is the commit to measure from, and `since` the reflog's newest entry at that time, if that is known.
+    `is_sprints` tells the paths that only work on the sprint would touch, by which a branch of one's own is known.
     """
-    ranges = list(_ranges(root, start, since, steps, head))[::-1] if head and head != start else []
-    if head and (merging := git.commit_id(root, "MERGE_HEAD")):
-        ranges.append(_merged(root, head, merging))
-    return [edits.between_commits(root, old, new) for old, new in ranges]
 
+    def __init__(self, root: Path, steps: list[Step], head: str | None, is_sprints: Callable[[str], bool]) -> None:
+        self._root, self._steps, self._head, self._is_sprints = root, steps, head, is_sprints
+        self._made_here = {step.commit for step in steps if re.search(MAKES_A_COMMIT, step.action)}
 
-def _ranges(root: Path, start: str | None, since: str | None, steps: list[Step], head: str) -> Iterator[Range]:
-    """Newest first. A visit to another branch that ended where it began is skipped."""
-    known = next((index for index, step in enumerate(steps) if step.text == since), None)
-    steps = steps if known is None else steps[: known + 1]
-    commits, index = [step.commit for step in steps], 0
-    while index + 1 < len(steps) and commits[index] != start:
-        step, previous = steps[index], commits[index + 1]
-        if step.action.endswith(RETURNS) and step.commit in commits[index + 1 :]:
-            index = commits.index(step.commit, index + 1)
-            continue
-        if step.action == "checkout":
-            if known is None:
+    def since(self, start: str | None, entry: str | None) -> list[Edits]:
+        """Oldest first. `entry` is what was newest in the reflog when HEAD was at `start`, if that is known."""
+        root, head = self._root, self._head
+        ranges = list(self._ranges(start, entry, head))[::-1] if head and head != start else []
+        if head and (merging := git.commit_id(root, "MERGE_HEAD")):
+            ranges.append(_merged(root, head, merging))
+        return [edits.between_commits(root, old, new) for old, new in ranges]
+
+    def _ranges(self, start: str | None, entry: str | None, head: str) -> Iterator[Range]:
+        """Newest first. A visit to another branch that ended where it began is skipped."""
+        known = next((index for index, step in enumerate(self._steps) if step.text == entry), None)
+        steps = self._steps if known is None else self._steps[: known + 1]
+        commits, index = [step.commit for step in steps], 0
+        while index + 1 < len(steps) and commits[index] != start:
+            step = steps[index]
+            if step.action.endswith(RETURNS) and step.commit in commits[index + 1 :]:
+                index = commits.index(step.commit, index + 1)
+            elif step.action == "checkout" and known is None:
                 # In a fresh clone, the branch that was checked out may hold the task's own commits.
                 break
+            else:
+                index += 1
+                yield from self._brought_by(step, commits[index])
+        reached = commits[index] if commits else head
+        if reached != start:
+            yield from _ranges_without_reflog(self._root, start, reached)
+
+    def _brought_by(self, step: Step, previous: str) -> Iterator[Range]:
+        root = self._root
+        if step.action == "checkout":
+            fork, _ = span = _merged(root, previous, step.commit)
+            is_own = fork is not None and self._is_own_branch(span)
+            yield from _ranges_without_reflog(root, fork, step.commit) if is_own else ()
+            yield previous, fork if fork and is_own else step.commit
+        elif step.action == "reset" and not self._loses_own_commits(previous, step.commit):
             yield previous, step.commit
-        elif step.action.endswith(("fast-forward", "(start)", "reset")):
-            yield _merged(root, previous, step.commit)
-        elif step.parents[:1] == [previous]:
-            yield from (_merged(root, previous, parent) for parent in step.parents[1:])
-        index += 1
-    reached = commits[index] if commits else head
-    if reached != start:
-        yield from _ranges_without_reflog(root, start, reached)
+        else:
+            is_a_move = step.action.endswith(("(fast-forward)", "(start)", "reset"))
+            tips = [step.commit] if is_a_move else step.parents[1:] if step.parents[:1] == [previous] else []
+            for fork, tip in (_merged(root, previous, tip) for tip in tips):
+                is_own = bool(re.match(MERGES_A_SIDE_BRANCH, step.action)) and self._is_own_branch((fork, tip))
+                yield from _ranges_without_reflog(root, fork, tip) if is_own else [(fork, tip)]
+
+    def _is_own_branch(self, span: Range) -> bool:
+        return span[1] in self._made_here and any(map(self._is_sprints, edits.between_commits(self._root, *span)))
+
+    def _loses_own_commits(self, old: str, new: str) -> bool:
+        return not self._made_here.isdisjoint((git.line(self._root, "rev-list", old, f"^{new}", "--") or "").split())
 
 
 def _ranges_without_reflog(root: Path, start: str | None, end: str) -> Iterator[Range]:

@@ -32,6 +32,7 @@ class Listed(NamedTuple):
 
     committed: Version | None
     mode: str | None
+    is_staged: bool = False
 
 
 def take(root: Path, planned: Iterable[str] = ()) -> Snapshot:
@@ -79,7 +80,7 @@ def listed(root: Path, folder: str = ".") -> dict[str, Listed]:
         *fields, name = row.split(" ", FIELDS_BEFORE_PATH[row[0]])
         path = name.removeprefix(prefix).removesuffix("/")
         if row[0] == "1":
-            found[path] = Listed(edits.version(fields[3], fields[6]), fields[5])
+            found[path] = Listed(edits.version(fields[3], fields[6]), fields[5], fields[1][0] != ".")
         elif row[0] == "u":
             found[path] = Listed(edits.version(fields[4], fields[8]), fields[6])
         else:
@@ -96,23 +97,31 @@ def _look(root: Path) -> Snapshot:
     present = [path for path, mode in modes.items() if mode != edits.ABSENT]
     blobs = dict(zip(present, edits.blob_ids(root, present), strict=True))
     found = {
-        path: Edit(None if edits.is_submodule(was) else was, edits.version(modes[path], blobs.get(path, "")))
-        for path, (was, _) in rows.items()
+        path: Edit(row.committed, edits.version(modes[path], blobs.get(path, "")))
+        for path, row in rows.items()
+        if not (path in repositories and edits.is_submodule(row.committed))
     }
     nested: dict[str, str | None] = {}
     for folder in repositories:
-        was, mode = rows[folder]
+        was, mode, is_staged = rows[folder]
         if mode is None and _is_linked_worktree(root / folder):
             continue
         inner = _look(root / folder)
         recorded = was.blob if was and edits.is_submodule(was) else None
         if mode is None:
             nested[folder] = inner.commit
-        elif recorded is None or git.commit_id(root / folder, recorded):
+        elif recorded is None or _has_moved_on(root / folder, recorded, inner.commit, is_staged=is_staged):
             found |= edits.under(folder, edits.between_commits(root / folder, recorded, inner.commit))
         found = edits.combine(found, edits.under(folder, inner.edits))
         nested |= {f"{folder}/{name}": commit for name, commit in inner.nested.items()}
     return Snapshot(git.commit_id(root), found, nested)
+
+
+def _has_moved_on(submodule: Path, recorded: str, commit: str | None, *, is_staged: bool) -> bool:
+    """After a merge that moves a submodule, it stays behind until `git submodule update`. That is no one's edit."""
+    if not (commit and git.commit_id(submodule, recorded)):
+        return False
+    return is_staged or git.merge_base(submodule, recorded, commit) != commit
 
 
 def _mode(file: Path, known: str | None, *, keeps_modes: bool) -> str:

@@ -187,3 +187,60 @@ def test_a_commit_hook_scans_the_index_that_git_is_about_to_commit(project):
     project.write("README.md", "-----BEGIN RSA PRIVATE KEY-----\n")  # kyro: allow
     project.git("commit", "-am", "Leak", check=False)
     assert project.git("log", "--format=%s") == "Start"
+
+
+def test_removing_a_submodule_is_a_change(project, tmp_path):
+    with_inner_repository(project, tmp_path, "submodule")
+    project.plan()
+    project.git("rm", "lib")
+    assert record(project, "T1") == [".gitmodules", "lib"]
+    project.commit()
+    assert record(project, "T1") == [".gitmodules", "lib"]
+
+
+def test_a_submodule_that_a_merge_left_behind_is_no_change(project, tmp_path):
+    inner = with_inner_repository(project, tmp_path, "submodule")
+    project.git("switch", "-c", "theirs")
+    inner.write("rate", "5\n")
+    inner.commit()
+    project.commit()
+    project.git("switch", "main")
+    project.git("submodule", "update")
+    project.plan(task("T1"), task("T2"))
+    project.git("merge", "theirs")
+    assert record(project, "T1") == []
+    project.git("submodule", "update")
+    assert record(project, "T2") == []
+
+
+def test_a_new_repository_that_the_task_plans_is_in_its_evidence(project):
+    project.plan(task("T1", files_to_touch=["service"]))
+    repository_at(project.root / "service", rate="0\n")
+    assert record(project, "T1") == ["service/rate"]
+
+
+def test_a_file_that_becomes_a_folder_is_deleted(project):
+    project.plan()
+    (project.root / "README.md").unlink()
+    project.write("README.md/a.py", "x = 1\n")
+    assert record(project, "T1") == ["README.md", "README.md/a.py"]
+
+
+def test_the_old_code_of_a_filtered_file_is_as_it_was_checked_out(project):
+    for direction in ("clean", "smudge"):
+        project.git("config", f"filter.turn.{direction}", "tr a-z n-za-m")
+    project.write(".gitattributes", "*.py filter=turn\n")
+    project.write("a.py", "hello\n")
+    project.commit()
+    project.plan()
+    project.write("a.py", "hello\nworld\n")
+    assert old_code(project, "T1") == {"a.py": "hello\n"}
+
+
+def test_reviewed_work_outside_a_sparse_checkout_is_not_unreviewed(project):
+    project.plan()
+    project.write("hidden/a.py", "x = 1\n")
+    project.finish("T1")
+    project.commit()
+    project.git("sparse-checkout", "set", ".agents")
+    assert project.ok("close-sprint", "--yes")["unreviewedFiles"] == []

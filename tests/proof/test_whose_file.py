@@ -215,3 +215,71 @@ def test_outside_git_a_task_has_the_files_that_were_named(tmp_path):
     assert record(project, "T1") == []
     assert record(project, "T1", "--file", "a.py") == ["a.py"]
     assert not (project.home / ".local" / "snapshots").exists()
+
+
+@pytest.mark.parametrize("how", ["--ff-only", "--no-ff"])
+def test_a_branch_of_ones_own_stays_own_when_it_is_merged(project, how):
+    project.plan(task("T1", files_to_touch=["a.py"]))
+    project.commit()
+    project.git("switch", "-c", "feature")
+    project.write("a.py", "x = 1\n")
+    project.write("extra.py", "x = 1\n")
+    project.commit()
+    project.git("switch", "main")
+    project.git("merge", how, "--no-edit", "feature")
+    assert record(project, "T1") == ["a.py", "extra.py"]
+
+
+def test_with_a_branch_for_each_task_each_keeps_its_own_commits(project):
+    project.plan(task("T1", files_to_touch=["a.py"]), task("T2", files_to_touch=["b.py"]))
+    project.commit()
+    for branch, names in {"one": ["a.py", "extra.py"], "two": ["b.py"]}.items():
+        project.git("switch", "-c", branch, "main")
+        for name in names:
+            project.write(name, "x = 1\n")
+        project.commit()
+    assert record(project, "T2") == ["b.py"]
+    project.commit()
+    project.git("switch", "one")
+    assert record(project, "T1") == ["a.py", "extra.py"]
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [["merge origin/main -m Sync"], ["checkout -B main origin/main"], ["merge origin/main", "reset --keep HEAD^"]],
+)
+def test_other_ways_of_moving_to_a_teammates_commit_bring_in_no_work(project, teammate, moves):
+    project.plan()
+    teammate.commits("one.py", "x = 1\n")
+    teammate.commits("two.py", "x = 2\n")
+    project.git("fetch", "origin")
+    for move in moves:
+        project.git(*move.split())
+    assert record(project, "T1") == []
+
+
+def test_an_earlier_tasks_edit_follows_a_teammates_rename(project, teammate):
+    teammate.commits("a.py", LINES)
+    project.git("pull", "origin", "main")
+    project.plan(task("T1"), task("T2"))
+    project.write("a.py", LINES + "mine\n")
+    project.finish("T1")
+    project.commit()
+    teammate.git("mv", "a.py", "b.py")
+    teammate.commit()
+    project.git("pull", "--no-rebase", "--no-edit", "origin", "main")
+    assert record(project, "T2") == []
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_quick_task_in_the_middle_of_a_sprint_keeps_its_files(project, is_committed):
+    project.plan()
+    project.ok("quick", "Typo")
+    project.write("README.md", "A good shop.\n")
+    project.finish("T1")
+    if is_committed:
+        project.commit()
+    project.ok("close-sprint", "--yes")
+    project.write("a.py", "x = 1\n")
+    assert project.finish("T1") and project.task("T1")["evidence"]["files_changed"] == ["a.py"]
+    assert project.ok("close-sprint", "--yes")["unreviewedFiles"] == []

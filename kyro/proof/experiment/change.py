@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from kyro.domain import file_kinds
-from kyro.proof import git
 from kyro.proof.contents import Contents
 from kyro.proof.edits import Edits
 from kyro.proof.experiment.copy import CannotTell, File, Files, read
@@ -16,6 +15,7 @@ from kyro.proof.languages.language import Outline, Unreadable
 from kyro.proof.languages.registry import language_of
 from kyro.proof.runners.runner import Result, Selection
 
+LFS_POINTER = b"version https://git-lfs."
 LARGEST_FILE = 100 * 2**20
 # These files hold a test runner's settings among much else, so they are test files only if those sections changed.
 SHARED_SETTINGS = {
@@ -55,9 +55,8 @@ class Change:
         found = {path: File(before[path].mode, blob.read()) for path, blob in blobs if blob.size <= LARGEST_FILE}
         if lost := [path for path in subject.own if path in before and path not in found]:
             raise CannotTell(f"the old content of {lost[0]} is too large to keep, or is lost")
-        asked = git.output(subject.root, "check-attr", "-z", "--stdin", "filter", given=git.as_input(subject.own))
-        if b"\0lfs\0" in (asked or b"") and any(file.content.startswith(b"version https:") for file in found.values()):
-            raise CannotTell("the change edits a file that Git LFS holds")
+        if pointers := [path for path in subject.own if path in found and found[path].content.startswith(LFS_POINTER)]:
+            raise CannotTell(f"Git LFS holds the old content of {pointers[0]}")
         return {path: found.get(path) for path in edits if path in found or path not in before}
 
     def new(self, path: str) -> File | None:
