@@ -148,7 +148,7 @@ def _coverage(state: State, project: Project) -> Iterator[Finding]:
         if not task["acceptance_criteria"]:
             yield Finding("CRITICAL", "coverage", f"{task['id']} has no acceptance criteria", AMEND_COMMAND)
     if unchecked := [task["id"] for task in tasks if task["status"] != "done" and not task_commands(task, project)]:
-        detail = f"no check can prove {listing(unchecked)}"
+        detail = f"no check covers {listing(unchecked)}"
         yield Finding("MEDIUM", "coverage", detail, 'kyro check add --run "the test command"')
     illustrated = {scenario["requirement"] for scenario in state["spec"]["scenarios"]}
     if bare := [r["id"] for r in state["spec"]["requirements"] if r["id"] not in illustrated]:

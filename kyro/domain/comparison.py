@@ -14,7 +14,19 @@ from kyro.domain.policy import read_policy
 from kyro.domain.seals import has_current_qa
 from kyro.domain.tasks import has_passed, sprint_tasks, standing
 
-TOPICS = ("history", "voided", "changes", "amendments", "scopes", "sprints", "finished", "tasks", "qa", "records")
+TOPICS = (
+    "cautions",
+    "history",
+    "voided",
+    "changes",
+    "amendments",
+    "scopes",
+    "sprints",
+    "finished",
+    "tasks",
+    "qa",
+    "records",
+)
 # These have rows of their own, or are personal or derived in the kyro.json of early versions.
 NOT_SETTINGS = {"checks", "principles", "conventions", "schemaVersion", "artifactRoot", "scopes", "activeScope"}
 
@@ -182,6 +194,8 @@ def _sprint(before: Sprint | None, sprint: Sprint) -> Rows:
         if task is None:
             continue
         named = {"id": name, "title": task["title"]}
+        if cautions := differences.new_cautions(old, task):
+            yield "cautions", named | {"standing": standing(task), "cautions": cautions}
         if differences.lost_a_pass(old, task):
             yield "voided", named | {"standing": standing(task)}
         if gained := differences.finished(old, task):

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from kyro.domain.amending import change_of
+from kyro.domain.grades import cautions
 from kyro.domain.model import Json, Task
 from kyro.domain.seals import meaning
-from kyro.domain.tasks import has_passed, proof, standing, verdicts
+from kyro.domain.tasks import grade_and_grounds, graded_evidence, has_passed, proof, standing, verdicts
 
 Record = Mapping[str, Any]
 
@@ -69,11 +70,18 @@ def finished(before: Task | None, task: Task) -> Json | None:
         return None
     return {
         "proof": proof(task),
+        **grade_and_grounds(task),
         "runs": evidence.get("runs", []),
         "by": evidence["by"],
         "reviewedBy": None if verdict.get("automatic") else verdict["by"],
         "waivers": verdict.get("waived_criteria", []),
     }
+
+
+def new_cautions(before: Task | None, task: Task) -> list[str]:
+    """Those of work that was recorded or judged between the two versions, whether it has passed or is in review."""
+    is_as_before = before and (before["evidence"], before["verdict"]) == (task["evidence"], task["verdict"])
+    return [] if is_as_before else cautions(graded_evidence(task))
 
 
 def lost_a_pass(before: Task | None, task: Task) -> bool:
@@ -92,4 +100,4 @@ def moved(before: Task | None, task: Task, *, planned_now: bool) -> Json | None:
     disposition = task.get("disposition")
     if has_passed(task) or (was == standing(task) and disposition == was_disposed):
         return None
-    return {"standing": standing(task), "proof": proof(task), "disposition": disposition}
+    return {"standing": standing(task), "proof": proof(task), **grade_and_grounds(task), "disposition": disposition}

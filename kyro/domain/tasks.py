@@ -1,9 +1,10 @@
 """Finding tasks, and the facts about one task that every other rule builds on."""
 
 from collections import Counter
+from typing import cast
 
 from kyro.domain.errors import KyroError
-from kyro.domain.model import Json, Sprint, State, Task, Verdict
+from kyro.domain.model import Evidence, Json, Sprint, State, Task, Verdict
 from kyro.domain.text import by_id, listing
 
 MAX_FAILED_REVIEWS = 3
@@ -97,6 +98,20 @@ def grade(task: Task) -> str | None:
     if evidence is None or found != "proven":
         return found
     return "proven" if evidence.get("grade") == "proven" and evidence.get("failedBefore") else "checked"
+
+
+def grade_and_grounds(task: Task) -> Json:
+    """The grade, with the tests that failed before the change or else the reason why there are none."""
+    found = grade(task)
+    evidence = cast(Json, graded_evidence(task) or {})
+    tests = evidence["failedBefore"] if found == "proven" else []
+    count = evidence.get("failedBeforeCount", len(tests)) if tests else 0
+    return {"grade": found, "failedBefore": tests, "failedBeforeCount": count, "why": evidence.get("why")}
+
+
+def graded_evidence(task: Task) -> Evidence | None:
+    """The evidence of finished work. A task that was sent back keeps its evidence, which no longer describes it."""
+    return task["evidence"] if task["status"] == "done" else None
 
 
 def is_imported_claim(task: Task) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kyro.domain.gating import Changes, Context, Item
-from kyro.domain.tasks import has_passed, proof
+from kyro.domain.tasks import grade, has_passed
 from kyro.domain.text import listing
 from kyro.scanning.scan import scan
 
@@ -12,9 +12,9 @@ def inspect(context: Context) -> Iterator[Item]:
     unpassed = f"not passed: {listing(task['id'] for task in context.tasks if not has_passed(task))}"
     for task in context.tasks:
         yield Item(task["id"], "" if has_passed(task) else unpassed, "kyro next", "CRITICAL")
-    if claimed := [task["id"] for task in context.tasks if has_passed(task) and proof(task) == "claimed"]:
+    if claimed := [task["id"] for task in context.tasks if has_passed(task) and grade(task) == "claimed"]:
         remedy = 'kyro check add --run "the test command"'
-        yield Item("evidence", f"claimed, not proven: {listing(claimed)}", remedy, weight=0)
+        yield Item("evidence", f"only claimed, since no check ran: {listing(claimed)}", remedy, weight=0)
     if context.changes:
         if unreviewed := context.changes.unreviewed:
             fault = f"changed, and covered by no review: {listing(unreviewed)}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json, State, Task
-from kyro.domain.tasks import proof, sprint_tasks, standing
+from kyro.domain.tasks import grade, proof, sprint_tasks, standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,7 @@ class EvidenceRecorded(Event):
     task_id: str
     summary: str
     proof: str
+    grade: str = "claimed"
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,8 @@ def events_between(before: State | None, after: State, common: Json) -> Iterator
 
 def _task_events(before: Task | None, task: Task, common: Json) -> Iterator[Event]:
     evidence, verdict = task["evidence"], task["verdict"]
-    if evidence and (kind := proof(task)) and evidence != (before and before["evidence"]):
-        yield EvidenceRecorded(task["id"], evidence["summary"], kind, **common)
+    if evidence and (found := proof(task)) and evidence != (before and before["evidence"]):
+        yield EvidenceRecorded(task["id"], evidence["summary"], found, grade(task) or found, **common)
     if verdict and verdict != (before and before["verdict"]):
         yield TaskReviewed(task["id"], verdict["result"], **common)
     if standing(task) == "blocked" and (before is None or standing(before) != "blocked"):

@@ -14,7 +14,9 @@ CACHE = "summaries"
 def summaries(workspace: Workspace) -> dict[str, Json]:
     cached, folder = read_cache(workspace, CACHE), str(workspace.home / "scopes")
     keys = {scope: f"{scope} {version_of(f'{folder}/{scope}/sprint.json')}" for scope in workspace.scopes()}
-    found = {scope: cached.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
+    # Kyro 0.1 cached its summaries without grades.
+    usable = {key: row for key, row in cached.items() if "grades" in row["taskSummary"]}
+    found = {scope: usable.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
     current = {keys[scope]: row for scope, row in found.items() if row["status"] != "damaged"}
     if current != cached:
         write_cache(workspace, CACHE, current)

@@ -10,16 +10,19 @@ from kyro.domain import debt
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError
 from kyro.domain.events import sprint_key
+from kyro.domain.grades import cautions
 from kyro.domain.model import Debt, Json, LedgerEntry, Sprint, State, Task
 from kyro.domain.moments import recorded_time
 from kyro.domain.questions import open_questions
 from kyro.domain.seals import seal
 from kyro.domain.tasks import (
     awaits_review,
+    grade,
+    grade_and_grounds,
+    graded_evidence,
     has_passed,
     is_disposed,
     passed_ids,
-    proof,
     risk,
     sprint_number,
     sprint_tasks,
@@ -121,7 +124,8 @@ def _described(sprint: Sprint) -> Json:
             "phase": phases.get(task["id"], "Emergent"),
             "standing": standing(task),
             "dropped": is_disposed(task),
-            "proof": proof(task),
+            **grade_and_grounds(task),
+            "cautions": cautions(graded_evidence(task)),
             "risk": risk(task),
             "waitsFor": waits_for(task, passed),
             "neededBy": followers.get(task["id"], []),
@@ -154,7 +158,7 @@ def _steps(sprint: Sprint) -> Iterator[tuple[datetime, dict[str, int]]]:
     yield min(moments), {"planned": len(tasks)}
     for task in filter(has_passed, tasks):
         passed_at = recorded_time(verdicts(task)[-1].get("reviewedAt", "")) or max(moments)
-        yield passed_at, {"passed": 1, "proven": int(proof(task) == "proven")}
+        yield passed_at, {"passed": 1, "proven": int(grade(task) == "proven")}
 
 
 def _age(state: State, item: Debt) -> int | None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, cast
 from kyro.domain import debt
 from kyro.domain.checks import task_commands
 from kyro.domain.errors import KyroError
+from kyro.domain.grades import cautions, criteria_without_a_test
 from kyro.domain.model import Json, Project, State, Task
 from kyro.domain.planning import carried_over, next_sprint_number
 from kyro.domain.questions import open_questions
@@ -15,6 +16,8 @@ from kyro.domain.tasks import (
     awaits_review,
     failed_verdicts,
     failures_since_unblock,
+    grade,
+    graded_evidence,
     has_passed,
     is_ready,
     needs_a_person,
@@ -184,6 +187,7 @@ def _task_part(state: State, task: Task, project: Project) -> Json:
     findings = latest["findings"] if latest else []
     sprint = state["activeSprint"]
     return {
+        "taskCautions": cautions(graded_evidence(task)),
         "taskId": task["id"],
         "taskTitle": task["title"],
         "taskDescription": task["description"],
@@ -191,6 +195,7 @@ def _task_part(state: State, task: Task, project: Project) -> Json:
         "taskFiles": task["files_to_touch"],
         "taskAcceptanceCriteria": task["acceptance_criteria"],
         "taskChecks": [command.run for command in task_commands(task, project)],
+        "taskKind": task.get("kind"),
         "taskRisk": risk(task),
         "taskStanding": standing(task),
         "taskDependencies": [_dependency(name, tasks.get(name)) for name in task["depends_on"]],
@@ -199,6 +204,8 @@ def _task_part(state: State, task: Task, project: Project) -> Json:
         ],
         "taskEvidence": task["evidence"] if task["status"] in ("done", "blocked") else None,
         "taskProof": proof(task),
+        "taskGrade": grade(task),
+        "criteriaWithoutTest": criteria_without_a_test(task) if graded_evidence(task) else [],
         "evidenceGaps": evidence_gaps(task) if task["status"] == "done" else [],
         "startCommit": sprint["git"]["startCommit"] if sprint and "git" in sprint else None,
         "nextTaskReview": {

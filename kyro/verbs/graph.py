@@ -5,7 +5,16 @@ from itertools import pairwise
 from kyro.domain.errors import invalid
 from kyro.domain.graph import critical_path, cycles, layers
 from kyro.domain.model import Sprint, State
-from kyro.domain.tasks import active_sprint, is_disposed, is_settled, proof, sprint_number, sprint_tasks, standing
+from kyro.domain.tasks import (
+    active_sprint,
+    grade,
+    is_disposed,
+    is_settled,
+    proof,
+    sprint_number,
+    sprint_tasks,
+    standing,
+)
 from kyro.domain.text import listing, unique
 from kyro.store import archive
 from kyro.verbs.session import Answer, Session, read_state
@@ -26,6 +35,7 @@ def graph(session: Session, *, sprint: int | None = None) -> Answer:
             "title": task["title"],
             "standing": standing(task),
             "proof": proof(task),
+            "grade": grade(task),
             "layer": depth[name],
             "critical": name in on_path,
         }

@@ -139,7 +139,7 @@ def _check_policy(change: Change, is_new: bool) -> None:
     if claims and load_policy(change.session.workspace).require_proof:
         change.warnings.append(
             f"the policy requires proof, so the sprint cannot close on the source's word for {listing(claims)}. "
-            f'Prove each: kyro record-evidence {claims[0]} --summary "what was done"'
+            f'Run the checks of each: kyro record-evidence {claims[0]} --summary "what was done"'
         )
 
 

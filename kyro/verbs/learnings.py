@@ -1,4 +1,4 @@
-"""learn: capture a correction in one call, and promote it once it has proved itself."""
+"""learn: capture a correction in one call, and promote it once it is confirmed."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -50,7 +50,7 @@ def promote(
     if (to == "check") != (run is not None):
         raise invalid("--run and --to check go together", 'give both: --to check --run "the command that enforces it"')
     seen = learnings.find(load_learnings(session.workspace)["learnings"], learning_id)
-    _require_proven(session, seen)
+    _require_confirmed(session, seen)
     scans.refuse_secrets(scans.scan_words("the learning", [seen["text"]]))
     if run:
         guard(session, "change_checks", "add the check")
@@ -84,9 +84,9 @@ def _stored(change: Change) -> list[Learning]:
     return cast(list[Learning], change.documents.learnings()["learnings"])
 
 
-def _require_proven(session: Session, learning: Learning) -> None:
+def _require_confirmed(session: Session, learning: Learning) -> None:
     level = learnings.current_confidence(learning, session.act().date) or "lapsed"
-    doubt = f"{learning['id']} is not proven yet: its confidence is {level}"
+    doubt = f"{learning['id']} is not confirmed yet: its confidence is {level}"
     if level != "high" and not session.dry_run and not session.agrees(f"{doubt}. Promote it anyway?"):
         raise KyroError("CONFIRMATION_REQUIRED", doubt, "to promote it anyway, run the same command with --yes")
 

@@ -7,9 +7,10 @@ from kyro.domain import qa as rules
 from kyro.domain.analysis import analyze
 from kyro.domain.checks import closing_commands
 from kyro.domain.errors import problems_error
+from kyro.domain.grades import cautions
 from kyro.domain.model import Json, Task
 from kyro.domain.rules import live_rules
-from kyro.domain.tasks import active_sprint, all_tasks, proof, standing
+from kyro.domain.tasks import active_sprint, all_tasks, grade_and_grounds, graded_evidence, proof, standing
 from kyro.domain.text import listing
 from kyro.proof.changes import SprintFiles, evidence_files
 from kyro.proof.watch import Watch
@@ -22,7 +23,7 @@ from kyro.verbs.session import Answer, Session, guard, read_state
 
 
 def qa(session: Session, name: str | None = None, *, timeout: float | None = None) -> Answer:
-    """Run the proofs again and print the auditor's dossier, for the active sprint or else the last closed one."""
+    """Run the checks again and print the auditor's dossier, for the active sprint or else the last closed one."""
     workspace = session.workspace
     live = read_state(session._replace(scope=name or session.scope))
     closed = live["activeSprint"] is None and bool(live["ledger"])
@@ -54,12 +55,13 @@ def qa(session: Session, name: str | None = None, *, timeout: float | None = Non
     failed += [f"{path} changed while the checks ran" for path in watch.rewritten()]
     remedy = 'kyro record-qa --verdict fail --finding "critical:what is wrong"'
     return Answer(
-        data, failure=problems_error(failed, "proofs no longer hold", "kyro next" if closed else remedy, "CHECK_FAILED")
+        data, failure=problems_error(failed, "checks no longer pass", "kyro next" if closed else remedy, "CHECK_FAILED")
     )
 
 
 def _task(task: Task) -> Json:
-    return {**task, "standing": standing(task), "proof": proof(task)}
+    result = {"proof": proof(task), **grade_and_grounds(task), "cautions": cautions(graded_evidence(task))}
+    return {**task, "standing": standing(task), **result}
 
 
 def record_qa(session: Session, verdict: str, *, findings: Sequence[str] = (), reopen: Sequence[str] = ()) -> Answer:

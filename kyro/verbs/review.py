@@ -8,7 +8,7 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Task
 from kyro.domain.routing import require_clarified
 from kyro.domain.seals import seal
-from kyro.domain.tasks import MAX_FAILED_REVIEWS, failures_since_unblock, find_task, has_passed, needs_a_person, proof
+from kyro.domain.tasks import MAX_FAILED_REVIEWS, failures_since_unblock, find_task, grade, has_passed, needs_a_person
 from kyro.proof.changes import evidence_files
 from kyro.store.load import load_policy
 from kyro.verbs import gating
@@ -68,6 +68,6 @@ def _trace(change: Change, task: Task) -> None:
 
 def _outcome(task: Task) -> str:
     if has_passed(task):
-        return f"{task['id']} passed ({proof(task)})"
+        return f"{task['id']} passed ({grade(task)})"
     then = "it is blocked until a person unblocks it" if needs_a_person(task) else "it goes back to its maker"
     return f"{task['id']} failed review {failures_since_unblock(task)} of {MAX_FAILED_REVIEWS}; {then}"

@@ -38,7 +38,7 @@ def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, for
         require_extra("mcp", "mcp")
     hosts = {*installation.installed_hosts(workspace), *_hosts(agents)} or installation.detect(workspace)
     proposed = [] if "checks" in load_project(workspace) else proposed_checks(workspace.root)
-    accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to prove each task?")]
+    accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to check each task?")]
     with changing(session, "user", creating=True) as change:
         require_checked_out(workspace, session.cwd, (workspace.home / name for name in GIT_SETTINGS))
         set_up(change.documents)

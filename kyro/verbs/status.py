@@ -7,7 +7,7 @@ from kyro.domain import debt
 from kyro.domain.model import Json, State, Task
 from kyro.domain.routing import phase_status, scope_status, sprint_status
 from kyro.domain.steps import blockers, first_command, in_scope, next_command
-from kyro.domain.tasks import all_tasks, awaits_review, proof, standing, task_summary
+from kyro.domain.tasks import all_tasks, awaits_review, grade_and_grounds, proof, standing, task_summary
 from kyro.store.load import Reading, load_local, load_policy, read_scope
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
@@ -75,7 +75,7 @@ def task_rows(state: State, tasks: list[Task]) -> list[Json]:
     return [
         _pick(task, "id", "title", "status")
         | {"phaseId": (home := homes.get(task["id"], EMERGENT))["id"], "phaseTitle": home["title"]}
-        | {"standing": standing(task), "proof": proof(task)}
+        | {"standing": standing(task), "proof": proof(task), **grade_and_grounds(task)}
         for task in tasks
     ]
 

@@ -11,6 +11,7 @@ from kyro.domain.links.following import Subject, follow, named
 from kyro.domain.links.gaps import gaps
 from kyro.domain.model import Json, State
 from kyro.domain.steps import in_scope
+from kyro.domain.tasks import GRADES
 from kyro.domain.text import listing, unique
 from kyro.store import archive
 from kyro.store.load import load_state
@@ -32,12 +33,14 @@ def analyze_scope(session: Session, *, matrix: bool = False) -> Answer:
     chain = _chain(session.workspace, state)
     statuses = Counter(requirement["status"] for requirement in chain["requirements"])
     summary = {status: statuses[status] for status in ("proven", "claimed", "open", "uncovered")}
-    links = {**_with_gaps(session.workspace, chain, state), "summary": summary}
+    found = Counter(requirement["grade"] for requirement in chain["requirements"])
+    grades = {name: found[name] for name in reversed(GRADES)}
+    links = {**_with_gaps(session.workspace, chain, state), "summary": summary, "grades": grades}
     return answer._replace(data=answer.data | {"matrix": links})
 
 
 def why(session: Session, name: str) -> Answer:
-    """Show why a file or task exists, or what proves a requirement."""
+    """Show why a file or task exists, or what stands behind a requirement."""
     workspace = session.workspace
     scopes = workspace.scopes()
     if session.scope or not scopes:

@@ -2,15 +2,17 @@
 
 from shlex import quote
 
+from kyro.domain.grades import MUST_BE_PROVEN
 from kyro.domain.model import Json
 from kyro.domain.tasks import MAX_FAILED_REVIEWS
-from kyro.domain.text import capped, counted, numbered, shorten
+from kyro.domain.text import capped, counted, listing, numbered, shorten
 from kyro.views.learnings import learning_line, proposals
 from kyro.views.records import (
     blocker_line,
     check_line,
     debt_line,
     envelope_lines,
+    kind_and_risk,
     progress,
     scenario_line,
     section,
@@ -19,6 +21,7 @@ from kyro.views.records import (
 MAX_BYTES = 9500
 MEMORY_BYTES = {"detailed": 2500, "concise": 800}
 PRINCIPLE_BYTES = 4000
+CAUTION_BYTES = 3200
 LINE_CHARACTERS = 600
 
 Sections = list[tuple[str, list[str]]]
@@ -63,6 +66,7 @@ def _definition(brief: Json) -> list[str]:
     lines = [
         f"Route: {brief['nextAction']} {brief['nextTaskId'] or ''}".rstrip() + f" (mode {brief['routing']['modes'][0]})"
     ]
+    lines += _fit([("Weigh first", brief.get("taskCautions", []))], CAUTION_BYTES)
     lines += [f"Warning: {warning}" for warning in brief["warnings"]]
     if brief["scope"] is None:
         lines.append("There is no scope yet. `kyro plan --example` shows what a plan holds.")
@@ -73,16 +77,25 @@ def _definition(brief: Json) -> list[str]:
         lines.append(f"Scope {brief['scope']} ({brief['status']}): {shorten(brief['objective'], LINE_CHARACTERS)}")
     if brief["taskId"]:
         delegation = "on" if brief["delegationEnabled"] else "off"
-        facts = f"{brief['taskStanding']}, {brief['taskRisk']} risk, delegation {delegation}"
+        facts = (
+            f"{brief['taskStanding']}, {kind_and_risk(brief['taskKind'], brief['taskRisk'])}, delegation {delegation}"
+        )
         lines += [f"Task {brief['taskId']}: {brief['taskTitle']} ({facts})", brief["taskDescription"]]
         lines += [f"Context: {brief['taskContext']}"] if brief["taskContext"] else []
         lines += [f"Files: {', '.join(brief['taskFiles'])}"] if brief["taskFiles"] else []
         lines += section("Criteria", numbered(brief["taskAcceptanceCriteria"]))
-        if not brief["taskProof"]:
-            lines += section("Checks that Kyro will run", brief["taskChecks"]) or [
-                "No checks: this can only be claimed."
-            ]
+        if not brief["taskGrade"]:
+            lines += _checks_to_come(brief)
     return [line for line in lines if line] + principle_lines(brief)
+
+
+def _checks_to_come(brief: Json) -> list[str]:
+    if not brief["taskChecks"]:
+        return ["No checks: this can only be claimed."]
+    lines = section("Checks that Kyro will run", brief["taskChecks"])
+    if brief["taskKind"] in MUST_BE_PROVEN:
+        lines.append("Write the failing test first: Kyro also runs the checks without your change, and one must fail.")
+    return lines
 
 
 def principle_lines(brief: Json) -> list[str]:
@@ -117,12 +130,31 @@ def _evidence_sections(brief: Json) -> Sections:
     deleted = {path for path, content in evidence.get("fingerprint", {}).items() if content is None}
     since = f" (since {quote(brief['startCommit'][:12])})" if brief["startCommit"] else ""
     return [
-        (f"Evidence ({brief['taskProof'] or 'blocked'}, by {shorten(evidence['by'], 60)})", lines),
+        (f"Evidence ({brief['taskGrade'] or 'blocked'}, by {shorten(evidence['by'], 60)})", lines),
+        *(_test_sections(brief, evidence) if brief["taskGrade"] else []),
         (
             f"Changed files{since}",
             [f"{path} (deleted)" if path in deleted else path for path in evidence["files_changed"]],
         ),
         ("Look into", brief["evidenceGaps"] + evidence.get("gateWarnings", [])),
+    ]
+
+
+def _test_sections(brief: Json, evidence: Json) -> Sections:
+    tests = evidence.get("failedBefore", [])
+    total = counted(evidence.get("failedBeforeCount", len(tests)), "test")
+    ties = [
+        f"{row['criterion']}. {row['test']} ({'fails' if row['failedBefore'] else 'not seen to fail'} without the change)"
+        for row in evidence.get("proves", [])
+    ]
+    untied = (
+        [f"No test is tied to: {listing(map(str, numbers), 50)}"] if (numbers := brief["criteriaWithoutTest"]) else []
+    )
+    return [
+        (f"Read against the criteria ({total} failed without the change)", tests),
+        ("Why it is not proven", [evidence["why"]] if evidence.get("why") else []),
+        ("Criteria and their tests", ties + untied),
+        ("It needs a review because", evidence.get("reviewBecause", [])),
     ]
 
 

@@ -1,12 +1,15 @@
 """A comparison of two revisions, for a terminal or a pull request comment. What needs a second look comes first."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json
+from kyro.domain.tasks import GRADES
 from kyro.domain.text import capped, comparable, counted, shorten
 from kyro.views import markdown
+from kyro.views.grades import grade_counts, grounds
 
 # GitHub refuses a comment of more than 65,536 characters. The rest is for headings, and for whoever posts it.
 COMMENT_BYTES = 56_000
@@ -47,6 +50,11 @@ def _task(row: Json, pen: Pen) -> str:
     return f"{_where(row, pen)}, {pen.text(row['id'])}: {pen.text(row['title'])}"
 
 
+def _cautions(row: Json, pen: Pen) -> Lines:
+    yield f"{_task(row, pen)} ({pen.text(row['standing'].replace('_', ' '))})"
+    yield from map(pen.text, row["cautions"])
+
+
 def _history(row: Json, pen: Pen) -> Lines:
     yield f"{_where(row, pen)}: {pen.text(row['detail'])}"
 
@@ -66,7 +74,7 @@ def _change(row: Json, pen: Pen) -> Lines:
     show = pen.code if field in ("checks", "run", "paths", "files_to_touch") else pen.text
     if field in ("added", "removed") and isinstance(record := before or after, dict):
         yield subject
-        for key in ("title", "statement", "rule", "then", "run", "on", "acceptance_criteria", "checks"):
+        for key in ("title", "statement", "rule", "then", "run", "on", "kind", "acceptance_criteria", "checks"):
             if value := record.get(key):
                 show = pen.code if key in ("run", "checks") else pen.text
                 yield from (f"{key}: {show(item)}" for item in _items(value))
@@ -102,7 +110,8 @@ def _sprint(row: Json, pen: Pen) -> Lines:
 
 
 def _finished(row: Json, pen: Pen) -> Lines:
-    yield f"{_task(row, pen)} ({row['proof']})"
+    yield f"{_task(row, pen)} ({row['grade']})"
+    yield from grounds(row, pen.code, pen.text)
     reviewer = row["reviewedBy"]
     review = "passed on its checks, with no reviewer" if reviewer is None else f"reviewed by {pen.text(reviewer)}"
     alone = " (a self-review)" if reviewer and comparable(reviewer) == comparable(row["by"]) else ""
@@ -115,8 +124,9 @@ def _finished(row: Json, pen: Pen) -> Lines:
 
 
 def _moved(row: Json, pen: Pen) -> Lines:
-    proof = f", {row['proof']}" if row["proof"] else ""
-    yield f"{_task(row, pen)} ({pen.text(row['standing'].replace('_', ' '))}{proof})"
+    grade = f", {row['grade']}" if row["grade"] else ""
+    yield f"{_task(row, pen)} ({pen.text(row['standing'].replace('_', ' '))}{grade})"
+    yield from grounds(row, pen.code, pen.text)
     if disposition := row["disposition"]:
         yield f"by {pen.text(disposition.get('by', 'someone'))}: {pen.text(disposition.get('reason', ''))}"
         if target := disposition.get("target"):
@@ -137,6 +147,7 @@ def _record(row: Json, pen: Pen) -> Lines:
 
 
 SECTIONS: dict[str, tuple[str, Callable[[Any, Pen], Lines]]] = {
+    "cautions": ("Weigh first", _cautions),
     "history": ("Closed history edited or damaged", _history),
     "unreviewedFiles": ("Changed files that no review covers", _file),
     "voided": ("Passes voided", _voided),
@@ -156,8 +167,9 @@ def _title(data: Json) -> str:
 
 
 def _opening(data: Json, pen: Pen) -> list[str]:
-    proven, total = sum(row["proof"] == "proven" for row in data["finished"]), len(data["finished"])
-    summary = f"{counted(total, 'task')} finished" + (f": {proven} proven, {total - proven} claimed." if total else ".")
+    found = Counter(row["grade"] for row in data["finished"])
+    total, counts = found.total(), grade_counts({name: found[name] for name in reversed(GRADES)})
+    summary = f"{counted(total, 'task')} finished" + (f": {counts}." if total else ".")
     warnings = [f"Warning: {pen.text(warning)}" for warning in data["warnings"]]
     return [summary if any(data[key] for key in SECTIONS) else "Nothing to report.", *warnings]
 

@@ -1,7 +1,8 @@
 """The auditor's dossier."""
 
 from kyro.domain.model import Json
-from kyro.domain.text import listing, numbered
+from kyro.domain.text import listing, numbered, shorten
+from kyro.views.grades import grounds
 from kyro.views.records import debt_line, evolution_line, scenario_line, section
 
 
@@ -13,8 +14,10 @@ def dossier(data: Json) -> str:
     audits = [
         f"{qa['verdict']} by {qa['by']}: {listing(f['detail'] for f in qa['findings'])}" for qa in sprint.get("qa", [])
     ]
+    cautions = [f"{task['id']}: {shorten(line, 2000)}" for task in data["tasks"] for line in task["cautions"]]
     lines = [
         f"QA dossier: {data['scope']}, {'closed ' if data['closed'] else ''}sprint {sprint['n']}: {sprint['title']}",
+        *section("Weigh first", cautions),
         f"Objective: {sprint['objective']}",
         *([f"Changes: git diff {start[:12]}, and the new files in git status"] if start else []),
         *section("Definition of done", sprint["definitionOfDone"]),
@@ -22,7 +25,7 @@ def dossier(data: Json) -> str:
         *section("Requirements", [f"{r['id']} {r['statement']}" for r in data["requirements"]]),
         *section("Scenarios", list(map(scenario_line, scenarios))),
         *section("Tasks", [line for task in data["tasks"] for line in _task(task)]),
-        *(section("Proofs, run again", [line for run in data["runs"] for line in _run(run)]) or ["No check ran."]),
+        *(section("Checks, run again", [line for run in data["runs"] for line in _run(run)]) or ["No check ran."]),
         *section("Changed, and covered by no review", data["unreviewedFiles"]),
         *section("Changes to the plan", list(map(evolution_line, data["specEvolution"]))),
         *section("Kyro's findings", [f"{finding['severity']} {finding['detail']}" for finding in data["findings"]]),
@@ -37,14 +40,16 @@ def dossier(data: Json) -> str:
 def _task(task: Json) -> list[str]:
     evidence, verdict = task["evidence"], task["verdict"]
     facts = [
+        task.get("kind"),
         task["standing"],
-        task["proof"],
+        task["grade"],
         evidence and f"made by {evidence['by']}",
         verdict and f"judged by {verdict['by']}",
     ]
     details = numbered(task["acceptance_criteria"])
     if evidence:
         details += [f"evidence: {evidence['summary']}", f"files: {listing(evidence['files_changed'], 30)}"]
+        details += grounds(task)
     if verdict:
         details += [
             f"waived: {waiver['criterion']} ({waiver['reason']})" for waiver in verdict.get("waived_criteria", [])

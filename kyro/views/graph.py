@@ -43,7 +43,7 @@ def _heading(data: Json) -> str:
 
 
 def _line(node: Json) -> str:
-    state = ", ".join(filter(None, (node["standing"], node["proof"])))
+    state = ", ".join(filter(None, (node["standing"], node["grade"])))
     return f"{node['id']} ({state}) {shorten(node['title'], 80)}"
 
 

@@ -26,7 +26,7 @@ def proposals(data: Json) -> list[tuple[str, list[str]]]:
     """Headings and their lines."""
     return [
         (
-            "Proven, and ready for `kyro learn promote ID`",
+            "Confirmed, and ready for `kyro learn promote ID`",
             [f"{learning['id']} {learning['text']}" for learning in data.get("readyLearnings", [])],
         ),
         (

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from kyro.domain.errors import invalid
-from kyro.domain.links.chain import grouped
+from kyro.domain.links.chain import grouped, shown_status
 from kyro.domain.model import Json
 from kyro.domain.text import capped, counted, listing, shorten
 from kyro.views import markdown, records
+from kyro.views.grades import grounds
 from kyro.views.mermaid import Flowchart
 
 RESULTS = {"files": "files", "plannedFiles": "planned", "testFiles": "tests", "checks": "checks passed"}
@@ -63,14 +64,18 @@ def _why_notes(data: Json) -> list[str]:
     return [f"The name also fits: {listing(others)}"] if others else []
 
 
+def requirement_counts(matrix: Json) -> dict[str, int]:
+    return {**matrix["grades"], **{status: matrix["summary"][status] for status in ("open", "uncovered")}}
+
+
 def _summary(matrix: Json) -> str:
-    counts = [f"{count} {status}" for status, count in matrix["summary"].items() if count]
+    counts = [f"{count} {status}" for status, count in requirement_counts(matrix).items() if count]
     return f"{matrix['scope']}: " + ", ".join([counted(len(matrix["requirements"]), "requirement"), *counts])
 
 
 def _state(record: Json) -> str:
     return str(
-        record.get("standing", record["status"]) if record["status"] in ("open", "dropped") else record["status"]
+        record.get("standing", record["status"]) if record["status"] in ("open", "dropped") else shown_status(record)
     )
 
 
@@ -100,7 +105,12 @@ def _outline(chain: Json) -> Iterator[str]:
 def _task_lines(task: Json, stories: dict[str, str]) -> list[str]:
     facts = {"story": stories.get(task["story"]), "source": task["sourceId"]}
     facts |= {name: listing(task[link]) for link, name in {"decisions": "decisions", **RESULTS}.items() if task[link]}
-    return [_line(task), *(f"  {name}: {fact}" for name, fact in facts.items() if fact)]
+    details = _findings(task) + [f"{name}: {fact}" for name, fact in facts.items() if fact]
+    return [_line(task), *(f"  {line}" for line in details)]
+
+
+def _findings(task: Json) -> list[str]:
+    return [shorten(line, 600) for line in task["cautions"] + grounds(task)]
 
 
 def _table(heading: str, columns: tuple[str, ...], rows: list[list[str]]) -> list[str]:
@@ -117,13 +127,14 @@ def _tables(chain: Json) -> list[str]:
             ", ".join(task["decisions"]),
             ", ".join(task["files"] + [f"{path} (planned)" for path in task["plannedFiles"]]),
             ", ".join(task["testFiles"] + task["checks"]),
+            "; ".join(_findings(task)),
         ]
         for task in chain["tasks"]
     ]
     decisions = [[_line(entry), entry["rationale"], ", ".join(entry["tasks"])] for entry in chain["decisions"]]
     return [
         *_table("Requirements", ("Requirement", "Scenario", "Tasks"), list(_requirement_rows(chain))),
-        *_table("Tasks", ("Task", "Story", "Scenarios", "Decisions", "Files", "Tests"), tasks),
+        *_table("Tasks", ("Task", "Story", "Scenarios", "Decisions", "Files", "Tests", "Result"), tasks),
         *_table("Decisions", ("Decision", "Why", "Tasks"), decisions),
         *_table("Gaps", ("Gap", "Remedy"), [[gap["detail"], gap["remedy"] or ""] for gap in chain["gaps"]]),
     ]

@@ -2,11 +2,13 @@
 
 from kyro.domain import debt, tasks
 from kyro.domain.closing import Retro
+from kyro.domain.grades import cautions
 from kyro.domain.model import Json, State
 from kyro.domain.seals import has_current_qa
 from kyro.domain.text import counted
 from kyro.views.cost import cost_line
 from kyro.views.gates import measured
+from kyro.views.grades import grade_counts
 from kyro.views.records import evolution_line
 from kyro.views.templating import render
 
@@ -17,7 +19,7 @@ def narrative(state: State, retro: Retro, today: str, facts: Json, spent: Json) 
     if sprint["emergentTasks"]:
         groups.append(("Found along the way", "", sprint["emergentTasks"]))
     everything = tasks.all_tasks(state)
-    passed = list(filter(tasks.has_passed, everything))
+    summary = tasks.task_summary(everything)
     last_close = state["ledger"][-1]["closedAt"] if state["ledger"] else ""
     return render(
         "narrative.md.j2",
@@ -30,10 +32,11 @@ def narrative(state: State, retro: Retro, today: str, facts: Json, spent: Json) 
         cost_line=cost_line,
         groups=groups,
         total=counted(len(everything), "task"),
-        passed=len(passed),
-        proven=sum(tasks.proof(task) == "proven" for task in passed),
+        passed=summary["verified"],
+        grades=grade_counts(summary["grades"]),
+        cautions=[(task["id"], line) for task in everything for line in cautions(tasks.graded_evidence(task))],
         standing=tasks.standing,
-        proof=tasks.proof,
+        grade_and_grounds=tasks.grade_and_grounds,
         verdicts=tasks.verdicts,
         measured=measured,
         has_current_qa=has_current_qa,

@@ -36,9 +36,13 @@ def evolution_line(entry: Json) -> str:
     return f"{entry['at'][:10]} {entry['by']}: {entry['reason']} ({'; '.join([listing(entry['changed']), *losses])})"
 
 
+def kind_and_risk(kind: str | None, risk: str) -> str:
+    return f"{kind}, {risk} risk" if kind else f"{risk} risk"
+
+
 def progress(summary: Json) -> str:
     parts = [f"{summary['verified']} of {summary['total']} passed"]
-    counts = {key: summary[key] for key in ("proven", "claimed", "blocked", "disposed")}
+    counts = summary["grades"] | {key: summary[key] for key in ("blocked", "disposed")}
     counts["in review"] = summary["done"] - summary["verified"]
     return ", ".join(parts + [f"{count} {name}" for name, count in counts.items() if count])
 

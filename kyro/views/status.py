@@ -55,7 +55,7 @@ def _full(data: Json) -> list[str]:
     phases: dict[str, list[str]] = {}
     for task in data["tasks"]:
         heading = "Emergent" if task["phaseId"] == "emergent" else f"{task['phaseId']} {task['phaseTitle']}"
-        line = f"{task['id']:{width}}  {task['standing']:11} {task['proof'] or '':7}  {shorten(task['title'], 120)}"
+        line = f"{task['id']:{width}}  {task['standing']:11} {task['grade'] or '':7}  {shorten(task['title'], 120)}"
         phases.setdefault(heading, []).append(line)
     outcomes = {entry["n"]: f"{entry['outcome']} {entry['closedAt'][:10]}" for entry in data["ledger"]}
     roadmap = [f"{s['n']}. {s['title']} ({outcomes.get(s['n'], s['state'])})" for s in data["roadmap"]]

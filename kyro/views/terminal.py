@@ -11,6 +11,7 @@ STYLES = {
     r"(?m)^\S[^\n]*:$|^Sprint \d+:.*|^Next:": "bold",
     r"(?m)^  kyro .*": "cyan",
     r"\b(passed|proven|completed|shipped)\b|━+|(?<= )#{2,}": "green",
+    r"\bchecked\b": "cyan",
     r"\b(claimed|in_review|in review|in_progress|partial)\b": "yellow",
     r"\b(blocked|damaged|critical)\b": "red",
     r"─+": "dim",

@@ -10,13 +10,14 @@ from kyro.catalogue.command import Command
 from kyro.domain import cost
 from kyro.domain.errors import KyroError
 from kyro.domain.events import event_tasks, sprint_key
-from kyro.domain.links.chain import grouped
+from kyro.domain.links.chain import grouped, shown_status
 from kyro.domain.model import Json
 from kyro.domain.text import comparable
 from kyro.store.workspace import Workspace
 from kyro.verbs import board
 from kyro.verbs.session import Answer
 from kyro.views.cost import cost_line
+from kyro.views.links import requirement_counts
 from kyro.web import drawing
 
 MOST_EVENTS = 300
@@ -112,7 +113,9 @@ def decisions(reader: Reader, item: str) -> Json:
 def matrix(reader: Reader, item: str) -> Json:
     data = reader.ask("analyze", matrix=True)
     scenarios = {scenario["id"]: scenario for scenario in data["matrix"]["scenarios"]}
-    return data | {"scenarios": scenarios, "tasks": {task["key"]: task for task in data["matrix"]["tasks"]}}
+    tasks = {task["key"]: task for task in data["matrix"]["tasks"]}
+    counts = requirement_counts(data["matrix"])
+    return data | {"scenarios": scenarios, "tasks": tasks, "counts": counts, "shown_status": shown_status}
 
 
 def closed(reader: Reader, item: str) -> Json:

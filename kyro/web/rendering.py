@@ -16,6 +16,7 @@ from kyro.domain.text import counted, listing, shorten
 from kyro.store.workspace import Workspace
 from kyro.verbs.board import require_self_contained
 from kyro.verbs.session import default_scope, now
+from kyro.views.grades import failed_before, grade_counts
 from kyro.views.printable import printable
 from kyro.web import pages
 from kyro.web.pages import MENU, VIEWS, Place, Reader, View
@@ -93,7 +94,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(link=_link, key=sprint_key, counted=counted, menu=MENU, views=VIEWS)
-    environment.filters.update(shorten=shorten, listing=listing)
+    environment.filters.update(shorten=shorten, listing=listing, grade_counts=grade_counts, failed_before=failed_before)
     return environment
 
 

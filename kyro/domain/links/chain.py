@@ -7,8 +7,18 @@ from typing import NamedTuple, TypedDict
 from kyro.domain.decision_log import logged_decisions
 from kyro.domain.events import sprint_key
 from kyro.domain.file_kinds import is_test_file
+from kyro.domain.grades import cautions
 from kyro.domain.model import Adr, Json, Phase, Sprint, State, Task
-from kyro.domain.tasks import has_passed, is_disposed, proof, sprint_tasks, standing
+from kyro.domain.tasks import (
+    GRADES,
+    grade_and_grounds,
+    graded_evidence,
+    has_passed,
+    is_disposed,
+    proof,
+    sprint_tasks,
+    standing,
+)
 from kyro.domain.text import unique
 
 
@@ -41,7 +51,7 @@ def build(state: State, eras: list[Era]) -> Chain:
             "id": scenario["id"],
             "title": f"Given {scenario['given']}, when {scenario['when']}, then {scenario['then']}",
             "requirement": scenario["requirement"],
-            "status": _overall([task["status"] for task in delivering[scenario["id"]] if task["status"] != "dropped"]),
+            **_overall([task for task in delivering[scenario["id"]] if task["status"] != "dropped"]),
             "tasks": [task["key"] for task in delivering[scenario["id"]]],
         }
         for scenario in state["spec"]["scenarios"]
@@ -51,7 +61,7 @@ def build(state: State, eras: list[Era]) -> Chain:
         {
             "id": requirement["id"],
             "title": requirement["statement"],
-            "status": _overall([scenario["status"] for scenario in illustrating[requirement["id"]]]),
+            **_overall(illustrating[requirement["id"]]),
             "scenarios": [scenario["id"] for scenario in illustrating[requirement["id"]]],
         }
         for requirement in state["spec"]["requirements"]
@@ -102,6 +112,8 @@ def _task(task: Task, phase: Phase | None, sprint: int) -> Json:
         "sourceId": None if source_id is None else str(source_id),
         "status": _status(task),
         "standing": standing(task),
+        **grade_and_grounds(task),
+        "cautions": cautions(graded_evidence(task)),
         "story": sprint_key(phase["id"], sprint) if phase else None,
         "scenarios": unique(task["scenario_refs"]),
         "files": [path for path in changed if not is_test_file(path)],
@@ -117,14 +129,20 @@ def _status(task: Task) -> str:
     return (proof(task) or "claimed") if has_passed(task) else "open"
 
 
-def _overall(statuses: list[str]) -> str:
-    """A whole is only as far along as its weakest part."""
-    found = set(statuses)
+def _overall(parts: list[Json]) -> Json:
+    """A whole is only as far along, and as strong, as its weakest part."""
+    found = {part["status"] for part in parts}
     if found <= {"uncovered"}:
-        return "uncovered"
+        return {"status": "uncovered", "grade": None}
     if found & {"open", "uncovered"}:
-        return "open"
-    return "claimed" if "claimed" in found else "proven"
+        return {"status": "open", "grade": None}
+    weakest = min(map(shown_status, parts), key=GRADES.index)
+    return {"status": "claimed" if "claimed" in found else "proven", "grade": weakest}
+
+
+def shown_status(record: Json) -> str:
+    """For people. The status `proven` tells programs only that a check ran, so the grade takes its place."""
+    return str(record["grade"] if record["status"] == "proven" else record["status"])
 
 
 def _decisions(state: State, eras: list[Era]) -> Iterator[Json]:
