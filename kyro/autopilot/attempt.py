@@ -3,19 +3,22 @@
 import re
 
 from kyro.autopilot import benches, briefs, commits, parking, worktrees
+from kyro.autopilot.accounts import ADVICE, OPTIONAL_KEYS, TOO_LOW, Account
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
 from kyro.autopilot.workers import Step, WorkerFailed, ask
 from kyro.domain import rounds, work
 from kyro.domain.errors import KyroError
-from kyro.domain.model import Evidence, Json
+from kyro.domain.grades import below_minimum
+from kyro.domain.model import Evidence, Json, Task
 from kyro.domain.ownership import stale_files
 from kyro.domain.rounds import Kind, Round, Story
-from kyro.domain.tasks import awaits_review, find_task, has_passed
+from kyro.domain.tasks import awaits_review, find_task, grade, has_passed
 from kyro.domain.text import listing, unique
 from kyro.proof import checkout
 from kyro.proof.changes import SprintFiles, evidence_files
 from kyro.proof.fingerprint import fingerprint
+from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.verbs.brief import build_brief
 from kyro.verbs.evidence import record_evidence
@@ -23,8 +26,6 @@ from kyro.verbs.review import review
 from kyro.verbs.session import Answer
 from kyro.views.brief import task_text
 
-THE_IMPLEMENTERS_TO_MEND = ("CHECK_FAILED", "SECRET_FOUND", "EVIDENCE_STALE")
-REWRITTEN = "\nLeave your work as the checks left it, and delete whatever is only their output."
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7}) "
 
 
@@ -44,20 +45,20 @@ class Attempt:
         self.task_id = bench.task_id
         self.conflicted = conflicted
         # The implementer's word on work that has not been faulted. While it stands, no implementer is started.
-        self.summary: str | None = None
+        self.account: Account | None = None
         self._diff: str | None = None
 
     def run(self) -> None:
         """Returns once the task has passed and is committed."""
         try:
-            summary = self.summary = self.summary or self._implement()
+            account = self.account = self.account or self._implement()
             if self.bench.top:
-                self._integrate(summary)
+                self._integrate(account)
             else:
-                self._settle(self.bench, summary, None)
+                self._settle(self.bench, account, None)
         except Failed as failed:
             if failed.round["kind"] != "checker":
-                self.summary = None
+                self.account = None
             raise
 
     def ask_for_a_ruling(self) -> Json:
@@ -68,12 +69,12 @@ class Attempt:
         parts = {"Your step": question, **self._situation(None), "The change": self._shown_diff(self.bench)}
         return ask(self.pilot, Step("architect", "worker-ruling", parts, self.bench.root, self.sprint, self.task_id))
 
-    def _implement(self) -> str:
+    def _implement(self) -> Account:
         pilot, bench = self.pilot, self.bench
         if bench.top:
             self.conflicted += worktrees.catch_up(pilot, bench)
         copies = worktrees.copy_state(pilot, bench) if bench.top else {}
-        parts = self._situation(None)
+        parts = self._situation(None) | {"What your answer may add": OPTIONAL_KEYS}
         if unsettled := self._unsettled():
             parts["Conflicts"] = f"Other work was committed meanwhile. Settle the conflict markers in: {unsettled}"
         try:
@@ -89,18 +90,18 @@ class Attempt:
             raise Failed("conflict", f"conflict markers remain in {unsettled}", self._diff)
         if rejection := rounds.already_rejected(self.story, self._diff):
             raise Failed("review", rejection["failure"], self._diff)
-        return str(answer["summary"])
+        return Account.of_answer(answer)
 
     def _unsettled(self) -> str | None:
         root = self.bench.root
         marked = [path for path in self.conflicted if re.search(CONFLICT_MARKER, read_if_any(root / path) or b"")]
         return listing(unique(marked), 50) if marked else None
 
-    def _integrate(self, summary: str) -> None:
+    def _integrate(self, account: Account) -> None:
         """The slow steps happen in the worktree, beside other tasks'. Then its work has the main tree to itself."""
         pilot, bench = self.pilot, self.bench
         worktrees.copy_state(pilot, bench)
-        rehearsal = self._prove(bench, summary).data
+        rehearsal = self._prove(bench, account).data
         opinion = None if rehearsal["verdict"] else self._check(bench, rehearsal["evidence"])
         done, main = benches.work_on(pilot, bench), bench._replace(root=pilot.root, top=None)
         with pilot.main_tree, parking.occupied(pilot, main):
@@ -109,23 +110,48 @@ class Attempt:
                     raise Failed("conflict", f"it conflicts with work committed meanwhile, in {listing(conflicted)}")
                 # A merge that was clean may still give files that the checker never saw.
                 is_as_seen = fingerprint(main.root, done.files) == fingerprint(bench.root, done.files)
-                self._settle(main, summary, opinion if is_as_seen else None)
+                self._settle(main, account, opinion if is_as_seen else None)
             finally:
                 if not has_passed(pilot.task(self.task_id)):
                     checkout.restore(main.root, done.files)
 
-    def _settle(self, main: Bench, summary: str, opinion: Json | None) -> None:
+    def _settle(self, main: Bench, account: Account, opinion: Json | None) -> None:
         pilot = self.pilot
         task = pilot.task(self.task_id)
-        is_proved = awaits_review(task) and task["evidence"] and not self.bench.top
-        if not is_proved or stale_files(task, evidence_files(pilot.workspace, [task])):
-            pilot.noted(self._prove(main, summary), self.task_id)
+        is_recorded = awaits_review(task) and task["evidence"] and not self.bench.top
+        if not is_recorded or self._too_low(task) or stale_files(task, evidence_files(pilot.workspace, [task])):
+            pilot.noted(self._prove(main, account), self.task_id)
         if not has_passed(pilot.task(self.task_id)):
             self._record_verdict(opinion or self._check(main, None))
         commits.commit_task(pilot, main, pilot.task(self.task_id))
 
-    def _prove(self, bench: Bench, summary: str) -> Answer:
+    def _prove(self, bench: Bench, account: Account) -> Answer:
         """Outside the main tree, this is a dry run."""
+        try:
+            answer = self._record_evidence(bench, account)
+        except KyroError as error:
+            if error.code == "INVALID_INPUT" and account.proves:
+                # They only guide the checker, and a worker with no shell has to guess at a test's name.
+                self.pilot.warn(f"the tests that {self.task_id} tied to its criteria are left out: {error.message}")
+                return self._prove(bench, account._replace(proves=()))
+            if error.code not in ADVICE:
+                raise
+            raise self._refused(error, ADVICE[error.code], account) from None
+        task = find_task(self.pilot.state(), self.task_id)
+        work.record(task, answer.data["evidence"], "done")
+        if too_low := self._too_low(task):
+            raise self._refused(too_low, TOO_LOW[str(grade(task))], account)
+        return answer
+
+    def _too_low(self, task: Task) -> KyroError | None:
+        return below_minimum(task, load_policy(self.pilot.workspace))
+
+    def _refused(self, error: KyroError, advice: str, account: Account) -> Failed:
+        """The same files with a new reason are a new try, and not the same diff again."""
+        tried = self._diff and " ".join([self._diff, *account.reasons_given])
+        return Failed("check", f"{error.message}\n{advice}".rstrip(), tried)
+
+    def _record_evidence(self, bench: Bench, account: Account) -> Answer:
         pilot, root = self.pilot, bench.root
         pilot.require_not_interrupted()
         # Named, so that the evidence covers what will be committed. `--file` would read a backslash as a separator.
@@ -136,14 +162,8 @@ class Attempt:
             dry_run=root != pilot.root,
             show=lambda line: pilot.say(f"{self.task_id}: {line}"),
         )
-        try:
-            with pilot.running_checks(root):
-                return record_evidence(session, self.task_id, summary, files=files)
-        except KyroError as error:
-            if error.code not in THE_IMPLEMENTERS_TO_MEND:
-                raise
-            advice = REWRITTEN if error.code == "EVIDENCE_STALE" else ""
-            raise Failed("check", error.message + advice, self._diff) from None
+        with pilot.running_checks(root):
+            return record_evidence(session, self.task_id, files=files, **account._asdict())
 
     def _check(self, bench: Bench, unrecorded: Evidence | None) -> Json:
         task = self.pilot.task(self.task_id)

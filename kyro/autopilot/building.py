@@ -3,16 +3,19 @@
 from contextlib import nullcontext, suppress
 
 from kyro.autopilot import benches, parking, worktrees
+from kyro.autopilot.accounts import Account
 from kyro.autopilot.attempt import Attempt, Failed, GaveUp
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
 from kyro.autopilot.workers import WorkerFailed
 from kyro.domain import rounds
 from kyro.domain.errors import KyroError
+from kyro.domain.grades import below_minimum
 from kyro.domain.model import Task
 from kyro.domain.rounds import Story
 from kyro.domain.tasks import awaits_review, needs_a_person
 from kyro.domain.text import shorten
+from kyro.store.load import load_policy
 from kyro.verbs import decision_log
 from kyro.verbs.evidence import record_evidence
 from kyro.verbs.tasks import start
@@ -27,8 +30,9 @@ def build(pilot: Pilot, sprint: int, task: Task, *, apart: bool) -> None:
             start(pilot.acting("start", "implementer"), task["id"])
         story = pilot.journal.stories.setdefault(bench.name, {"rounds": []})
         attempt = Attempt(pilot, bench, sprint, story, parking.resume(pilot, bench))
-        if awaits_review(task) and task["evidence"] and not attempt.conflicted:
-            attempt.summary = task["evidence"]["summary"]
+        is_reviewable = awaits_review(task) and not below_minimum(task, load_policy(pilot.workspace))
+        if is_reviewable and task["evidence"] and not attempt.conflicted:
+            attempt.account = Account.of_evidence(task["evidence"])
         if why := _try(pilot, attempt, story):
             _escalate(pilot, bench, why, story)
 

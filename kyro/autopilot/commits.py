@@ -7,7 +7,7 @@ from kyro.autopilot.parking import forget
 from kyro.autopilot.pilot import Pilot
 from kyro.domain.model import Task
 from kyro.domain.places import STATE_FOLDER
-from kyro.domain.tasks import proof
+from kyro.domain.tasks import grade, proof
 from kyro.domain.text import shorten
 from kyro.proof import checkout, git, snapshot
 
@@ -22,8 +22,9 @@ def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
 
 def commit_task(pilot: Pilot, bench: Bench, task: Task) -> None:
     commit = commit_with_state(pilot, files_of(pilot, bench), _commit_message(bench.name, task))
-    pilot.passed.append({"taskId": task["id"], "title": task["title"], "proof": proof(task), "commit": commit})
-    pilot.say(f"{task['id']}: passed ({proof(task)}), committed as {commit[:12]}")
+    result = {"proof": proof(task), "grade": grade(task), "commit": commit}
+    pilot.passed.append({"taskId": task["id"], "title": task["title"], **result})
+    pilot.say(f"{task['id']}: passed ({grade(task)}), committed as {commit[:12]}")
     forget(pilot, bench)
 
 
@@ -35,5 +36,10 @@ def _commit_message(name: str, task: Task) -> str:
     evidence, verdict = task["evidence"], task["verdict"]
     why = task["description"] or f"So that: {' '.join(task['acceptance_criteria'])}"
     paragraphs = [textwrap.fill(shorten(text, 2000), 72) for text in (why, evidence["summary"] if evidence else "")]
-    trailers = [f"Kyro-Task: {name}", f"Kyro-Proof: {proof(task)}", f"Kyro-Checker: {verdict and verdict['by']}"]
+    trailers = [
+        f"Kyro-Task: {name}",
+        f"Kyro-Proof: {proof(task)}",
+        f"Kyro-Grade: {grade(task)}",
+        f"Kyro-Checker: {verdict and verdict['by']}",
+    ]
     return "\n\n".join([f"{shorten(task['title'], 64)} ({task['id']})", *paragraphs, "\n".join(trailers)])

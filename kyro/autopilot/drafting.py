@@ -8,8 +8,10 @@ from kyro.autopilot.pilot import Pilot
 from kyro.autopilot.workers import Step, ask
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, refuse_problems
+from kyro.domain.grades import KINDS
 from kyro.domain.model import Json
 from kyro.domain.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
+from kyro.domain.text import listing
 from kyro.importers.document import read_document
 from kyro.importers.files import read_text
 from kyro.store import custody, jsonfile, schemas
@@ -29,7 +31,9 @@ PLAN = (
     "Plan the next sprint. Order the phases: setup, foundation, stories by priority, polish; leave out empty ones. "
     "Each task is one reviewable change that a fresh agent can make from its own text. Give it files_to_touch, and "
     "checks: shell commands, run from the project's root, that fail until it is done. Tests belong to the task that "
-    "they prove. risk is low only when the checks say everything, since such a task gets no review."
+    "they test. Give every task a kind: feature or fix when behaviour changes, which needs a test that fails without "
+    "the change; else refactor, tests, docs or chore. risk is low only when the checks say everything, since such a "
+    "task gets no review."
 )
 DECIDE = (
     "Give the decisions in this plan that are costly to undo, and one for each high-risk task. None is a valid answer."
@@ -110,8 +114,14 @@ def _ask_for_plan(pilot: Pilot, role: str, parts: dict[str, str], keys: tuple[st
             return [error.message]
         return []
 
+    def omissions(answer: Json) -> list[str]:
+        tasks = (task for phase in own_part(answer).get("phases", []) for task in phase["tasks"])
+        lacking = [task["title"] for task in tasks if not task.get("kind")]
+        return [f"these tasks have no kind, which is one of {listing(KINDS)}: {listing(lacking)}"] if lacking else []
+
     example = own_part(schemas.schema("plan")["examples"][0])
-    return own_part(ask(pilot, Step(role, "plan", parts, pilot.root, sprint, problems=problems, example=example)))
+    step = Step(role, "plan", parts, pilot.root, sprint, problems=problems, example=example, omissions=omissions)
+    return own_part(ask(pilot, step))
 
 
 def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:

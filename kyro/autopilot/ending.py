@@ -5,9 +5,10 @@ from kyro.autopilot.approvals import require_approval
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.autopilot.workers import Step, ask
 from kyro.domain import rounds
+from kyro.domain.grades import cautions
 from kyro.domain.model import State
-from kyro.domain.tasks import active_sprint, all_tasks, has_passed, proof
-from kyro.domain.text import counted, listing
+from kyro.domain.tasks import active_sprint, all_tasks, grade, has_passed
+from kyro.domain.text import counted, listing, shorten
 from kyro.proof.changes import SprintFiles
 from kyro.store.load import load_policy, load_state
 from kyro.verbs.close import close_sprint
@@ -42,7 +43,8 @@ def audit(pilot: Pilot, state: State) -> None:
 def close(pilot: Pilot, state: State) -> None:
     sprint = active_sprint(state)
     delivered = list(filter(has_passed, all_tasks(state)))
-    details = "\n".join(f"{task['id']} {task['title']} ({proof(task)})" for task in delivered)
+    lines = [f"{task['id']}: {shorten(line, 600)}" for task in delivered for line in cautions(task["evidence"])]
+    details = "\n".join(lines + [f"{task['id']} {task['title']} ({grade(task)})" for task in delivered])
     audit_first = "" if sprint.get("qa") else "; add --qa to audit it first"
     require_approval(pilot, "close", f"Close sprint {sprint['n']} ({sprint['slug']})?", details, audit_first)
     summary = f"Delivered {listing((task['title'] for task in delivered), 12)}."

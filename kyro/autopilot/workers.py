@@ -32,7 +32,11 @@ class WorkerFailed(Exception):
 
 
 class Step(NamedTuple):
-    """`parts` is the brief, by heading. `problems` finds what a schema cannot, in an answer that has its shape."""
+    """`parts` is the brief, by heading. `problems` finds what a schema cannot, in an answer that has its shape.
+
+    `omissions` finds what a valid answer leaves out. They are asked for once and then only warned of, since a worker
+    written for an earlier release cannot give them.
+    """
 
     role: str
     schema: str
@@ -42,13 +46,14 @@ class Step(NamedTuple):
     task_id: str | None = None
     problems: Callable[[Json], list[str]] = lambda answer: []
     example: Json | None = None
+    omissions: Callable[[Json], list[str]] = lambda answer: []
 
 
 def ask(pilot: Pilot, step: Step) -> Json:
     """The worker's answer. A malformed one gets one retry."""
     example = step.example or schemas.schema(step.schema)["examples"][0]
     parts = step.parts
-    for _ in range(2):
+    for is_last_try in (False, True):
         reply = _work(pilot, step, briefs.compose(pilot.workspace, step.role, parts, example))
         answer = last_object(reply.text)
         problems = _problems(step, answer)
@@ -56,7 +61,11 @@ def ask(pilot: Pilot, step: Step) -> Json:
             message = f"the host denied the {step.role} a permission: {shorten(listing(reply.denied), 400)}"
             raise Halt("host", message, f"allow it in the host's settings, {AGAIN}")
         if answer is not None and not problems:
-            return answer
+            problems = step.omissions(answer)
+            if is_last_try or not problems:
+                for omission in problems:
+                    pilot.warn(f"the {step.role} was asked twice, and {omission}")
+                return answer
         refused = "\n".join([*problems, "", "It was:", reply.text[-20_000:]])
         parts = step.parts | {"Your last answer was refused; any edits that you made are kept": refused}
     raise WorkerFailed(f"the {step.role} gave a malformed answer twice: {shorten('; '.join(problems), 600)}")

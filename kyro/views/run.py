@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from kyro.domain.model import Json
 from kyro.views.cost import cost_line
 from kyro.views.printable import printable
-from kyro.views.records import section
+from kyro.views.records import kind_and_risk, section
 
 
 def analysis_text(draft: Json) -> str:
@@ -28,7 +28,7 @@ def analysis_text(draft: Json) -> str:
 def plan_text(draft: Json, preview: Json, decisions: list[Json]) -> str:
     lines = [f"{draft['sprint']['title']}: {draft['sprint']['objective']}"]
     for task in preview["tasks"]:
-        lines.append(f"  {task['id']} {task['title']} ({task['risk']} risk)")
+        lines.append(f"  {task['id']} {task['title']} ({kind_and_risk(task['kind'], task['risk'])})")
         lines += [f"    will run: {command}" for command in task["checks"]]
     lines += section("Decisions", [f"{adr['title']}: {adr['decision']}" for adr in decisions])
     return "\n".join(lines + [f"warning: {warning}" for warning in preview["warnings"]])
@@ -52,7 +52,7 @@ def live_workers(started: Mapping[str, float]) -> Iterator[None]:
 
 
 def run_text(data: Json) -> str:
-    passed = [f"{t['taskId']} {t['title']} ({t['proof']}) {t['commit'][:12]}" for t in data["passed"]]
+    passed = [f"{t['taskId']} {t['title']} ({t['grade']}) {t['commit'][:12]}" for t in data["passed"]]
     lines = section("Passed", passed)
     for task in data["blocked"]:
         where = [f"Its changes are on the branch {task['branch']}."] if task["branch"] else []
