@@ -136,6 +136,14 @@ class Project:
         yield state
         self.sprint_file(scope).write_text(json.dumps(state, indent=2), encoding="utf-8")
 
+    def set_result(self, task_id, scope="shop", **found):
+        """Put an experiment's result into evidence that awaits its review."""
+        with self.editing(scope) as state:
+            evidence = find(state, task_id)["evidence"]
+            for key in ("why", "reviewBecause"):
+                evidence.pop(key, None)
+            evidence.update(found)
+
     def policy(self, **fields):
         self.write(".agents/kyro/policy.json", json.dumps({"policyVersion": 1, **fields}))
 

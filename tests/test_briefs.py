@@ -26,7 +26,7 @@ def test_each_answer_ends_with_a_short_brief_for_the_next_step(project):
         assert text in execute
     project.write("tax.py", "x")
     review = project.text("record-evidence", "T2", "--summary", "Taxed.")
-    for text in ("Evidence (proven", "`echo taxed`: exit 0", "tax.py", "kyro review T2 --verdict pass"):
+    for text in ("Evidence (checked", "`echo taxed`: exit 0", "tax.py", "kyro review T2 --verdict pass"):
         assert text in review
     assert max(len(execute), len(review)) < 2000
 

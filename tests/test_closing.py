@@ -32,7 +32,7 @@ def test_a_close_lists_what_no_review_saw_but_not_what_a_check_wrote(project):
     assert project.ok("close-sprint", "--yes")["unreviewedFiles"] == ["late.py"]
 
 
-def test_the_narrative_tells_what_was_proven_sent_back_and_learned(project):
+def test_the_narrative_tells_what_was_checked_sent_back_and_learned(project):
     project.plan(task("T1", checks=["true"]), task("T2"))
     project.write("cart.py", "x")
     project.ok("record-evidence", "T1", "--summary", "A first try.")
@@ -42,7 +42,7 @@ def test_the_narrative_tells_what_was_proven_sent_back_and_learned(project):
     project.ok("debt", "add", "--title", "No | refunds")
     data = project.ok("close-sprint", "--yes", "--learning", "Test early!")
     story = (project.root / data["narrative"]).read_text()
-    for text in ("1 proven by checks, 1 claimed", "**Proven** by `true`.", r"\<b\>", r"No \| refunds", "Test early!"):
+    for text in ("1 checked, 1 claimed", "**Checked** by `true`.", r"\<b\>", r"No \| refunds", "Test early!"):
         assert text in story
     assert "Sent back by checker in review 1" in story
     assert data["nextAction"] == "await_scope_completion"

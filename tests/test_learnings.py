@@ -80,7 +80,7 @@ def test_what_is_not_seen_fades(project, times, days, left, seen_again):
 
 
 @pytest.mark.parametrize("to", ["rule", "global"])
-def test_a_proven_learning_becomes_a_rule_and_undo_brings_it_back(project, to):
+def test_a_confirmed_learning_becomes_a_rule_and_undo_brings_it_back(project, to):
     project.plan()
     learn(project, ROUND, "--path", "billing/**", times=2)
     project.refused("CONFIRMATION_REQUIRED", "learn", "promote", "L1", "--to", to)
@@ -102,7 +102,7 @@ def test_a_learning_that_became_a_check_is_enforced(project):
     project.refused("CHECK_FAILED", "record-evidence", "T1", "--summary", "Made.")
 
 
-def test_the_retro_proposes_proven_learnings_and_findings_that_recur(project):
+def test_the_retro_proposes_confirmed_learnings_and_findings_that_recur(project):
     project.plan(task("T1"), task("T2"), task("T3"))
     learn(project, times=3)
     learn(project, "Seen only once.", "--phase", "plan")

@@ -48,7 +48,7 @@ def test_the_matrix_spans_closed_sprints_and_shows_the_gaps(shop):
         ("no_proof", "T1@2"),
         ("no_requirement", "T2@2"),
     ]
-    assert "shop: 4 requirements, 1 proven, 1 claimed, 2 uncovered" in shop.text("analyze", "--matrix")
+    assert "shop: 4 requirements, 1 checked, 1 claimed, 2 uncovered" in shop.text("analyze", "--matrix")
 
 
 def test_a_dropped_task_delivers_nothing(shop):

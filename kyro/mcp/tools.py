@@ -72,8 +72,9 @@ TOOLS = {
     "record_evidence": Tool(
         "record-evidence",
         "runs commands",
-        "Run a task's shell checks and record it as done (summary), or drop it (disposition, reason).",
-        "task_id summary files status disposition reason target by=actor scope",
+        "Run a task's shell checks and record it as done (summary), or drop it (disposition, reason). "
+        'unproven and changed_tests are reasons. proves: "N=test".',
+        "task_id summary files unproven changed_tests proves status disposition reason target by=actor scope",
     ),
     "review_task": Tool(
         "review",
@@ -86,8 +87,8 @@ TOOLS = {
     "add_emergent": Tool(
         "add-emergent",
         "writes",
-        "Add a task that came up. checks are shell commands that will prove it.",
-        "title acceptance description checks depends_on scope",
+        "Add a task that came up. checks are shell commands that test it.",
+        "title acceptance description checks kind depends_on scope",
     ),
     "unblock_task": Tool(
         "unblock", "writes", "Retry a blocked task, if a person agrees.", "task_id reason confirm=yes scope"

@@ -6,7 +6,7 @@ from typing import Literal, cast
 from kyro.sdk._calling import Document, StrPath, Texts, file_names
 from kyro.sdk._reading import Reading
 from kyro.sdk._records import Records
-from kyro.sdk._results import Audited, Change, Closed, Digested, Planned, Recorded, Reviewed, Step, TaskChange
+from kyro.sdk._results import Audited, Change, Closed, Digested, Kind, Planned, Recorded, Reviewed, Step, TaskChange
 
 
 class Kyro(Reading, Records):
@@ -33,9 +33,11 @@ class Kyro(Reading, Records):
         source = self._source(changes)
         return cast(Digested, self._write("plan", source=source, roadmap=True, digest=digest, yes=confirm))
 
-    def quick(self, title: str, *, checks: Texts = (), files: Sequence[StrPath] = ()) -> TaskChange:
+    def quick(
+        self, title: str, *, checks: Texts = (), files: Sequence[StrPath] = (), kind: Kind | None = None
+    ) -> TaskChange:
         """Start one small task in a scope of its own."""
-        return cast(TaskChange, self._write("quick", title=title, checks=checks, files=file_names(files)))
+        return cast(TaskChange, self._write("quick", title=title, checks=checks, files=file_names(files), kind=kind))
 
     def import_backlog(self, path: StrPath) -> Change:
         """Bring in another tool's backlog, from a repository, a folder or a file."""
@@ -59,10 +61,12 @@ class Kyro(Reading, Records):
         files: Sequence[StrPath] = (),
         depends_on: Texts = (),
         risk: Literal["low", "medium", "high"] | None = None,
+        kind: Kind | None = None,
     ) -> TaskChange:
         """Add a task that came up during the sprint."""
         task = {"description": description, "checks": checks, "files": file_names(files), "depends_on": depends_on}
-        return cast(TaskChange, self._write("add-emergent", title=title, acceptance=acceptance, risk=risk, **task))
+        done = self._write("add-emergent", title=title, acceptance=acceptance, risk=risk, kind=kind, **task)
+        return cast(TaskChange, done)
 
     def record_evidence(
         self,
@@ -75,9 +79,17 @@ class Kyro(Reading, Records):
         notes: str | None = None,
         status: Literal["done", "blocked"] = "done",
         timeout: int | None = None,
+        unproven: str | None = None,
+        changed_tests: str | None = None,
+        proves: Texts = (),
     ) -> Recorded:
-        """Run the task's checks and record it as done, or raise `CheckFailedError`. `blocked` runs no check."""
+        """Run the task's checks and record it as done, or raise `CheckFailedError`. `blocked` runs no check.
+
+        `unproven` says why no test can show the change, and `changed_tests` why tests that passed had to change.
+        Each of `proves` is `N=TEST`, and ties criterion N to a test.
+        """
         account = {"summary": summary, "files": file_names(files), "validation": validation, "notes": notes}
+        account |= {"unproven": unproven, "changed_tests": changed_tests, "proves": proves}
         done = self._write("record-evidence", task_id=task_id, run=run, status=status, timeout=timeout, **account)
         return cast(Recorded, done)
 

@@ -29,7 +29,7 @@ class NotFoundError(KyroError):
 
 
 class CheckFailedError(KyroError):
-    """The work did not hold up: a check, a gate, the scan for secrets or the analysis failed."""
+    """The work did not hold up: a check, the experiment, a gate, the scan for secrets or the analysis failed."""
 
 
 class ConflictError(KyroError):
@@ -47,7 +47,14 @@ class RefusedError(KyroError):
 CODES: dict[type[KyroError], tuple[Code, ...]] = {
     InvalidInputError: ("INVALID_INPUT", "INVALID_JSON"),
     NotFoundError: ("DEBT_NOT_FOUND", "NO_ACTIVE_SPRINT", "SCOPE_NOT_FOUND", "TASK_NOT_FOUND"),
-    CheckFailedError: ("BLOCKING_FINDINGS", "CHECK_FAILED", "GATE_FAILED", "SECRET_FOUND"),
+    CheckFailedError: (
+        "BLOCKING_FINDINGS",
+        "CHECK_FAILED",
+        "GATE_FAILED",
+        "NOT_PROVEN",
+        "SECRET_FOUND",
+        "TESTS_BROKEN",
+    ),
     ConflictError: ("CHECKPOINT_CONFLICT", "DIVERGED", "EVIDENCE_STALE", "REVIEW_REQUEST_DIVERGED", "STATE_DIVERGED"),
     StateError: (
         "CHECKPOINT_CORRUPT",

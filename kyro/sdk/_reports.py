@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from kyro.sdk._results import Proof
+from kyro.sdk._results import Grade, Proof
 
 Rows = list[dict[str, Any]]
 
@@ -35,6 +35,7 @@ class Node(TypedDict):
     title: str
     standing: str
     proof: Proof | None
+    grade: Grade | None
     layer: int
     critical: bool
 
@@ -56,6 +57,7 @@ class Comparison(TypedDict):
 
     base: str
     head: str | None
+    cautions: Rows
     history: Rows
     voided: Rows
     changes: Rows

@@ -5,7 +5,10 @@ from typing import Any, Literal, NotRequired, TypedDict
 from kyro.domain.model import Debt, Evidence, Handoff, QaRound, Requirement, Scenario, Verdict
 from kyro.domain.routing import Action
 
+# `proven` here says only that a check ran. `Grade` tells whether a test also fails without the change.
 Proof = Literal["proven", "claimed"]
+Grade = Literal["claimed", "checked", "proven"]
+Kind = Literal["feature", "fix", "refactor", "tests", "docs", "chore"]
 
 
 class TaskCounts(TypedDict):
@@ -18,6 +21,7 @@ class TaskCounts(TypedDict):
     proven: int
     claimed: int
     disposed: int
+    grades: dict[Grade, int]
 
 
 class TaskRow(TypedDict):
@@ -26,6 +30,7 @@ class TaskRow(TypedDict):
     status: str
     standing: str
     proof: Proof | None
+    grade: Grade | None
     phaseId: str
 
 
@@ -75,6 +80,9 @@ class Brief(TypedDict):
     taskAcceptanceCriteria: list[str]
     taskChecks: list[str]
     taskScenarios: list[Scenario]
+    taskKind: NotRequired[Kind | None]
+    taskGrade: NotRequired[Grade | None]
+    taskCautions: NotRequired[list[str]]
     specRequirements: list[Requirement]
     specOpenQuestions: list[str]
     reviewPending: list[str]
@@ -163,6 +171,7 @@ class TaskChange(Step):
 
 class Recorded(TaskChange):
     proof: Proof | None
+    grade: Grade | None
     evidence: Evidence
 
 

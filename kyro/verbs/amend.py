@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from kyro.domain import amending, debt, roadmap
 from kyro.domain.errors import KyroError, refuse_problems
+from kyro.domain.grades import MUST_BE_PROVEN
 from kyro.domain.model import Json, State
 from kyro.domain.routing import planned_sprints
 from kyro.domain.tasks import all_tasks, risk, sprint_tasks
@@ -23,6 +24,7 @@ def update_active(session: Session, source: Source, digest: str | None) -> Answe
         state = change.state
         _require_open(state)
         was_reviewed = [task for task in all_tasks(state) if risk(task) != "low"]
+        needed_proof = [task for task in all_tasks(state) if task.get("kind") in MUST_BE_PROVEN]
         closed = (
             archive.closed_sprints(session.workspace, state) if {"requirements", "scenarios"} & given.keys() else []
         )
@@ -38,6 +40,8 @@ def update_active(session: Session, source: Source, digest: str | None) -> Answe
         change.warnings += warnings + [f"{check['taskId']} loses the check `{check['command']}`" for check in removed]
         if lowered := [task["id"] for task in was_reviewed if risk(task) == "low"]:
             change.warnings.append(f"now low-risk, so passing on checks alone: {listing(lowered)}")
+        if excused := [task["id"] for task in needed_proof if task["kind"] not in MUST_BE_PROVEN]:
+            change.warnings.append(f"no longer a feature or fix, so no test has to fail first: {listing(excused)}")
         if removed:
             guard(session._replace(yes=True), "change_checks", "change the checks")
             require_provable(change)

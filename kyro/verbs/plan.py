@@ -64,6 +64,7 @@ def _outline(change: Change) -> Json:
         {
             "id": task["id"],
             "title": task["title"],
+            "kind": task.get("kind"),
             "risk": risk(task),
             "checks": [command.run for command in task_commands(task, project)],
         }

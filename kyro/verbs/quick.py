@@ -16,10 +16,13 @@ from kyro.verbs.setup import set_up
 NAME_CHARACTERS = 40
 
 
-def quick(session: Session, title: str, *, checks: Sequence[str] = (), files: Sequence[str] = ()) -> Answer:
+def quick(
+    session: Session, title: str, *, checks: Sequence[str] = (), files: Sequence[str] = (), kind: str | None = None
+) -> Answer:
     """Start one small task in a scope of its own. record-evidence and close-sprint finish it."""
     workspace = session.workspace
     task = {"id": "T1", "title": title, "acceptance_criteria": [title], "checks": list(checks), "risk": "low"}
+    task |= {"kind": kind} if kind else {}
     plan = {
         "title": title,
         "objective": title,

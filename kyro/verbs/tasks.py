@@ -43,6 +43,7 @@ def add_emergent(
     checks: Sequence[str] = (),
     scenarios: Sequence[str] = (),
     risk: str | None = None,
+    kind: str | None = None,
 ) -> Answer:
     """Add a task that turned up during the sprint."""
     with changing(session) as change:
@@ -58,6 +59,7 @@ def add_emergent(
             "depends_on": [find_task(state, name)["id"] for name in depends_on],
             "scenario_refs": list(scenarios),
             "checks": list(checks),
+            "kind": kind,
             "risk": risk,
         }
         problems = task_problems("", row, task_ids, {scenario["id"] for scenario in state["spec"]["scenarios"]})

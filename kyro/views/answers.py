@@ -28,7 +28,8 @@ def plan(data: Json) -> str:
         for row in data.get("taskImpact", [])
     ]
     tasks = [
-        f"{task['id']} ({task['risk']} risk) {task['title']}; checks: {listing(f'`{run}`' for run in task['checks'])}"
+        f"{task['id']} ({records.kind_and_risk(task['kind'], task['risk'])}) {task['title']}; "
+        f"checks: {listing(f'`{run}`' for run in task['checks'])}"
         for task in data.get("tasks", [])
     ]
     details = [

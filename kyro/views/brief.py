@@ -143,10 +143,7 @@ def _evidence_sections(brief: Json) -> Sections:
 def _test_sections(brief: Json, evidence: Json) -> Sections:
     tests = evidence.get("failedBefore", [])
     total = counted(evidence.get("failedBeforeCount", len(tests)), "test")
-    ties = [
-        f"{row['criterion']}. {row['test']} ({'fails' if row['failedBefore'] else 'not seen to fail'} without the change)"
-        for row in evidence.get("proves", [])
-    ]
+    ties = list(map(_criterion_line, evidence.get("proves", [])))
     untied = (
         [f"No test is tied to: {listing(map(str, numbers), 50)}"] if (numbers := brief["criteriaWithoutTest"]) else []
     )
@@ -156,6 +153,11 @@ def _test_sections(brief: Json, evidence: Json) -> Sections:
         ("Criteria and their tests", ties + untied),
         ("It needs a review because", evidence.get("reviewBecause", [])),
     ]
+
+
+def _criterion_line(tie: Json) -> str:
+    before = "fails" if tie["failedBefore"] else "not seen to fail"
+    return f"{tie['criterion']}. {tie['test']} ({before} without the change)"
 
 
 def _scope_sections(brief: Json) -> Sections:

@@ -41,6 +41,10 @@ REFUNDS = {
         ("Word the help page on refunds", [4]),
     ],
 }
+UNPROVEN = {
+    "Tokenise card details": "The provider's own form takes the card.",
+    "Handle the refund webhook": "Only the provider can sign a webhook.",
+}
 
 
 def sample_project(root):
@@ -87,6 +91,19 @@ def _plan(project, title, objective, phases, /, **more):
 def _make(project, number):
     summary = "Implemented it, with tests for rounding and for repeated requests."
     project.ok("record-evidence", f"T{number}", "--summary", summary, "--by", "maker")
+    task = project.task(f"T{number}", "checkout")
+    if task.get("checks"):
+        project.set_result(f"T{number}", "checkout", **_result(task))
+
+
+def _result(task):
+    """The shop has no code, so what the experiment would find is invented too."""
+    if task["title"] in UNPROVEN:
+        why = "Every test passes on the old code too."
+        return {"grade": "checked", "why": why, "unproven": UNPROVEN[task["title"]]}
+    tests = [f"tests/test_{task['title'].split()[-1].lower()}.py::test_{name}" for name in ("adds_up", "repeated")]
+    ties = [{"criterion": number, "test": test, "failedBefore": True} for number, test in enumerate(tests, 1)]
+    return {"grade": "proven", "failedBefore": tests, "failedBeforeCount": len(tests), "proves": ties}
 
 
 def _finish(project, *numbers):

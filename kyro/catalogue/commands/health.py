@@ -13,7 +13,10 @@ COMMANDS = {
     "analyze": Command(
         traceability.analyze_scope,
         links.analysis_text,
-        [switch("--matrix", "follow each requirement to its proof, too"), format_option(ANALYZE_FORMATS)],
+        [
+            switch("--matrix", "follow each requirement to its tasks and their grades, too"),
+            format_option(ANALYZE_FORMATS),
+        ],
         example="kyro analyze --matrix --format markdown",
         formats=ANALYZE_FORMATS,
     ),

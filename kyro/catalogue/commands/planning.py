@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from kyro.catalogue.command import DIGEST, Command, UsageError, argument, switch, value, values, words
 from kyro.catalogue.commands.overriding import OVERRIDE
+from kyro.catalogue.commands.tasks import KIND
 from kyro.verbs import amend
 from kyro.verbs import plan as planning
 from kyro.verbs.clarify import clarify
@@ -56,11 +57,12 @@ COMMANDS = {
         answers.change,
         [
             argument("title", "TITLE", "the change, in a line", type=words),
-            values("--check", "a command that proves it; the project's checks run too", "checks", "COMMAND"),
+            values("--check", "a command that checks it; the project's checks run too", "checks", "COMMAND"),
             values("--file", "a file to touch, or one that you have already changed", "files", "PATH"),
+            KIND,
         ],
         writes=True,
-        example='kyro quick "Fix the typo" --check "pytest -q"',
+        example='kyro quick "Round half up" --kind fix --check "pytest -q"',
     ),
     "clarify": Command(
         clarify,

@@ -1,6 +1,9 @@
 from kyro.catalogue.command import TASK, Command, choice, remark, value, values
+from kyro.domain.grades import KINDS
 from kyro.verbs import tasks
 from kyro.views.answers import change
+
+KIND = choice("--kind", KINDS, "a feature or fix needs a test that fails without it")
 
 COMMANDS = {
     "start": Command(tasks.start, change, [TASK], writes=True),
@@ -19,10 +22,11 @@ COMMANDS = {
             values("--acceptance", "a criterion", "acceptance", required=True),
             remark("--description", "what to do"),
             remark("--context", "what the maker should know"),
-            values("--check", "a command that proves it", "checks", "COMMAND"),
+            values("--check", "a command that checks it", "checks", "COMMAND"),
             values("--file", "a file to touch", "files", "PATH"),
             values("--depends-on", "a task that must pass first", "depends_on", "TASK"),
             values("--scenario", "a scenario that it delivers", "scenarios", "ID"),
+            KIND,
             choice("--risk", ("low", "medium", "high"), "default: medium"),
         ],
         writes=True,
