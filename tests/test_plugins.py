@@ -188,6 +188,7 @@ def test_listeners_hear_typed_events_after_the_lock_is_free(project, enable):
         "GateOverridden SprintClosed"
     )
     assert (heard[6].scope, heard[6].task_id, heard[6].verdict) == ("shop", "T1", "pass")
+    assert (heard[5].proof, heard[5].grade) == ("claimed", "claimed")
 
 
 def test_a_listener_that_prints_and_fails_spoils_neither_the_json_nor_the_write(project, enable):

@@ -179,7 +179,10 @@ def test_a_document_becomes_a_closed_sprint_and_a_person_decides_at_each_gate(pr
     crew.script(
         {
             "analyst": [{"say": analysis}],
-            "product-manager": [{"say": sprint_plan(job("T1", depends_on=["T9"]))}, {"say": sprint_plan(job("T1"))}],
+            "product-manager": [
+                {"say": sprint_plan(job("T1", depends_on=["T9"]))},
+                {"say": sprint_plan(job("T1", kind="chore"))},
+            ],
             "architect": [{"say": {"decisions": [decision | {"tasks": ["T1"]}]}}],
         }
     )

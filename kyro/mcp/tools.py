@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from kyro.catalogue.calling import parameters
 from kyro.catalogue.command import Option, whole_number
 from kyro.catalogue.index import family
+from kyro.domain.grades import KINDS
 from kyro.domain.model import Json
 
 Effect = Literal["reads", "writes", "runs commands"]
@@ -35,6 +36,8 @@ class Tool(NamedTuple):
     actions: tuple[str, ...] = ()
     fixed: Mapping[str, object] = {}
     previews_unless_confirmed: bool = False
+    # Arguments that the schema gives as plain strings. The description names their choices, and the verb checks them.
+    as_text: tuple[str, ...] = ()
 
     @property
     def parameter_of(self) -> dict[str, str]:
@@ -87,8 +90,9 @@ TOOLS = {
     "add_emergent": Tool(
         "add-emergent",
         "writes",
-        "Add a task that came up. checks are shell commands that test it.",
+        f"Add a task that came up. checks are shell commands that test it. kind: {'|'.join(KINDS)}.",
         "title acceptance description checks kind depends_on scope",
+        as_text=("kind",),
     ),
     "unblock_task": Tool(
         "unblock", "writes", "Retry a blocked task, if a person agrees.", "task_id reason confirm=yes scope"
@@ -149,7 +153,8 @@ def options(command: str) -> dict[str, Option]:
 def _input_schema(tool: Tool) -> Json:
     known = {key: option for command in tool.commands for key, option in options(command).items()}
     offered = {name: known[parameter] for name, parameter in tool.parameter_of.items()}
-    properties = {name: _property(option) for name, option in offered.items()} | {"cwd": {"type": "string"}}
+    properties = {name: _property(option) for name, option in offered.items()}
+    properties |= {name: {"type": "string"} for name in (*tool.as_text, "cwd")}
     required = [name for name, option in offered.items() if option.is_required or takes_words(option)]
     if tool.actions:
         properties, required = {"action": {"enum": list(tool.actions)}} | properties, ["action"]

@@ -156,3 +156,23 @@ def test_markup_in_the_address_stays_text(project, server, part):
     page = server.get("/board/page", params={"view": "task", part: Markup()[part]}).text
     assert REFUSAL in page
     assert "<script>" not in page
+
+
+def test_the_board_and_rest_show_the_result_and_the_cautions_as_text(project, server):
+    test, reason = "test_total[<b>half</b>]", "It is <img src=x> a constant."
+    project.plan(task("T1", checks=["true"]), task("T2", checks=["true"]))
+    results = {
+        "T1": {"grade": "proven", "failedBefore": [test], "failedBeforeCount": 4},
+        "T2": {"grade": "checked", "why": "No <i>test</i> notices.", "unproven": reason},
+    }
+    for name, result in results.items():
+        project.ok("record-evidence", name, "--summary", "Made.")
+        project.set_result(name, **result)
+        project.ok("review", name, "--verdict", "pass")
+    assert all(text in server.view("task", "T1@1") for text in (escape(test), "and 3 more"))
+    excused = server.view("task", "T2@1")
+    assert excused.index(escape(reason)) < excused.index("Acceptance criteria") < excused.index("No &lt;i&gt;test")
+    assert all(text in server.view("sprint") for text in (escape(reason), "1 proven, 1 checked, of 2"))
+    assert all(text in server.view("roadmap") for text in ("2 passed<", "1 proven<"))
+    first, second = server.get("/api/v1/status?mode=full").json()["data"]["tasks"]
+    assert (first["failedBefore"], second["why"], second["grade"]) == ([test], results["T2"]["why"], "checked")
