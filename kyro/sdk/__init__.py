@@ -21,6 +21,7 @@ from kyro.sdk._reports import (
     Links,
     Node,
     Pattern,
+    Proved,
     Spent,
     Subject,
 )
@@ -82,6 +83,7 @@ __all__ = [
     "NotFoundError",
     "Pattern",
     "Planned",
+    "Proved",
     "RecordChange",
     "Recorded",
     "RefusedError",

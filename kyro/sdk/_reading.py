@@ -4,7 +4,7 @@ from typing import cast
 
 from kyro.domain.model import Adr, Check, Debt, Rule
 from kyro.sdk._calling import Caller, StrPath, Texts, path_text
-from kyro.sdk._reports import Comparison, Cost, Explanation, GateResult, Graph, Pattern
+from kyro.sdk._reports import Comparison, Cost, Explanation, GateResult, Graph, Pattern, Proved
 from kyro.sdk._results import Brief, Diagnosis, Dossier, Event, Finding, Hit, ScopeRow, Status, TaskRow, Verification
 
 
@@ -88,3 +88,9 @@ class Reading(Caller):
     def verify(self, *, base: str | None = None, timeout: int | None = None) -> Verification:
         """Validate the state and run every passed task's checks again, as CI does. Raises if anything fails."""
         return cast(Verification, self._read("verify", base=base, timeout=timeout))
+
+    def prove(
+        self, *, base: str | None = None, checks: Texts = (), thorough: bool = False, timeout: int | None = None
+    ) -> Proved:
+        """Find out whether the tests fail without the present change. It needs no `init` and no sprint."""
+        return cast(Proved, self._read("prove", base=base, checks=checks, thorough=thorough, timeout=timeout))

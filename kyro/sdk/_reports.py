@@ -72,6 +72,15 @@ class Comparison(TypedDict):
     warnings: list[str]
 
 
+class Proved(TypedDict):
+    """`why` is None if the change is proven."""
+
+    grade: Grade
+    failedBefore: list[str]
+    brokenTests: list[str]
+    why: str | None
+
+
 class GateResult(TypedDict):
     gate: str
     mode: str

@@ -42,7 +42,15 @@ CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
 def test_case(name):
     assert total(CASES[name][0]) == CASES[name][1]
 """
-CASE = "import unittest\n\nimport cart\n\n\nclass CartTest(unittest.TestCase):\n    def test_total(self):\n        self.assertEqual(cart.total([1]), 1)\n"
+CASE = """import unittest
+
+import cart
+
+
+class CartTest(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(cart.total([1]), 1)
+"""
 UNITTEST = "python -m unittest discover -s tests"
 
 # What the project has beforehand, the edits, and the tests that prove them.
@@ -140,7 +148,8 @@ PROVEN = {
             ("cart.py", MEAN),
             (
                 "tests/test_new.py",
-                "import pytest\nfrom cart import mean\n@pytest.mark.parametrize('path', [__file__])\ndef test_new(path):\n    assert mean([2]) == 2\n",
+                "import pytest\nfrom cart import mean\n@pytest.mark.parametrize('path', [__file__])\n"
+                "def test_new(path):\n    assert mean([2]) == 2\n",
             ),
         ],
         ["tests/test_new.py::test_new[tests/test_new.py]"],
@@ -208,7 +217,7 @@ def test_pytest_is_found_however_it_is_started(project, check, files):
 
 def test_unittest_names_its_tests_and_their_subtests_count(project):
     begin(stock(project, UNITTEST, {SUITE: CASE}))
-    more = "\n    def test_mean(self):\n        with self.subTest(1):\n            self.assertEqual(cart.mean([1, 3]), 2)\n"
+    more = "\n    def test_mean(self):\n        with self.subTest(1):\n            assert cart.mean([1, 3]) == 2\n"
     apply(project, [("cart.py", MEAN), (SUITE, more)])
     assert_proven(project, [f"{SUITE}::CartTest::test_mean"])
 
@@ -321,7 +330,14 @@ def build_editable(folder, *_, **__):
         wheel.writestr("shop-1.dist-info/RECORD", "")
     return "shop-1-py3-none-any.whl"
 """
-PYPROJECT = '[project]\nname = "shop"\nversion = "1"\n[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+PYPROJECT = """[project]
+name = "shop"
+version = "1"
+[build-system]
+requires = []
+build-backend = "backend"
+backend-path = ["."]
+"""
 
 
 @pytest.mark.parametrize("first", ["", "uv sync && "])
