@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import agent, everyday, peers, repository, workload
+from benchmarks import agent, everyday, experiment, peers, repository, workload
 from benchmarks.__main__ import report
 from benchmarks.bench import Bench
 from benchmarks.cases import HOOKS, IN_A_FRESH_CLONE, VERBS
@@ -42,6 +42,12 @@ def test_a_large_repository_is_timed_and_its_snapshots_are_weighed(bench, monkey
     times, disk = repository.measure(bench)
     assert len(times.rows) == 1
     assert not disk.missed
+
+
+def test_every_task_that_times_the_experiment_is_proven(bench, monkeypatch):
+    monkeypatch.setattr(experiment, "TESTS", 2)
+    (table,) = experiment.measure(bench)
+    assert len(table.rows) == 4
 
 
 def test_a_missed_budget_fails_the_report_and_a_missed_goal_does_not(bench, monkeypatch, capsys):
