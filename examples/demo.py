@@ -1,4 +1,4 @@
-"""Take examples/splitbill through a sprint in a scratch repository. Two patches stand in for the agent's edits."""
+"""Take examples/splitbill through a sprint in a scratch repository. Three patches stand in for the agent's edits."""
 
 import os
 import shlex
@@ -49,14 +49,16 @@ def sprint(root):
     say("\n# 2. Plan the sprint. The answer ends with the first task's brief.")
     kyro(root, "plan --from plan.json")
 
-    say("\n# 3. The agent writes code that loses a cent, and calls it done. Kyro runs the tests and refuses.\n")
-    edit(root, "first-attempt.patch")
+    say("\n# 3. The agent writes code that loses a cent, and a test that asserts nothing. The suite is green.\n")
+    edit(root, "lazy-attempt.patch")
     kyro(root, 'record-evidence T1 --summary "Added split. All tests pass."', expect=1)
 
-    say("\n# 4. Nor can the sprint be closed around the task.")
+    say("\n# 4. Real tests find the fault, and the sprint cannot be closed around the task.\n")
+    edit(root, "real-tests.patch")
+    kyro(root, 'record-evidence T1 --summary "Added split, with real tests."', expect=1)
     kyro(root, "close-sprint --yes", expect=1)
 
-    say("\n# 5. The agent fixes the code.\n")
+    say("\n# 5. The agent fixes the code. The tests pass with it and fail without it.\n")
     edit(root, "fix.patch")
     kyro(root, 'record-evidence T1 --summary "Added split; the first shares take the spare cents."')
 

@@ -107,8 +107,9 @@ class Experiment:
             return finding._replace(why="No added or edited test fails without this change.")
         for inquiry in inquiries:
             inquiry.require_sight_of_the_change()
-        edited_first = sorted(found.passing, key=lambda name: name not in self._change.edited)
-        tried = [*found.hollow.values(), *(f"{name} passes on the old code" for name in edited_first)]
+        edited = [name for name in found.passing if name in self._change.edited]
+        passing = edited if edited or found.hollow else found.passing
+        tried = [*found.hollow.values(), *(f"{name} passes on the old code" for name in passing)]
         return finding._replace(why=_nothing_notices(found, self._suites), is_unnoticed=True, tried=tried)
 
     def _edited_by_name(self, proving: Sequence[str]) -> Iterator[str]:
@@ -127,7 +128,7 @@ def experiment(subject: Subject, checks: Sequence[Passed], show: Callable[[str],
 
 def _nothing_notices(found: Verdicts, suites: Sequence[Passed]) -> str:
     if found.hollow:
-        return "The tests that fail on the old code only lack a name there, and test nothing that the change does."
+        return "Its tests fail on the old code only because a name is missing there."
     if not found.passing:
         return "No test was added or edited, and none that loads on the old code fails there."
     noun = "test" if any(check.report for check in suites) else "check"
