@@ -130,6 +130,10 @@ def pass_at_once(root: Path, numbers: range) -> None:
                 "runs": [{"command": CHECK, "exitCode": 0, "durationMs": 1}],
                 "fingerprint": contents.fingerprint,
                 "executable": [],
+                "grade": "checked",
+                "failedBefore": [],
+                "brokenTests": [],
+                "why": "Its checks only lint, or do nothing, so none can fail without it.",
             }
             work.record(passing, evidence, "done")
             review.judge(passing, review.draft_verdict(passing, "pass", (), (), (), change.act), contents, policy)

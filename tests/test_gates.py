@@ -79,6 +79,7 @@ def test_the_stack_holds_even_for_a_low_risk_task(project, path, text, blocks):
     project.ok("gate", "--forbid-dependency", "left-pad", "--forbid-path", "old/")
     project.plan(task("T1", checks=["true"], risk="low"))
     project.write(path, text)
+    project.write("README.md", "A better shop.\n")
     assert project.ok(*RECORD, "--file", "README.md")["nextAction"] == ("review_task" if blocks else "qa_or_close")
     if blocks:
         assert path in project.refused("GATE_FAILED", *PASS)["message"]

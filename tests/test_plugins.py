@@ -223,8 +223,7 @@ def test_a_scanner_stops_a_secret_and_one_that_fails_is_reported_once(project, e
     project.write("b.txt", "two\n")
     assert "a.txt:2: likely secret (Acme key)" in project.refused("SECRET_FOUND", *RECORD)["message"]
     project.write("a.txt", "one\n")
-    [warning] = project.ok(*RECORD)["warnings"]
-    assert "to be Hit, and got 'a hit'" in warning
+    assert sum("to be Hit, and got 'a hit'" in warning for warning in project.ok(*RECORD)["warnings"]) == 1
 
 
 def test_an_importer_reads_refuses_or_fails(project, enable):

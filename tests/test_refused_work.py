@@ -8,10 +8,11 @@ import pytest
 
 from kyro import CheckFailedError, Kyro
 from tests.mcp_client import connected
+from tests.proof.shop import OPTIONS
 from tests.running import BOTH_WAYS, job
 from tests.support import scope_plan, sprint_plan, task
 
-PYTEST = f"{shlex.quote(sys.executable)} -B -m pytest -q -p no:cacheprovider"
+PYTEST = f"{shlex.quote(sys.executable)} -B -m pytest {OPTIONS}"
 TEST = "test_cart.py::test_total"
 ADD_TAX = "echo 'def tax(): return 7' >> cart.py"
 TEST_TAX = "printf 'import cart\\ndef test_tax(): assert cart.tax() == 7\\n' > test_tax.py"
@@ -65,13 +66,11 @@ def test_work_below_the_minimum_grade_goes_back_and_a_reason_lets_it_pass(cart, 
     crew.assert_tidy()
 
 
-def test_work_that_stays_below_the_minimum_grade_is_blocked_and_the_rest_goes_on(project, crew):
+def test_a_task_with_no_check_stops_the_run_since_only_a_person_can_add_one(project, crew):
     project.policy(maker_checker={"minimumGrade": "checked"})
     project.plan(task("T1"), job("T2"))
-    ended = crew.run(code=1)
-    assert ([row["taskId"] for row in ended["blocked"]], crew.subjects()) == (["T1"], ["Do T2 (T2)"])
-    assert "only a person can add one" in crew.briefs("implementer T1")[1]
-    crew.assert_tidy()
+    assert "minimumGrade is checked" in crew.run(code=1)["message"]
+    assert len(crew.briefs("implementer T1")) == 1
 
 
 def test_a_test_name_that_a_worker_got_wrong_costs_no_round(cart, crew):

@@ -38,7 +38,7 @@ def test_a_shared_command_runs_once_and_nothing_tracked_changes(project, tmp_pat
     (tmp_path / "count").unlink()
     result = project.run("verify")
     assert result.code == 0
-    assert "3 tasks: 2 proven, 1 claimed, 0 failed. 1 command run." in result.out
+    assert "3 tasks: 0 proven, 2 checked, 1 claimed, 0 failed. 1 command run." in result.out
     assert f"[1/1] running: {count}" in result.err
     assert (tmp_path / "count").read_text() == "ran\n"
     assert project.git("status", "--porcelain") == ""
@@ -182,4 +182,4 @@ def test_the_only_workflow_commands_are_the_annotations(noisy):
     error, warning = (line for line in lines if line.lstrip().startswith("::") or "##[" in line)
     assert error.startswith("::error title=shop sprint 1 T1%3A a%2Cb%3A%3Ac ##[group]::")
     assert "100%25%0A::add-mask::x" in error
-    assert warning == "::warning title=shop sprint 1 T2%3A Do T2::claimed, not proven"
+    assert warning == "::warning title=shop sprint 1 T2%3A Do T2::claimed: no check ran"

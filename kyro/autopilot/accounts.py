@@ -28,11 +28,6 @@ ADVICE = {
         'If the task means to change what they expect, add "changedTests": "the reason" to your answer.'
     ),
 }
-# For work below the policy's minimumGrade, by the grade that it got.
-TOO_LOW = {
-    "checked": WRITE_A_TEST,
-    "claimed": "No check covers these files, and only a person can add one. Say so, with the status blocked.",
-}
 
 
 class Account(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 
 from kyro.autopilot import benches, briefs, commits, parking, worktrees
-from kyro.autopilot.accounts import ADVICE, OPTIONAL_KEYS, TOO_LOW, Account
+from kyro.autopilot.accounts import ADVICE, OPTIONAL_KEYS, WRITE_A_TEST, Account
 from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
 from kyro.autopilot.workers import Step, WorkerFailed, ask
@@ -13,7 +13,7 @@ from kyro.domain.grades import below_minimum
 from kyro.domain.model import Evidence, Json, Task
 from kyro.domain.ownership import stale_files
 from kyro.domain.rounds import Kind, Round, Story
-from kyro.domain.tasks import awaits_review, find_task, grade, has_passed
+from kyro.domain.tasks import awaits_review, find_task, has_passed
 from kyro.domain.text import listing, unique
 from kyro.proof import checkout
 from kyro.proof.changes import SprintFiles, evidence_files
@@ -140,7 +140,7 @@ class Attempt:
         task = find_task(self.pilot.state(), self.task_id)
         work.record(task, answer.data["evidence"], "done")
         if too_low := self._too_low(task):
-            raise self._refused(too_low, TOO_LOW[str(grade(task))], account)
+            raise self._refused(too_low, WRITE_A_TEST, account)
         return answer
 
     def _too_low(self, task: Task) -> KyroError | None:
