@@ -423,3 +423,20 @@ def test_a_fix_for_a_hang_is_not_refused_and_not_proven(project, monkeypatch):
     data = project.ok(*RECORD)
     assert (data["grade"], data["verdict"]) == ("checked", None)
     assert "timed out" in data["evidence"]["why"]
+
+
+def test_cases_that_were_renumbered_or_moved_to_another_class_are_not_dropped(project):
+    listed = """import pytest
+
+from cart import total
+
+
+class TestSum:
+    @pytest.mark.parametrize("prices, due", [([1], 1), ([1, 2], 3), ([2, 2], 4)])
+    def test_due(self, prices, due):
+        assert total(prices) == due
+"""
+    stock(project, files={"tests/test_due.py": listed})
+    edits = [("[([1], 1), ", "[([-1], 0), ([1], 1), "), (", ([2, 2], 4)", ""), ("TestSum", "TestTotal")]
+    apply(project, [NO_NEGATIVES, *(("tests/test_due.py", *edit) for edit in edits)])
+    assert project.ok("prove")["droppedTests"] == ["tests/test_due.py::TestSum::test_due[prices2-4]"]

@@ -207,3 +207,9 @@ def test_a_tests_task_that_only_comments_a_test_is_refused(project):
     begin(stock(project), "tests")
     apply(project, [(SUITE, "# More tests.\n")])
     project.refused("NOT_PROVEN", *RECORD)
+
+
+def test_a_test_of_the_same_name_in_an_untouched_file_does_not_hide_a_dropped_one(project):
+    stock(project, files={"tests/test_other.py": "def test_label():\n    assert 1 + 1\n"})
+    apply(project, [(SUITE, "def test_label", "def _label")])
+    assert project.ok("prove")["droppedTests"] == [f"{SUITE}::test_label"]

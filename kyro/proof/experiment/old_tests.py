@@ -1,6 +1,8 @@
 """The old tests on the new code: what passed before must still pass, and must still run."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from kyro.domain.grades import without_file
@@ -8,6 +10,9 @@ from kyro.proof.experiment.change import Change
 from kyro.proof.experiment.checks import Attempt, Passed, Rerunner
 from kyro.proof.experiment.copy import CannotTell
 from kyro.proof.runners.runner import Selection
+
+# pytest names a case that it cannot spell by its place in the list, as in `test_size[given12-1 kB]`.
+PLACE_IN_A_LIST = r"(?<=[^\W\d])\d+(?=[-\]])"
 
 
 class Losses(NamedTuple):
@@ -22,7 +27,7 @@ def losses(rerunner: Rerunner, change: Change, check: Passed, passing_now: Seque
     skipped = [name for name in check.report.named("skipped") if name not in change.edited] if check.report else []
     if selection is None:
         before = _before(rerunner, change, check, check.choose(skipped)) if skipped and change.code else None
-        return Losses({}, _gone(before.report.named("passed"), passing_now) if before else [])
+        return Losses({}, _gone(before.report.named("passed"), passing_now, change.edited) if before else [])
     rerunner.show("trying the old tests on the new code")
     after = rerunner.run(check, change.old_tests(), selection)
     suspects = [name for name, result in after.report.results.items() if result.outcome != "passed"]
@@ -44,7 +49,8 @@ def losses(rerunner: Rerunner, change: Change, check: Passed, passing_now: Seque
         again = _failures(rerunner.run(check, change.old_tests(), selection._replace(only=list(broken))), list(broken))
         broken = {name: message for name, message in broken.items() if name in again}
     ran = [*after.report.named("passed"), *passed_before]
-    return Losses(broken, [name for name in _gone(ran, passing_now) if name not in broken])
+    maybe_new = set(passing_now) if selection.files is None else change.edited
+    return Losses(broken, [name for name in _gone(ran, passing_now, maybe_new) if name not in broken])
 
 
 def _before(rerunner: Rerunner, change: Change, check: Passed, selection: Selection) -> Attempt:
@@ -63,8 +69,25 @@ def _failures(attempt: Attempt, names: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _gone(passed_before: Sequence[str], passing_now: Sequence[str]) -> list[str]:
-    """A test that only moved to another file is not gone, but an older test of the same name does not replace one."""
-    before, now = dict.fromkeys(passed_before), set(passing_now)
-    arrived = {without_file(name) for name in now if name not in before}
-    return [name for name in before if name not in now and without_file(name) not in arrived]
+def _gone(passed_before: Sequence[str], passing_now: Sequence[str], maybe_new: Collection[str]) -> list[str]:
+    """A test that only moved is not gone, but an older test of the same name does not replace one."""
+    before, now = _without_places(passed_before), _without_places(passing_now)
+    arrived = Counter(bare for name, bare in now.items() if name not in before and name in maybe_new)
+    gone = []
+    for name, bare in before.items():
+        if name not in now:
+            arrived[bare] -= 1
+            gone += [name] if arrived[bare] < 0 else []
+    return gone
+
+
+def _without_places(names: Iterable[str]) -> dict[str, str]:
+    """Each test's name without its file, its class and its place in a list of cases."""
+    parts = {name: without_file(name).partition("[") for name in names}
+    cases = Counter(test for test, _, _ in parts.values())
+
+    def bare(test: str, case: str) -> str:
+        unnumbered = re.sub(PLACE_IN_A_LIST, lambda number: "" if int(number[0]) < cases[test] else number[0], case)
+        return f"{test.rpartition('::')[2]} {unnumbered}"
+
+    return {name: bare(test, case) for name, (test, _, case) in parts.items()}
