@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.proof.shop import BREAK_LABEL, MEAN, PYTEST, RECORD, TEST_MEAN, apply, begin, new_test, stock
+from tests.proof.shop import BREAK_LABEL, CART, MEAN, PYTEST, RECORD, TEST_MEAN, apply, begin, new_test, stock
 
 ADD_MEAN = ("cart.py", MEAN)
 HONEST = [ADD_MEAN, ("tests/test_mean.py", TEST_MEAN)]
@@ -213,3 +213,16 @@ def test_a_test_of_the_same_name_in_an_untouched_file_does_not_hide_a_dropped_on
     stock(project, files={"tests/test_other.py": "def test_label():\n    assert 1 + 1\n"})
     apply(project, [(SUITE, "def test_label", "def _label")])
     assert project.ok("prove")["droppedTests"] == [f"{SUITE}::test_label"]
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [("cart.py", "def total", "def due"), (SUITE, "assert total(", "assert due("), (SUITE, "label, total", "due, label")],
+        [("cart.py", None), ("basket.py", CART), (SUITE, "from cart", "from basket")],
+    ],
+    ids=["renamed", "moved"],
+)
+def test_a_function_that_only_has_a_new_name_is_not_proven(project, edits):
+    apply(stock(project), edits)
+    assert project.ok("prove")["grade"] == "checked"

@@ -141,9 +141,15 @@ class Change:
 
     @cached_property
     def functions(self) -> dict[str, list[str]]:
-        """The functions that the change adds or edits, by file."""
+        """The functions that the change adds or edits, by file. One that was only moved or renamed is neither."""
+        sides = self._functions.values()
+        removed = {before[name] for before, after in sides for name in before.keys() - after.keys()}
         changed = {
-            path: [name for name in after if name and before.get(name) != after[name]]
+            path: [
+                name
+                for name, body in after.items()
+                if name and (body != before[name] if name in before else body not in removed)
+            ]
             for path, (before, after) in self._functions.items()
         }
         return {path: names for path, names in changed.items() if names}

@@ -23,7 +23,7 @@ class Outline(NamedTuple):
 class Language(NamedTuple):
     suffixes: tuple[str, ...]
     outline: Callable[[bytes], Outline]
-    # Each function by its name, in a form that ignores comments and layout. The name "" has the whole file.
+    # Each function by its name, in a form that ignores that name, comments and layout. The name "" has the whole file.
     functions: Callable[[bytes], dict[str, str]]
     # The source with these functions made to return at once.
     emptied: Callable[[bytes, Collection[str]], bytes]

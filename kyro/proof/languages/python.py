@@ -39,6 +39,7 @@ def functions(source: bytes) -> dict[str, str]:
     found = {"": ast.dump(tree)}
     for name, node in _definitions(tree):
         if isinstance(node, Function):
+            node.name = ""
             # A property's setter has its getter's name.
             found[name] = found.get(name, "") + ast.dump(node)
     return found
