@@ -1,5 +1,7 @@
 """The answer of `kyro prove`."""
 
+from itertools import groupby
+
 from kyro.domain.grades import NAMES_KEPT
 from kyro.domain.model import Json
 from kyro.domain.text import counted, shorten
@@ -34,9 +36,9 @@ def _verdict(data: Json) -> list[str]:
 def _broken(data: Json) -> list[str]:
     if not (count := data.get("brokenTestsCount")):
         return []
-    lines = [f"{name}\n    {shorten(message, 160)}".rstrip() for name, message in data["brokenBecause"].items()]
+    because = {name: shorten(message, 160) for name, message in data["brokenBecause"].items()}
     verb = "fails on the new code, as it stood" if count == 1 else "fail on the new code, as they stood"
-    return [f"changed behaviour: {counted(count, 'old test')} {verb}", *_listed(lines, count)]
+    return [f"changed behaviour: {counted(count, 'old test')} {verb}", *_listed(list(because), count, because)]
 
 
 def _dropped(data: Json) -> list[str]:
@@ -59,6 +61,17 @@ def _functions(functions: Json | None) -> list[str]:
     return lines + ([f"  {counted(len(untried), 'more function')} could not be tried in time"] if untried else [])
 
 
-def _listed(lines: list[str], count: int) -> list[str]:
-    shown = lines[: NAMES_KEPT // 2]
-    return [f"  {line}" for line in shown] + ([f"  and {count - len(shown)} more"] if count > len(shown) else [])
+def _listed(names: list[str], count: int, because: dict[str, str] | None = None) -> list[str]:
+    """Several cases of one test take one line, and a reason that neighbours share is given once, after them."""
+    tests: dict[str, list[str]] = {}
+    for name in names:
+        test = name.partition("[")[0]
+        tests.setdefault(test if "::" in test else name, []).append(name)
+    shown = list(tests.values())[: NAMES_KEPT // 2]
+    lines = []
+    for reason, neighbours in groupby(shown, lambda cases: (because or {}).get(cases[0])):
+        for first, *others in neighbours:
+            lines.append(f"  {first} and {counted(len(others), 'other case')}" if others else f"  {first}")
+        lines += [f"    {reason}"] if reason else []
+    left = count - sum(map(len, shown))
+    return lines + ([f"  and {left} more"] if left else [])

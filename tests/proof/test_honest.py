@@ -440,3 +440,15 @@ class TestSum:
     edits = [("[([1], 1), ", "[([-1], 0), ([1], 1), "), (", ([2, 2], 4)", ""), ("TestSum", "TestTotal")]
     apply(project, [NO_NEGATIVES, *(("tests/test_due.py", *edit) for edit in edits)])
     assert project.ok("prove")["droppedTests"] == ["tests/test_due.py::TestSum::test_due[prices2-4]"]
+
+
+def test_the_cases_of_one_test_take_one_line_and_a_shared_reason_is_given_once(project):
+    cases = "import pytest\nimport cart\n@pytest.mark.parametrize('n', range(12))\n"
+    cases += "def test_first(n): assert cart.first([n]) == n\n"
+    stock(project, files={"tests/test_first.py": f"{cases}def test_other(): assert cart.first([1])\n"})
+    apply(project, [("cart.py", "def first", "def head"), ("tests/test_first.py", None)])
+    assert (
+        "  tests/test_first.py::test_first[0] and 11 other cases\n"
+        "  tests/test_first.py::test_other\n"
+        "    AttributeError: module 'cart' has no attribute 'first'\n"
+    ) in project.run("prove").out

@@ -218,7 +218,11 @@ def test_a_test_of_the_same_name_in_an_untouched_file_does_not_hide_a_dropped_on
 @pytest.mark.parametrize(
     "edits",
     [
-        [("cart.py", "def total", "def due"), (SUITE, "assert total(", "assert due("), (SUITE, "label, total", "due, label")],
+        [
+            ("cart.py", "def total", "def due"),
+            (SUITE, "assert total(", "assert due("),
+            (SUITE, "label, total", "due, label"),
+        ],
         [("cart.py", None), ("basket.py", CART), (SUITE, "from cart", "from basket")],
     ],
     ids=["renamed", "moved"],
@@ -226,3 +230,10 @@ def test_a_test_of_the_same_name_in_an_untouched_file_does_not_hide_a_dropped_on
 def test_a_function_that_only_has_a_new_name_is_not_proven(project, edits):
     apply(stock(project), edits)
     assert project.ok("prove")["grade"] == "checked"
+
+
+def test_many_untouched_tests_are_counted_and_not_named(project):
+    stock(project, files={"tests/test_many.py": "".join(f"def test_{n}(): assert {n}\n" for n in range(1, 9))})
+    apply(project, [ADD_MEAN])
+    data = project.ok("prove")
+    assert ("10 tests ran" in data["why"], data["tried"]) == (True, [])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from kyro.domain import file_kinds, shell
-from kyro.domain.grades import NO_CHECK, Finding
+from kyro.domain.grades import NAMES_SHOWN, NO_CHECK, Finding
 from kyro.domain.text import counted, unique
 from kyro.proof import scratch
 from kyro.proof.experiment import old_tests, thorough
@@ -107,9 +107,10 @@ class Experiment:
             return finding._replace(why="No added or edited test fails without this change.")
         for inquiry in inquiries:
             inquiry.require_sight_of_the_change()
+        # A few names out of many untouched tests would tell nobody anything.
         edited = [name for name in found.passing if name in self._change.edited]
-        passing = edited if edited or found.hollow else found.passing
-        tried = [*found.hollow.values(), *(f"{name} passes on the old code" for name in passing)]
+        named = edited or (found.passing if len(found.passing) <= NAMES_SHOWN else [])
+        tried = [*found.hollow.values(), *(f"{name} passes on the old code" for name in named)]
         return finding._replace(why=_nothing_notices(found, self._suites), is_unnoticed=True, tried=tried)
 
     def _edited_by_name(self, proving: Sequence[str]) -> Iterator[str]:
