@@ -452,3 +452,9 @@ def test_the_cases_of_one_test_take_one_line_and_a_shared_reason_is_given_once(p
         "  tests/test_first.py::test_other\n"
         "    AttributeError: module 'cart' has no attribute 'first'\n"
     ) in project.run("prove").out
+
+
+def test_a_test_that_gained_cases_is_not_dropped(project):
+    with_cases = '@pytest.mark.parametrize("n", [1, 2])\ndef test_total(n):'
+    apply(stock(project), [NO_NEGATIVES, (SUITE, "def test_total():", with_cases)])
+    assert not project.ok("prove").get("droppedTests")

@@ -73,9 +73,10 @@ def _gone(passed_before: Sequence[str], passing_now: Sequence[str], maybe_new: C
     """A test that only moved is not gone, but an older test of the same name does not replace one."""
     before, now = _without_places(passed_before), _without_places(passing_now)
     arrived = Counter(bare for name, bare in now.items() if name not in before and name in maybe_new)
+    with_cases = {name.partition("[")[0] for name in now}
     gone = []
     for name, bare in before.items():
-        if name not in now:
+        if name not in now and name not in with_cases:
             arrived[bare] -= 1
             gone += [name] if arrived[bare] < 0 else []
     return gone
