@@ -237,3 +237,10 @@ def test_many_untouched_tests_are_counted_and_not_named(project):
     apply(project, [ADD_MEAN])
     data = project.ok("prove")
     assert ("10 tests ran" in data["why"], data["tried"]) == (True, [])
+
+
+def test_an_unused_new_import_does_not_make_proof_of_a_test_of_the_old_behaviour(project):
+    edits = [("cart.py", "def total", "def _added"), ("cart.py", "\n\ntotal = lambda prices: _added(prices)\n")]
+    edits += [("cart.py", "return sum(prices)", "return sum(prices, 0)")]
+    apply(stock(project), [*edits, new_test("assert total([2]) == 2", "from cart import _added, total")])
+    assert "only for an import that it does not use" in project.ok("prove")["why"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kyro.domain import file_kinds
 from kyro.proof.contents import Contents
-from kyro.proof.edits import Edits
+from kyro.proof.edits import LINK, Edits
 from kyro.proof.experiment.copy import CannotTell, File, Files, read
 from kyro.proof.languages.language import Outline, Unreadable
 from kyro.proof.languages.registry import language_of
@@ -89,10 +89,19 @@ class Change:
     def code(self) -> list[str]:
         return [path for path in self.subject.own if path not in self.tests]
 
-    # The four trees of the experiment, as the files that differ from today's.
+    # The trees of the experiment, as the files that differ from today's.
 
     def old_code(self) -> Files:
         return {path: self._with_tests_of(path, self.old[path], self.new(path)) for path in self.code}
+
+    def old_code_and_tests_that_load(self) -> Files:
+        """The old code, and today's tests made to do without the imports that it lacks."""
+        files = dict(self.old_code())
+        for path in self.tests:
+            with suppress(Unreadable):
+                if (file := self.new(path)) and (language := language_of(path)) and file.mode != LINK:
+                    files[path] = file._replace(content=language.with_optional_imports(file.content))
+        return files
 
     def old_tests(self) -> Files:
         inner = {path: self._with_tests_of(path, self.new(path), self.old[path]) for path in self.code}

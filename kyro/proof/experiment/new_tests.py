@@ -107,7 +107,9 @@ class Inquiry:
         elif doubtful:
             noticing = self._noticing_emptied(doubtful)
             new_names = [name for name in noticing if doubtful[name].lacks_a_name]
-            old_behaviour = self._passing_with_old_bodies(new_names)
+            unloaded = [name for name in new_names if self._check.report and not doubtful[name].place]
+            old_behaviour = self._passing_without_new_imports(unloaded)
+            old_behaviour += self._passing_with_old_bodies([name for name in new_names if name not in old_behaviour])
             found.proving.extend(name for name in noticing if name not in old_behaviour)
 
     def _is_enough(self, failure: Result) -> bool:
@@ -139,6 +141,18 @@ class Inquiry:
         """Such a test fails on emptied code only because it stumbles over the missing value."""
         in_a_helper = result.place != result.file and self._change.is_test(result.place)
         return not (result.is_assertion or in_a_helper) and self._change.asserts_nothing(name)
+
+    def _passing_without_new_imports(self, names: list[str]) -> list[str]:
+        """One new import keeps a whole file from loading, with the tests in it that never use that name."""
+        if not names:
+            return []
+        files = self._change.old_code_and_tests_that_load()
+        attempt = self._run(names, files, "on the old code, without the imports that it lacks")
+        passing = [name for name in names if attempt.has(name, "passed")]
+        self._found.weak.update(
+            {name: f"{name} fails on the old code only for an import that it does not use" for name in passing}
+        )
+        return passing
 
     def _passing_with_old_bodies(self, names: list[str]) -> list[str]:
         """A test may import a new name and then assert only what was true before."""

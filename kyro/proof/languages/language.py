@@ -31,3 +31,5 @@ class Language(NamedTuple):
     with_bodies_of: Callable[[bytes, bytes, Collection[str]], bytes]
     # The first source, with the tests that lie inside it, such as doctests, taken from the second.
     with_tests_of: Callable[[bytes, bytes], bytes]
+    # The source, made to load even where something that it imports is missing.
+    with_optional_imports: Callable[[bytes], bytes] = lambda source: source

@@ -74,6 +74,18 @@ def with_tests_of(source: bytes, other: bytes) -> bytes:
     return source if ast.dump(tree) == before else ast.unparse(tree).encode()
 
 
+def with_optional_imports(source: bytes) -> bytes:
+    tree, statements = parse(source), []
+    for node in tree.body:
+        if isinstance(node, ast.Import | ast.ImportFrom) and getattr(node, "module", "") != "__future__":
+            for alias in list(node.names):
+                node.names = [alias]
+                statements.append(f"try: {ast.unparse(node)}\nexcept ImportError: pass")
+        else:
+            statements.append(ast.unparse(node))
+    return "\n".join(statements).encode()
+
+
 def _docstring(node: Documented) -> str | None:
     return ast.get_docstring(node, clean=False)
 

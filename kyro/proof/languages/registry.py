@@ -5,7 +5,13 @@ from kyro.proof.languages.language import Language
 
 LANGUAGES = (
     Language(
-        (".py",), python_tests.outline, python.functions, python.emptied, python.with_bodies_of, python.with_tests_of
+        (".py",),
+        python_tests.outline,
+        python.functions,
+        python.emptied,
+        python.with_bodies_of,
+        python.with_tests_of,
+        python.with_optional_imports,
     ),
 )
 
