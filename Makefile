@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 PEERS := backlog.md@1.52.0 @fission-ai/openspec@1.13.2 task-master-ai@0.43.1
 
-.PHONY: test test-hosts lint demo bench peers docs
+.PHONY: test test-hosts test-runners lint demo bench peers docs
 
 test: lint
 	$(BIN)/python -m compileall -q kyro
@@ -11,6 +11,9 @@ test: lint
 
 test-hosts: $(READY)
 	sh tests/hosts/run.sh
+
+test-runners: $(READY)
+	sh tests/runners/run.sh
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -78,7 +78,7 @@ def test_every_method_works_silently_and_returns_what_its_type_says(tmp_path, ca
     sdk.adrs(), sdk.add_decision("Blue sign", rationale="It shows."), sdk.add_learning("Open early.")
     sdk.handoff("Half way.", assumptions=["One shop."]), sdk.repair(confirm=True)
     sdk.recall("cents"), sdk.trace(), sdk.doctor(), sdk.verify(), sdk.qa(), sdk.record_qa("pass")
-    sdk.why("T1"), sdk.graph(), sdk.diff("HEAD"), sdk.gate(), sdk.patterns(), sdk.cost()
+    sdk.why("T1"), sdk.graph(), sdk.diff("HEAD"), sdk.gate(), sdk.patterns(), sdk.cost(), sdk.prove()
     sdk.close_sprint("Open.", confirm=True), sdk.remove_check("tests")
     sdk.complete_scope(confirm=True), sdk.reopen_scope(reason="More.", confirm=True)
     sdk.quick("Fix the sign"), sdk.set_active_scope("shop", confirm=True)

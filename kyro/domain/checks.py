@@ -24,6 +24,8 @@ class Command(NamedTuple):
     timeout: float | None = None
     ad_hoc: bool = False
     reports: Sequence[str] = ()
+    # Tests whose failure a person has accepted.
+    tolerated: Sequence[str] = ()
 
     @property
     def check_id(self) -> str | None:

@@ -13,7 +13,7 @@ CODE = r"\.(py|[cm]?[jt]sx?|go|rb|java|kt|cs|php|swift|rs)$"
 BESIDE_TESTS = r"(^|/)(spec/|conftest\.py$)|\.rs$"
 BESIDE_THE_SUITE = rf"(^|/)({'|'.join(TEST_FOLDERS)}|spec|testdata|test_data|__snapshots__)/|\.(snap|ambr)$"
 TEST_SETTINGS = (
-    r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(GNU)?[Mm]akefile|[Jj]ustfile|package\.json"
+    r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(GNU)?[Mm]akefile|[Jj]ustfile"
     r"|(jest|vitest|playwright)\.config\.\w+|\.mocharc\.\w+|phpunit\.xml(\.dist)?|\.rspec)$"
 )
 COMPILED = r"\.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90|cu)$"

@@ -1,6 +1,7 @@
 """test_integrity: whether a change made its tests easier to pass.
 
-The experiment knows which Python tests no longer run. For all else this counts patterns, which is a guess.
+The experiment knows which tests no longer run, where it has results by name.
+For all else this counts patterns, which is a guess.
 """
 
 import re
@@ -11,6 +12,7 @@ from kyro.domain.file_kinds import may_hold_test_code
 from kyro.domain.gating import Context, Item
 from kyro.domain.grades import test_names
 from kyro.domain.text import counted
+from kyro.proof.languages.registry import language_of
 
 SIGNS = {
     "test": r"\b(def|func|function) [Tt]est|(?<![\w.])[xf]?(it|test)(\.\w+)*\s*[(\"']"
@@ -37,7 +39,7 @@ def inspect(context: Context) -> Iterator[Item]:
     )
     counts = {}
     for path in paths:
-        kinds = ["assertion"] if by_name and path.endswith(".py") else list(SIGNS)
+        kinds = ["assertion"] if by_name and language_of(path) else list(SIGNS)
         counts[path] = _count(changes.earlier_text(path), kinds), _count(changes.text(path), kinds)
     # What a new file gains may have moved there from a file that is gone.
     moved = sum((now for was, now in counts.values() if not was), Counter[str]())

@@ -5,15 +5,15 @@ import shutil
 import signal
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain import shell
 from kyro.proof import process
-from kyro.proof.runners import junit, python
-from kyro.proof.runners.runner import Job, Report
+from kyro.proof.runners import cargo, go, junit, maven, node, python
+from kyro.proof.runners.runner import Job, Report, merged
+from kyro.proof.runners.wrapping import IN_A_TEST
 
-RUNNERS = (python.RUNNER, junit.RUNNER)
+RUNNERS = (python.RUNNER, node.RUNNER, go.RUNNER, cargo.RUNNER, maven.RUNNER)
 # The shell's exit statuses for a program that it cannot run or find.
 NO_PROGRAM = (126, 127)
 
@@ -26,17 +26,23 @@ class Trial(NamedTuple):
     elsewhere: list[str]
 
 
-def run(job: Job, log: Path, seconds: float, variables: Mapping[str, str] | None = None) -> Trial:
+def run(job: Job, seconds: float, variables: Mapping[str, str] | None = None) -> Trial:
     """`variables` is the whole environment, by default Kyro's own."""
     command, environment = job.command.run, dict(variables or os.environ)
-    for runner in RUNNERS:
+    environment["_KYRO_PROBE"] = str(job.folder)
+    environment.pop(IN_A_TEST, None)
+    job.save()
+    for runner in (*RUNNERS, junit.RUNNER):
         command = runner.prepare(job, command, environment)
     strict = _with_pipefail(command)
-    outcome = process.run_logged(strict or command, job.tree, log, seconds, process.Streams(environment=environment))
+    outcome = process.run_logged(
+        strict or command, job.tree, job.log, seconds, process.Streams(environment=environment)
+    )
     if strict and sys.platform != "win32" and outcome.exit_code == 128 + signal.SIGPIPE:
         # `head` stopped reading, which says nothing against the command before it.
         outcome = outcome._replace(exit_code=0)
-    report = next(filter(None, (runner.read(job) for runner in RUNNERS)), None)
+    # A JUnit report beside a known runner's own would name the same tests again.
+    report = merged([found for runner in RUNNERS if (found := runner.read(job))]) or junit.read(job)
     return Trial(outcome, report, [name for runner in RUNNERS for name in runner.loaded_elsewhere(job)])
 
 

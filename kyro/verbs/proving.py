@@ -62,7 +62,7 @@ def run_command(
     earlier_reports = reports.versions(root, command.reports)
     with scratch.folder() as folder:
         seconds = timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
-        outcome, report, _ = trial.run(Job(command, root, folder), log, seconds)
+        outcome, report, _ = trial.run(Job(command, root, folder, log), seconds)
     run: Run = {"command": command.run, "exitCode": outcome.exit_code, "durationMs": outcome.duration_ms}
     if command.ad_hoc:
         run["adHoc"] = True

@@ -11,16 +11,21 @@ from kyro.domain import file_kinds
 from kyro.proof.contents import Contents
 from kyro.proof.edits import LINK, Edits
 from kyro.proof.experiment.copy import CannotTell, File, Files, read
-from kyro.proof.languages.language import Outline, Unreadable
-from kyro.proof.languages.registry import language_of
+from kyro.proof.languages.language import Unreadable
+from kyro.proof.languages.outline import Outline
+from kyro.proof.languages.registry import is_compiled, language_of
 from kyro.proof.runners.runner import Result, Selection
 
 LFS_POINTER = b"version https://git-lfs."
 LARGEST_FILE = 100 * 2**20
-# These files hold a test runner's settings among much else, so they are test files only if those sections changed.
+# These files hold a test runner's settings among much else, so they are test files only if those parts changed.
 SHARED_SETTINGS = {
     "pyproject.toml": r"(?ms)^\[tool\.(?:pytest|poe|pdm\.scripts|hatch\.envs).*?(?=^\[|\Z)|^[^\n]*\bpytest\.\w[^\n]*",
     "setup.cfg": r"(?ms)^\[tool:pytest.*?(?=^\[|\Z)",
+    "package.json": r'(?ms)"(?:pre|post)?test[^"]*"\s*:\s*"(?:[^"\\]|\\.)*"|"jest"\s*:\s*\{.*?(?:^(?: {2}|\t)\}|\Z)',
+    "Cargo.toml": r"(?ms)^\[\[test\]\].*?(?=^\[|\Z)|^(?:test|doctest|autotests|default-members)\s*=[^\n]*",
+    "pom.xml": r"(?s)maven-(?:surefire|failsafe)-plugin.*?</plugin>|<(?:skipTests|maven\.test\.[\w.]+)>[^<]*",
+    **{f"vite.config.{suffix}": r"(?s)\btest\s*:.*" for suffix in ("js", "mjs", "ts", "mts")},
 }
 
 
@@ -42,8 +47,9 @@ class Change:
     """`results` are the tests that ran in the workspace, and `scripts` the files that start them."""
 
     def __init__(self, subject: Subject, results: dict[str, Result], scripts: Collection[str]) -> None:
-        self.subject, self._results, self._scripts = subject, results, scripts
-        self._test_files = {result.file for result in results.values()}
+        self.subject, self._scripts = subject, scripts
+        self._results = _with_source_files(results, [*subject.own, *subject.others])
+        self._test_files = {result.file for result in self._results.values()}
         self._outlines: dict[tuple[str, bool], Outline | None] = {}
 
     @cached_property
@@ -73,12 +79,11 @@ class Change:
         return file_kinds.is_test_setting(path) or path in self._scripts or PurePosixPath(path).name in SHARED_SETTINGS
 
     def _holds_only_tests(self, path: str) -> bool:
-        """A source file with doctests has results too, but they are not functions that the file defines."""
+        """A source file with doctests or a test module has results too."""
         if path not in self._test_files:
             return False
-        return language_of(path) is None or any(
-            _part(name).rpartition("::")[2].startswith("test") for name in self._tests_in(path)
-        )
+        outline = self._outline(path, old=False)
+        return outline is None or any(outline.part_of(name) in outline.tests for name in self._tests_in(path))
 
     @cached_property
     def tests(self) -> list[str]:
@@ -149,7 +154,7 @@ class Change:
         return found
 
     @cached_property
-    def functions(self) -> dict[str, list[str]]:
+    def _changed_functions(self) -> dict[str, list[str]]:
         """The functions that the change adds or edits, by file. One that was only moved or renamed is neither."""
         sides = self._functions.values()
         removed = {before[name] for before, after in sides for name in before.keys() - after.keys()}
@@ -163,6 +168,25 @@ class Change:
         }
         return {path: names for path, names in changed.items() if names}
 
+    @cached_property
+    def never_emptied(self) -> list[tuple[str, str]]:
+        """The changed functions for which Kyro knows no value to return, each with its file."""
+        found = []
+        for path, names in self._changed_functions.items():
+            if (file := self.new(path)) and (language := language_of(path)):
+                found += [(path, name) for name in language.never_emptied(file.content) if name in names]
+        return found
+
+    @cached_property
+    def functions(self) -> dict[str, list[str]]:
+        """The changed functions that can be emptied, by file."""
+        left = set(self.never_emptied)
+        found = {
+            path: [name for name in names if (path, name) not in left]
+            for path, names in self._changed_functions.items()
+        }
+        return {path: names for path, names in found.items() if names}
+
     def is_only_comments(self, path: str) -> bool:
         before, after = self._functions.get(path, ({}, {}))
         edit = self.subject.own[path]
@@ -170,6 +194,8 @@ class Change:
 
     def nothing_to_empty(self) -> str:
         """The end of a sentence that says why no function can be emptied."""
+        if self.never_emptied:
+            return f"but Kyro cannot empty {self.never_emptied[0][1]} to see whether it is tested"
         if other := [path for path in self.code if file_kinds.is_source(path) and not language_of(path)]:
             return f"but Kyro cannot empty the functions of {other[0]} to see whether it tests them"
         return "but the change has no function to empty, so it may test only a name or a value"
@@ -188,12 +214,12 @@ class Change:
         """
         added = {
             path: [name for name in names if name not in self._functions[path][0]]
-            for path, names in self.functions.items()
+            for path, names in self._changed_functions.items()
         }
-        if added == self.functions:
+        if added == self._changed_functions:
             return {}
         files = dict(self.emptied(added))
-        for path, names in self.functions.items():
+        for path, names in self._changed_functions.items():
             language, file, old = language_of(path), files[path], self.old[path]
             if language and file and old and (edited := set(names).difference(added[path])):
                 files[path] = file._replace(content=language.with_bodies_of(file.content, old.content, edited))
@@ -205,13 +231,12 @@ class Change:
     def edited(self) -> set[str]:
         """Of the tests that ran, those that the change adds or edits, themselves or through a helper in their file."""
         found = set()
-        for path in self._test_files.intersection(self.tests).difference(self.subject.unsure):
+        for path in self._test_files.intersection([*self.tests, *self.code]).difference(self.subject.unsure):
             before, after = self._outline(path, old=True), self._outline(path, old=False)
             for name in self._tests_in(path):
-                if not (before and after and self.old[path]) or _digest(before, name) != _digest(after, name):
+                digest = after and after.digest_of(name)
+                if not (before and digest) or before.digest_of(name) != digest:
                     found.add(name)
-        for path in self._test_files.intersection(self.code):
-            found.update(self._tests_in(path))
         return found
 
     def likely_to_notice(self) -> set[str]:
@@ -224,11 +249,12 @@ class Change:
 
     def asserts_nothing(self, name: str) -> bool:
         outline = self._outline(self._results[name].file, old=False) if name in self._results else None
-        return outline is not None and _part(name) in outline.without_assertion
+        return outline is not None and outline.part_of(name) in outline.without_assertion
 
     def is_touched(self, path: str) -> bool:
         """Whether the change could be why this test file does not load, other than through the code."""
-        return path in self.tests or any(other not in self._test_files for other in self.tests if language_of(other))
+        is_shared = (other not in self._test_files for other in self.tests if language_of(other))
+        return path in self.tests or is_compiled(path) or any(is_shared)
 
     def edits_tests(self) -> bool:
         own = [path for path in self.subject.own if path in self.tests and self.subject.own[path].after]
@@ -257,9 +283,9 @@ class Change:
         before, after = self._outline(path, old=True), self._outline(path, old=False)
         if not (before and after):
             return "suite" if was or self._is_setting(path) or language_of(path) else None
-        has_tests = path in self._test_files or any(
-            part.rpartition("::")[2].startswith("test") for part in before.parts
-        )
+        if self._is_setting(path) and not path.endswith(".py"):
+            return "suite"
+        has_tests = path in self._test_files or bool(before.tests)
         if before.loose != after.loose or (not now and not has_tests):
             return "suite"
         if before.parts.items() <= after.parts.items():
@@ -289,12 +315,9 @@ class Change:
         return self._outlines[path, old]
 
 
-def _part(name: str) -> str:
-    """A test's name without its file and its parameters."""
-    return name.partition("::")[2].partition("[")[0]
-
-
-def _digest(outline: Outline, name: str) -> str | None:
-    """A test that its class inherits is known by the class."""
-    part = _part(name)
-    return outline.parts.get(part) or outline.parts.get(part.rpartition("::")[0])
+def _with_source_files(results: dict[str, Result], changed: Collection[str]) -> dict[str, Result]:
+    """A test that ran from `dist/cart.test.js` is edited in `src/cart.test.ts`."""
+    ran = {result.file for result in results.values()}
+    sources = {PurePosixPath(path).stem: path for path in changed if path.endswith("ts") and path not in ran}
+    moved = {file: sources.get(PurePosixPath(file).stem, file) for file in ran if file.endswith("js")}
+    return {name: result._replace(file=moved.get(result.file, result.file)) for name, result in results.items()}

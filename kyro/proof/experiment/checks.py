@@ -1,7 +1,7 @@
 """Checks that have passed in the workspace, and running them again in the copy."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +12,12 @@ from kyro.domain.ownership import among
 from kyro.log import note
 from kyro.proof import process, trial
 from kyro.proof.experiment.copy import CannotTell, Copy, Files
+from kyro.proof.languages.registry import is_compiled
 from kyro.proof.runners.runner import Job, Report, Result, Selection
 
 # Old code may hang, so a run in the copy gets this long, and this many times what the check took.
 SPARE_SECONDS, TIMES_AS_LONG = 10, 3
+BUILD_SECONDS = 300
 EVERY_TEST = Selection()
 
 
@@ -52,6 +54,13 @@ class Passed(NamedTuple):
     def passing(self) -> list[str]:
         return [name for name, result in self.results.items() if result.outcome == "passed"]
 
+    @property
+    def can_choose(self) -> bool:
+        return bool(self.report and self.report.is_steered)
+
+    def ran_in(self, files: Iterable[str]) -> bool:
+        return {result.file for result in self.results.values()}.issuperset(files)
+
     def choose(self, names: Sequence[str]) -> Selection:
         files = {self.results[name].file for name in names if name in self.results}
         return Selection(files, names)
@@ -78,7 +87,7 @@ class Rerunner:
         self, root: Path, folder: Path, checks: Sequence[Passed], changed: Sequence[str], show: Callable[[str], None]
     ) -> None:
         self._root, self._folder, self._checks, self._changed, self.show = root, folder, checks, changed, show
-        self._numbers = itertools.count(1)
+        self._numbers, self._started = itertools.count(1), set[str]()
 
     @cached_property
     def copy(self) -> Copy:
@@ -91,17 +100,26 @@ class Rerunner:
         copy, folder = self.copy, self._folder / f"run-{next(self._numbers)}"
         copy.show(files)
         folder.mkdir()
-        job = Job(
-            command._replace(run=copy.inside(command.run)), copy.root, folder, selection, copy.redirect(self._changed)
-        )
+        if check.report and not check.report.is_watched and not check.ran_in(selection.files or ()):
+            # Such a runner might run a chosen file that the command would have left out.
+            selection = selection._replace(files=None)
+        inside = command._replace(run=copy.inside(command.run))
+        job = Job(inside, copy.root, folder, folder / "log", selection, copy.redirect(self._changed))
         variables = dict(copy.variables)
         if check.report:
             # A linter that `make test` runs first must not keep the tests from running.
             variables = {**check.report.variables, **variables, "MAKEFLAGS": "i"}
-        ran = trial.run(job, folder / "log", SPARE_SECONDS + TIMES_AS_LONG * round(check.seconds), variables)
+        ran = trial.run(job, self._time_limit(check), variables)
         output = process.tail(folder / "log").replace(f"{copy.root}/", "")
         note("tried", command=command.run, exit=ran.outcome.exit_code, ms=ran.outcome.duration_ms, output=output)
         return _read(check, ran, output)
+
+    def _time_limit(self, check: Passed) -> float:
+        """The copy's first run may have to build the project and all that it depends on."""
+        files = {result.file for result in check.results.values()}
+        is_cold = check.command.run not in self._started and any(map(is_compiled, files))
+        self._started.add(check.command.run)
+        return (BUILD_SECONDS if is_cold else SPARE_SECONDS) + TIMES_AS_LONG * round(check.seconds)
 
 
 def _read(check: Passed, ran: trial.Trial, output: str) -> Attempt:
@@ -109,7 +127,10 @@ def _read(check: Passed, ran: trial.Trial, output: str) -> Attempt:
     trouble = outcome.stopped_because or ("found no such program" if outcome.exit_code in trial.NO_PROGRAM else None)
     if ran.report:
         return Attempt(ran.report, trouble or (None if ran.report.is_complete else "stopped early"), ran.elsewhere)
-    last = Result("failed" if outcome.exit_code else "passed", message="\n".join(output.splitlines()[::-1][:3]))
+    lines = output.splitlines()[::-1]
+    # npm and make add lines of their own after a compiler's.
+    said = [*lines[:3], *(line for line in lines[3:] if "error TS" in line)]
+    last = Result("failed" if outcome.exit_code else "passed", message="\n".join(said))
     if trouble:
         return Attempt(Report({}), trouble, ran.elsewhere)
     if check.report is None:

@@ -6,16 +6,19 @@ import re
 import shlex
 import shutil
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kyro.domain.errors import KyroError
 from kyro.domain.file_kinds import is_source
 from kyro.domain.places import STATE_FOLDER
 from kyro.proof import git, scratch
 from kyro.proof.edits import EXECUTABLE, LINK, PLAIN
 from kyro.proof.runners.runner import Redirect
+from kyro.store.locks import held_lock
+from kyro.store.workspace import Workspace
 
 MOST_MEGABYTES = 2000
 MOST_IGNORED_MEGABYTES = 200
@@ -78,8 +81,12 @@ class Copy:
     def redirect(self, changed: Sequence[str]) -> Redirect:
         return Redirect(self.source, self.top, changed)
 
-    def source_files(self) -> list[str]:
-        return [path for path in git.files_under(self._workspace, ".") if is_source(path)]
+    def source_files_beside(self, changed: Iterable[str]) -> list[str]:
+        """In a workspace of several packages, only those of the packages that changed."""
+        folders = (folder for path in changed for folder in Path(path).parents[:-1])
+        packages = {folder.as_posix() for folder in folders if (self.root / folder / "package.json").is_file()}
+        files = (path for folder in packages or ["."] for path in git.files_under(self._workspace, folder))
+        return list(filter(is_source, files))
 
     def inside(self, text: str) -> str:
         """The text, with the workspace's path replaced by the copy's."""
@@ -160,7 +167,8 @@ class Copy:
             if file.is_symlink():
                 self._copy_link(file, target)
             elif file.is_file():
-                shutil.copy2(file, target)
+                # cargo goes by the time, and its build folder may still hold what it made from another copy's files.
+                (shutil.copy if file.suffix == ".rs" else shutil.copy2)(file, target)
             elif file.name == "node_modules":
                 self._link_packages(file, target)
             elif _holds_dependencies(file):
@@ -181,9 +189,9 @@ class Copy:
         for package in folder.iterdir():
             if package.is_symlink():
                 self._copy_link(package, target / package.name)
-            elif package.name.startswith("@"):
+            elif package.name.startswith("@") or package.name == ".bin":
                 self._link_packages(package, target / package.name)
-            elif package.name not in (".cache", ".vite"):
+            elif package.name not in (".cache", ".vite", ".vite-temp"):
                 (target / package.name).symlink_to(package, target_is_directory=package.is_dir())
 
     def _link_neighbours(self, workspace: Path, commands: Iterable[str]) -> None:
@@ -209,6 +217,18 @@ class Copy:
         path = os.pathsep.join([str(stand_ins), variables.get("PATH", os.defpath)])
         own = {"UV_NO_SYNC": "1", "CARGO_TARGET_DIR": str(self._folder / "target"), "PWD": str(self.root)}
         return variables | own | {"PATH": path}
+
+
+@contextmanager
+def warm_build_folder(workspace: Workspace, folder: Path) -> Iterator[None]:
+    """Have cargo keep its builds of the dependencies for the next copy. One copy at a time may use them."""
+    with ExitStack() as held:
+        if workspace.exists and any(any(workspace.root.glob(name)) for name in ("Cargo.toml", "*/Cargo.toml")):
+            with suppress(KyroError, OSError):
+                held.enter_context(held_lock(workspace.prepare(workspace.cache / "target.lock"), wait=0))
+                workspace.destination(workspace.cache / "target").mkdir(exist_ok=True)
+                (folder / "target").symlink_to(workspace.cache / "target", target_is_directory=True)
+        yield
 
 
 def read(file: Path) -> File | None:

@@ -1,5 +1,6 @@
 """Today's tests on the old code: something must fail, and for the right reason."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from kyro.proof.experiment.checks import Attempt, Passed, Rerunner
 from kyro.proof.experiment.copy import CannotTell, Files
 from kyro.proof.runners.runner import Result
 
-NO_CRASH = ("NotImplementedError", "FileNotFoundError")
+NO_CRASH = r"(?i)not ?(yet )?implemented|UnsupportedOperation|FileNotFound|ENOENT"
 NOT_ON_OLD_CODE = Result("failed", message="NameError: the old code does not have this test")
 
 
@@ -116,10 +117,11 @@ class Inquiry:
         """A crash inside the project needs no more, and nor does a plain command that got past its imports."""
         if failure.lacks_a_name:
             return False
-        if not self._check.is_suite:
+        # It was built with the old code, so it has no new name to test.
+        if not self._check.is_suite or self._change.never_emptied:
             return True
         is_crash = bool(failure.place) and not self._change.is_test(failure.place)
-        return is_crash and bool(self._change.functions) and not failure.message.startswith(NO_CRASH)
+        return is_crash and bool(self._change.functions) and not re.search(NO_CRASH, failure.message)
 
     def _noticing_emptied(self, failing: dict[str, Result]) -> list[str]:
         change, found, noticing = self._change, self._found, []
@@ -128,6 +130,8 @@ class Inquiry:
             result = attempt.result(name)
             if result is None or (not self._check.report and result.outcome == "failed" and result.lacks_a_name):
                 found.weak[name] = f"{name} fails on the old code, but does not load with the functions emptied"
+            elif result.outcome != "failed" and change.never_emptied and not change.asserts_nothing(name):
+                found.weak[name] = f"{name} fails on the old code, {change.nothing_to_empty()}"
             elif result.outcome != "failed":
                 verdicts = found.hollow if failure.lacks_a_name else found.weak
                 verdicts[name] = f"{name} also passes when the changed functions do nothing"
@@ -144,9 +148,9 @@ class Inquiry:
 
     def _passing_without_new_imports(self, names: list[str]) -> list[str]:
         """One new import keeps a whole file from loading, with the tests in it that never use that name."""
-        if not names:
+        files = self._change.old_code_and_tests_that_load() if names else {}
+        if not names or all(self._change.new(path) == files[path] for path in files.keys() - self._old.keys()):
             return []
-        files = self._change.old_code_and_tests_that_load()
         attempt = self._run(names, files, "on the old code, without the imports that it lacks")
         passing = [name for name in names if attempt.has(name, "passed")]
         self._found.weak.update(
@@ -182,8 +186,9 @@ class Inquiry:
         check, change = self._check, self._change
         if not check.is_suite:
             return
-        self._rerunner.show("trying the check without any source file")
-        without = {path: None for path in self._rerunner.copy.source_files() if not change.is_test(path)}
+        self._rerunner.show("trying the check without the source files")
+        sources = self._rerunner.copy.source_files_beside(change.code)
+        without = {path: None for path in sources if not change.is_test(path)}
         attempt = self._rerunner.run(check, without)
         if all(attempt.has(name, "passed") for name in check.passing):
-            raise CannotTell(f"`{check.command.run}` passes even without the project's source files")
+            raise CannotTell(f"`{check.command.run}` passes even without the source files of what changed")

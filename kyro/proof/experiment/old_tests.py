@@ -42,7 +42,9 @@ def losses(rerunner: Rerunner, change: Change, check: Passed, passing_now: Seque
         }
         passed_before = _before(rerunner, change, check, Selection(files, [*suspects, *skipped])).report.named("passed")
     if after.trouble and not all(map(after.result, passed_before)):
-        raise CannotTell(f"with the old tests, `{check.command.run}` {after.trouble}")
+        passed_before = list(filter(after.result, passed_before))
+        if not _failures(after, passed_before):
+            raise CannotTell(f"with the old tests, `{check.command.run}` {after.trouble}")
     broken = _failures(after, passed_before)
     if broken:
         rerunner.show("trying the old tests that failed once more")

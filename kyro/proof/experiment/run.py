@@ -10,8 +10,9 @@ from kyro.proof import scratch
 from kyro.proof.experiment import old_tests, thorough
 from kyro.proof.experiment.change import Change, Subject
 from kyro.proof.experiment.checks import Passed, Rerunner
-from kyro.proof.experiment.copy import CannotTell
+from kyro.proof.experiment.copy import CannotTell, warm_build_folder
 from kyro.proof.experiment.new_tests import Inquiry, Verdicts, no_verdicts
+from kyro.store.workspace import Workspace
 
 
 class Experiment:
@@ -77,11 +78,12 @@ class Experiment:
         tried: set[str] = set()
         for is_second_round in (False, True):
             for check, inquiry in inquiries:
-                can_choose = bool(check.report and check.report.is_watched)
                 names = [name for name in check.passing if name not in tried]
                 if not is_second_round:
                     names = [
-                        name for name in names if name in likely or (not can_choose and likely.intersection(names))
+                        name
+                        for name in names
+                        if name in likely or (not check.can_choose and likely.intersection(names))
                     ]
                 elif found.proving or (check.is_suite and not whole_suite):
                     continue
@@ -123,7 +125,7 @@ class Experiment:
 
 @contextmanager
 def experiment(subject: Subject, checks: Sequence[Passed], show: Callable[[str], None]) -> Iterator[Experiment]:
-    with scratch.folder() as folder:
+    with scratch.folder() as folder, warm_build_folder(Workspace(subject.root), folder):
         yield Experiment(subject, checks, Rerunner(subject.root, folder, checks, list(subject.own), show))
 
 

@@ -41,8 +41,7 @@ def survey(rerunner: Rerunner, change: Change, checks: Sequence[Passed]) -> Surv
 
 def _notices(rerunner: Rerunner, change: Change, check: Passed, names: list[str], files: Files) -> bool:
     """The edited tests go first, since they are few and the likeliest to fail."""
-    can_choose = bool(check.report and check.report.is_watched)
-    first = [name for name in names if can_choose and name in change.edited]
+    first = [name for name in names if check.can_choose and name in change.edited]
     for group in filter(None, (first, [name for name in names if name not in first])):
         attempt = rerunner.run(check, files, check.choose(group))
         if not all(attempt.has(name, "passed") for name in group):

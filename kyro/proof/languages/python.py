@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator
 from importlib.util import decode_source
 from io import BytesIO
 
-from kyro.proof.languages.language import Unreadable
+from kyro.proof.languages.language import Language, Unreadable
+from kyro.proof.languages.python_tests import Function, outline
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 Documented = Function | ast.ClassDef | ast.Module
 
 
@@ -113,3 +113,13 @@ def _starting_with(source: bytes, statements: dict[str, str]) -> bytes:
             before, after = lines[row][: body[0].col_offset], lines[row][body[0].col_offset :]
             lines[row] = before + statement + (b"; " if before.strip() else b"\n" + before) + after
     return b"\n".join(lines).decode().encode(encoding)
+
+
+PYTHON = Language(
+    lambda source: outline(parse_bare(source)),
+    functions,
+    emptied,
+    with_bodies_of,
+    with_tests_of,
+    with_optional_imports=with_optional_imports,
+)

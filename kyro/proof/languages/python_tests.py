@@ -1,4 +1,4 @@
-"""Python's test files, taken apart so that Kyro can tell which tests a change touched."""
+"""The outline of a test file for pytest or unittest."""
 
 import ast
 import re
@@ -6,74 +6,47 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kyro.domain.digests import sha256
-from kyro.proof.languages.language import Outline
-from kyro.proof.languages.python import Function, parse_bare
+from kyro.proof.languages.outline import Outline, Piece, assemble
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 # Names that a runner acts on although no test mentions them.
 RUNNER_NAMES = r"pytest(mark|_\w+)|collect_ignore\w*|load_tests|(setup|teardown)_?(module|function)?|__test__"
 ASSERTING_CALL = r"assert|raises|warns|deprecated_call|fail|expect|check|verify|snapshot|match"
 
 
-def outline(source: bytes) -> Outline:
-    tree = parse_bare(source)
-    bindings: dict[str, list[ast.AST]] = defaultdict(list)
+def outline(tree: ast.Module) -> Outline:
+    bindings: dict[str, list[Piece]] = defaultdict(list)
+    classes: dict[str, list[Piece]] = {}
     loose = []
     for statement in tree.body:
         named = list(_bound(statement))
         for name, node in named:
-            bindings[name].append(node)
+            bindings[name].append(_piece(node))
+        if isinstance(statement, ast.ClassDef):
+            classes |= _members(statement, statement.name, [])
         if _is_loose(statement, [name for name, _ in named]):
             loose.append(ast.dump(statement))
-    file = _File(bindings)
-    own = {name: nodes for name, nodes in bindings.items() if not isinstance(nodes[-1], ast.ClassDef)}
-    for name, nodes in bindings.items():
-        if isinstance(nodes[-1], ast.ClassDef):
-            own |= _members(nodes[-1], name, file)
-    without_assertion = {name for name, nodes in own.items() if not any(map(file.asserts, file.with_used(nodes)))}
-    return Outline({name: file.digest(nodes) for name, nodes in own.items()}, loose, without_assertion)
+    parts = {**bindings, **classes}
+    return assemble(bindings, parts, loose, [name for name in parts if name.rpartition("::")[2].startswith("test")])
 
 
-class _File:
-    """The file's top-level names. Each node is looked into once, however many tests use it."""
-
-    def __init__(self, bindings: dict[str, list[ast.AST]]) -> None:
-        self.bindings = bindings
-        self._facts: dict[ast.AST, tuple[str, set[str], bool]] = {}
-
-    def _look(self, node: ast.AST) -> tuple[str, set[str], bool]:
-        if node not in self._facts:
-            inside = list(ast.walk(node))
-            # A fixture is used through a parameter, or by its name as text.
-            names = {getattr(part, field, None) for part in inside for field in ("id", "arg")}
-            names |= {part.value for part in inside if isinstance(part, ast.Constant) and isinstance(part.value, str)}
-            used = {name for name in self.bindings.keys() & names if name}
-            self._facts[node] = sha256(ast.dump(node).encode()), used, any(map(_is_assertion, inside))
-        return self._facts[node]
-
-    def asserts(self, node: ast.AST) -> bool:
-        return self._look(node)[2]
-
-    def with_used(self, nodes: list[ast.AST]) -> list[ast.AST]:
-        found, seen = list(nodes), set[str]()
-        for node in found:
-            for name in sorted(self._look(node)[1] - seen):
-                seen.add(name)
-                found += self.bindings[name]
-        return found
-
-    def digest(self, nodes: list[ast.AST]) -> str:
-        return sha256("".join(self._look(node)[0] for node in self.with_used(nodes)).encode())
+def _piece(node: ast.AST) -> Piece:
+    inside = list(ast.walk(node))
+    # A fixture is used through a parameter, or by its name as text.
+    names = {getattr(part, field, "") or "" for part in inside for field in ("id", "arg")}
+    names |= {part.value for part in inside if isinstance(part, ast.Constant) and isinstance(part.value, str)}
+    return Piece(sha256(ast.dump(node).encode()), names, any(map(_is_assertion, inside)))
 
 
-def _members(group: ast.ClassDef, name: str, file: _File) -> dict[str, list[ast.AST]]:
+def _members(group: ast.ClassDef, name: str, outer: list[Piece]) -> dict[str, list[Piece]]:
     """Each test method with what its class shares among them, and under the class's own name that shared part."""
     tests = [node for node in group.body if isinstance(node, Function) and node.name.startswith("test")]
     inner = [node for node in group.body if isinstance(node, ast.ClassDef) and node.name.startswith("Test")]
     rest = [node for node in group.body if node not in tests and node not in inner]
-    shared: list[ast.AST] = [ast.Pass(), *group.bases, *group.keywords, *group.decorator_list, *rest]
-    found = {name: shared} | {f"{name}::{test.name}": [test, *shared] for test in tests}
+    shared = [*map(_piece, [*group.bases, *group.keywords, *group.decorator_list, *rest]), *outer]
+    found = {name: shared} | {f"{name}::{test.name}": [_piece(test), *shared] for test in tests}
     for nested in inner:
-        found |= {key: [*nodes, *shared] for key, nodes in _members(nested, f"{name}::{nested.name}", file).items()}
+        found |= _members(nested, f"{name}::{nested.name}", shared)
     return found
 
 

@@ -20,15 +20,15 @@ IN_A_TEST = "_KYRO_IN_A_TEST"
 FOLDER = os.environ.get("_KYRO_PROBE", "")
 
 
-def _read_job() -> Any:
+def _read(name: str) -> Any:
     try:
-        with open(os.path.join(FOLDER, "job.json"), encoding="utf-8") as file:
+        with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
             return json.load(file) if FOLDER else {}
     except OSError:
         return {}
 
 
-JOB = _read_job()
+JOB = {**_read("job.json"), **_read("python.json")}
 ONLY, SKIP = (None if JOB.get(key) is None else set(JOB[key]) for key in ("only", "skip"))
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 def pytest_configure(config: Any) -> None:
     if probe.is_active():
         config.pluginmanager.register(Recorder())
+        if probe.JOB["keepGoing"]:
+            config.pluginmanager.register(KeepGoing(config))
         if probe.JOB["workspace"]:
             config.pluginmanager.register(Chooser(config))
 
@@ -34,11 +36,12 @@ def _name(item: Any) -> str:
 
 class Recorder:
     def __init__(self) -> None:
-        self.result: dict[str, str] = {}
+        self.result: dict[str, object] = {}
+        self.has_failed = False
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
-        self.result = {"outcome": "skipped"}
+        self.result, self.has_failed = {"outcome": "skipped"}, False
         os.environ[probe.IN_A_TEST] = "1"
         yield
         os.environ.pop(probe.IN_A_TEST, None)
@@ -55,9 +58,9 @@ class Recorder:
         if report.failed:
             error = call.excinfo
             facts = probe.describe(error.value, error.tb) if error else {"message": str(report.longrepr)[:2000]}
-            self.result = {"outcome": "failed", **facts}
+            self.result, self.has_failed = {"outcome": "failed", **facts}, True
         elif report.when == "call" and report.passed and not hasattr(report, "wasxfail"):
-            self.result = {"outcome": "passed"}
+            self.result = {"outcome": "passed", "is_flaky": self.has_failed}
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         if report.when == "collect":
@@ -72,10 +75,21 @@ class Recorder:
             probe.write(event="ended")
 
 
-class Chooser:
+class KeepGoing:
     def __init__(self, config: Any) -> None:
         config.option.maxfail = 0
         config.option.continue_on_collection_errors = True
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:
+        yield
+        # So that in `pytest a && pytest b` the second runs too. Kyro goes by the tests' names.
+        if probe.JOB["workspace"] or session.exitstatus == pytest.ExitCode.TESTS_FAILED:
+            session.exitstatus = 0
+
+
+class Chooser:
+    def __init__(self, config: Any) -> None:
         # The command may name a test file that the old tests do not have.
         present = [word for word in config.args if os.path.exists(word.partition("::")[0])]
         self.has_nothing = bool(config.args) and not present and not config.option.pyargs
@@ -93,9 +107,5 @@ class Chooser:
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         items[:] = [item for item in items if probe.is_selected(_name(item), _file(item))]
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:
-        yield
+    def pytest_sessionfinish(self) -> None:
         probe.note_modules()
-        # So that in `pytest a && pytest b` the second runs too. Kyro goes by the tests' names.
-        session.exitstatus = 0

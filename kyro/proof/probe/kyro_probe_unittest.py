@@ -78,8 +78,9 @@ def run(runner: Any, suite: Any) -> Any:
         return result
 
     runner._makeResult = make_recording_result
-    if in_copy and isinstance(suite, BaseTestSuite):
+    if probe.JOB["keepGoing"]:
         runner.failfast = False
+    if in_copy and isinstance(suite, BaseTestSuite):
         _choose(suite)
     probe.write(event="began", environment=probe.environment())
     os.environ[probe.IN_A_TEST] = "1"
@@ -89,6 +90,9 @@ def run(runner: Any, suite: Any) -> Any:
         os.environ.pop(probe.IN_A_TEST, None)
         del runner._makeResult
     probe.write(event="ended")
+    if probe.JOB["keepGoing"]:
+        # The exit status comes from these, and the commands after this one must run too. Kyro goes by the names.
+        result.failures, result.errors, result.unexpectedSuccesses = [], [], []
     return result
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kyro.proof import reports
-from kyro.proof.runners.runner import Job, Report, Result, Runner
+from kyro.proof.runners.runner import Job, Report, Result, Runner, in_tree, merged, numbered
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 ROOTS = ("testsuites", "testsuite")
 # How GoogleTest and CTest mark a test that did not run.
 NOT_RUN = ("notrun", "disabled", "skipped", "suppressed")
+JVM = {"java": "java", "kotlin": "kt"}
+JAVA_FRAME = r"\bat (?:\S+/)?([\w.$]+)\.[\w$<>]+\("
 NAMED_REPORT = r"(?<![\w./-])\w[\w./-]*\.xml\b"
 
 
@@ -38,28 +40,31 @@ def read_files(files: Iterable[Path], tree: Path) -> Report | None:
     for file in files:
         # Other kinds of report lie beside these, and a check that names a damaged one fails for that elsewhere.
         with suppress(OSError, ValueError, SyntaxError):
-            found.append(parse(reports.parse_xml(reports.content(file)), tree))
-    if not found:
-        return None
-    results = {name: result for report in found for name, result in report.results.items()}
-    return Report(results, [error for report in found for error in report.unloaded])
+            found.append(parse(reports.parse_xml(reports.content(file)), tree, _module(file, tree)))
+    return merged(found)
 
 
-def parse(document: "Element", tree: Path) -> Report:
+def _module(report: Path, tree: Path) -> Path:
+    """Maven and Gradle write a module's reports below its own folder."""
+    return next(
+        (folder for folder in report.parents if folder.is_relative_to(tree) and (folder / "src").is_dir()), tree
+    )
+
+
+def parse(document: "Element", tree: Path, module: Path | None = None) -> Report:
     if document.tag not in ROOTS:
         raise ValueError(f"its root element is {document.tag}")
-    results: dict[str, Result] = {}
-    unloaded = []
+    rows, unloaded, module = [], [], module or tree
     for suite in (element for element in document.iter() if element.tag in ROOTS):
         unloaded += [Result("failed", message=_message(fault, tree)) for fault in _faults(suite)]
         for case in suite.iterfind("testcase"):
-            file, name = _name(case, suite, tree)
-            result = _result(case, file, tree)
+            file, name = _name(case, suite, tree, module)
+            result = _result(case, file, tree, module)
             if result.message.startswith("collection failure"):
                 unloaded.append(result)
             else:
-                twins = (f"{name} #{number}" if number > 1 else name for number in range(1, len(results) + 2))
-                results[next(twin for twin in twins if twin not in results)] = result
+                rows.append((name, result))
+    results = numbered(rows)
     counted = sum(int(count) for key in ("errors", "failures") if (count := _count(document, key)).isdecimal())
     if counted and not unloaded and all(result.outcome != "failed" for result in results.values()):
         unloaded.append(Result("failed", message="the report counts errors, and does not say in which test"))
@@ -80,16 +85,27 @@ def _message(fault: "Element", tree: Path) -> str:
     return "\n".join(filter(None, parts)).replace(f"{tree}/", "")
 
 
-def _result(case: "Element", file: str, tree: Path) -> Result:
+def _result(case: "Element", file: str, tree: Path, module: Path) -> Result:
     if faults := _faults(case):
-        return Result("failed", file, _message(faults[0], tree))
+        places = (_class_file(name, tree, module) for name in re.findall(JAVA_FRAME, faults[0].text or "")[:50])
+        return Result("failed", file, _message(faults[0], tree), next(filter(None, places), ""))
     did_not_run = case.find("skipped") is not None or case.get("status") in NOT_RUN or case.get("result") in NOT_RUN
-    return Result("skipped" if did_not_run else "passed", file)
+    return Result("skipped" if did_not_run else "passed", file, is_flaky=any(c.tag.startswith("flaky") for c in case))
 
 
-def _name(case: "Element", suite: "Element", tree: Path) -> tuple[str, str]:
+def _class_file(name: str, tree: Path, module: Path) -> str:
+    path = name.partition("$")[0].replace(".", "/")
+    files = (module / f"src/{part}/{kind}/{path}.{suffix}" for part in ("test", "main") for kind, suffix in JVM.items())
+    return (
+        next(filter(None, (in_tree(file, tree) for file in files)), "") if re.fullmatch(r"[\w/]{1,200}", path) else ""
+    )
+
+
+def _name(case: "Element", suite: "Element", tree: Path, module: Path) -> tuple[str, str]:
     """The test's file, if the report tells, and its name. A Python test gets the name that pytest gives it."""
     group, name = case.get("classname") or suite.get("name", ""), case.get("name", "")
+    if (module / "src").is_dir() and (file := _class_file(group, tree, module)):
+        return file, "::".join([file, *group.split("$")[1:], name])
     parts = group.split(".") if re.fullmatch(r"[\w.]{1,200}", group) else []
     for end in range(len(parts), 0, -1):
         if all(parts) and (tree / (file := "/".join(parts[:end]) + ".py")).is_file():

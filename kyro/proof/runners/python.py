@@ -18,29 +18,19 @@ SETS_THE_PATH = r"(?:(?<=^)|(?<=[\s;&|(]))PYTHONPATH="
 
 
 def prepare(job: Job, command: str, environment: dict[str, str]) -> str:
-    selection, redirect = job.selection, job.redirect
     # Where something such as a Makefile replaces PYTHONPATH, the probe never loads and pytest's own report serves.
-    options = [f"--junitxml={_fallback(job)}", *(["--continue-on-collection-errors"] if redirect else [])]
+    options = [f"--junitxml={_fallback(job)}", *(["--continue-on-collection-errors"] if job.redirect else [])]
     fallback = "" if job.command.reports else f" {shlex.join(options)}"
-    settings = {
-        "tree": str(job.tree),
-        "workspace": redirect and str(redirect.workspace),
-        "copy": redirect and str(redirect.copy),
-        "modules": _modules(job),
-        "fallback": fallback,
-        **{key: None if names is None else list(names) for key, names in selection._asdict().items()},
-    }
-    (job.folder / "job.json").write_text(json.dumps(settings), encoding="utf-8")
+    settings = {"modules": _modules(job), "fallback": fallback}
+    (job.folder / "python.json").write_text(json.dumps(settings), encoding="utf-8")
     # pytest loads a plugin that is announced in this way, and is not troubled if it is absent.
     (announcement := job.folder / "kyro_probe-1.dist-info").mkdir()
     (announcement / "METADATA").write_bytes(b"Metadata-Version: 2.1\nName: kyro-probe\nVersion: 1\n")
     (announcement / "entry_points.txt").write_bytes(b"[pytest11]\nkyro_probe = kyro_probe_pytest\n")
     path = os.pathsep.join([str(PROBE), str(job.folder)])
-    environment.pop("_KYRO_IN_A_TEST", None)
-    environment["_KYRO_PROBE"] = str(job.folder)
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [path, environment.get("PYTHONPATH")]))
     environment["PYTEST_ADDOPTS"] = environment.get("PYTEST_ADDOPTS", "") + fallback
-    if redirect:
+    if job.redirect:
         # The same file is rewritten within a second, which Python's cache of bytecode would miss.
         environment["PYTHONDONTWRITEBYTECODE"] = "1"
     if re.fullmatch(r"[\w./:@+-]+", path) and not re.search(r"grep|echo", command):
@@ -58,7 +48,7 @@ def read(job: Job) -> Report | None:
     is_complete = len(began) == sum(event["event"] == "ended" for event in events)
     # Poetry keeps an environment for each folder, and would make an empty one for the copy.
     variables = {"VIRTUAL_ENV": began[0]["environment"]} if began[0]["environment"] else {}
-    return Report(results, unloaded, is_complete, is_watched=True, variables=variables)
+    return Report(results, unloaded, is_complete, is_steered=True, is_watched=True, variables=variables)
 
 
 def loaded_elsewhere(job: Job) -> list[str]:
@@ -93,7 +83,7 @@ def _events(job: Job) -> Iterator[Json]:
 
 
 def _result(event: Json) -> Result:
-    return Result(*(event.get(field, "") for field in Result._fields))
+    return Result(**{field: event[field] for field in Result._fields if field in event})
 
 
 RUNNER = Runner(prepare, read, loaded_elsewhere)
