@@ -52,12 +52,16 @@ def require_runnable(commands: Iterable[str]) -> None:
 def project_commands(project: Project, occasion: str, files: Sequence[str] = ()) -> list[Command]:
     """A check that is limited to some paths is skipped only when the files are known and none of them matches."""
     return [
-        Command(
-            check["run"], PROJECT_CHECK + check["id"], check.get("timeoutSeconds"), reports=check.get("reports", ())
-        )
+        check_command(check)
         for check in project.get("checks", [])
         if occasion in check["on"] and (not files or not check.get("paths") or matches(check["paths"], files))
     ]
+
+
+def check_command(check: Check) -> Command:
+    return Command(
+        check["run"], PROJECT_CHECK + check["id"], check.get("timeoutSeconds"), reports=check.get("reports", ())
+    )
 
 
 def matches(globs: Sequence[str], files: Iterable[str]) -> bool:
@@ -153,10 +157,15 @@ def add_check(
     return check
 
 
-def remove_check(project: Project, check_id: str) -> Check:
+def require_check(project: Project, check_id: str) -> Check:
     checks = project.get("checks", [])
     check = by_id(checks, check_id)
     if check is None:
         raise invalid(f"no check is named {check_id}; there are: {listing(c['id'] for c in checks)}", "kyro check list")
-    checks.remove(check)
+    return check
+
+
+def remove_check(project: Project, check_id: str) -> Check:
+    check = require_check(project, check_id)
+    project["checks"].remove(check)
     return check

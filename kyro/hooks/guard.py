@@ -12,7 +12,7 @@ READING_VERBS = (
     *("report", "completion", "cost", "prove"),
 )
 VERBS_WITH_ACTIONS = ("scope", "debt", "rule", "adr", "decision", "learn", "check", "config", "plugin", "mcp")
-READING_ACTIONS = ("list", "inspect", "show", "tools")
+READING_ACTIONS = ("list", "inspect", "show", "tools", "try")
 # These make `gate` and `patterns` write.
 WRITING_FLAGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit", "--accept"}
 ONLY_LOOKING = {"--help", "-h", "--example"}

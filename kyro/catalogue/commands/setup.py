@@ -1,8 +1,9 @@
-from kyro.catalogue.command import Command, Option, argument, ignored, number, switch, value, values
+from kyro.catalogue.command import TIMEOUT, Command, Option, argument, ignored, number, switch, value, values
 from kyro.hosts.installation import HOSTS, READS_THE_STANDARD_FILES
-from kyro.verbs import checks, setup
+from kyro.verbs import check_try, checks, setup
 from kyro.views import answers, records
 from kyro.views.answers import change
+from kyro.views.tried_checks import tried_checks
 
 FORCE = switch("--force", "also replace or remove installed files that were edited")
 
@@ -50,5 +51,11 @@ COMMANDS = {
         example='kyro check add tests --run "pytest -q"',
     ),
     "check list": Command(checks.list_checks, records.checks),
+    "check try": Command(
+        check_try.try_checks,
+        tried_checks,
+        [argument("check_ids", "ID", "the checks to run; default: all", nargs="*"), TIMEOUT],
+        example="kyro check try test",
+    ),
     "check remove": Command(checks.remove, change, [argument("check_id", "ID", "its name")], writes=True),
 }
