@@ -7,7 +7,7 @@ from itertools import dropwhile
 # Words that come before the program that does the work.
 LEADING = (
     r"\w+=.*|-.*|\d+[sm]?|!|env|time|timeout|exec|uvx?|poetry|pdm|hatch|pipenv|run|python[\d.]*|coverage|npx|npm|pnpm"
-    r"|yarn|bun|make|just|cargo|go|dotnet|mvnw?|gradlew?"
+    r"|yarn|bun|make|just|cargo|go|dotnet|mvnw?|gradlew?|manage\.py"
 )
 LINTERS = (
     r"ruff|flake8|pylint|pyflakes|pycodestyle|mypy|(based)?pyright|ty|black|isort|bandit|compileall|py_compile|eslint"
@@ -19,6 +19,12 @@ OWN_ENVIRONMENT = r"tox|nox|docker|docker-compose|podman"
 DO_NOTHING = ("true", ":", "exit", "echo", "printf", "sleep", "cd")
 # These pass on what they are given and succeed, whatever it says.
 VIEWERS = ("tail", "head", "tee", "cat", "less", "more", "sed", "cut", "tr", "sort", "uniq", "ts", "nl")
+BUILT_IN = (*DO_NOTHING, "false", "test", "[", "pwd", "set", "umask", "ulimit", "wait")
+# After one of these, only running the command would show what it starts.
+CHANGES_THE_SHELL = (
+    r"PATH=.*|\.|source|export|unset|eval|alias|function|command|type|which|hash|pushd|trap|read|if|for|while|until"
+    r"|case|\{|\[\[|\d*[<>].*"
+)
 
 Words = list[str]
 
@@ -46,6 +52,27 @@ def pipelines(command: str) -> list[list[Words]]:
 
 def words(command: str) -> Words:
     return [word for stages in pipelines(command) for stage in stages for word in stage]
+
+
+def is_literal(word: str) -> bool:
+    return not re.search(r"[$`*?%]|^[~#-]", word)
+
+
+def plain_stages(command: str) -> list[Words]:
+    """The stages that are sure to be started, each from its program on, as far as reading the command can tell."""
+    if re.search(r"\|\||<<|\$\(|`|\(\)", command):
+        return []
+    found: list[Words] = []
+    for stage in (stage for stages in pipelines(command) for stage in stages):
+        started = list(dropwhile(lambda word: re.fullmatch(r"(?!PATH=)\w+=.*|!|exec|time|env", word), stage))
+        if started and (re.fullmatch(CHANGES_THE_SHELL, started[0]) or not is_literal(started[0])):
+            break
+        found += [started] if started else []
+    return found
+
+
+def programs_started(command: str) -> Words:
+    return [stage[0] for stage in plain_stages(command) if stage[0] not in BUILT_IN]
 
 
 def _program(stage: Words) -> str:

@@ -14,6 +14,7 @@ from kyro.proof import git, snapshot
 from kyro.proof.merging import has_driver
 from kyro.store.workspace import Workspace
 from kyro.verbs import plugins
+from kyro.verbs.check_health import diagnose_checks
 from kyro.verbs.config_health import problems
 from kyro.verbs.installation_health import diagnose_installation
 from kyro.verbs.session import Answer, Session
@@ -26,6 +27,7 @@ def doctor(session: Session, *, artifacts: bool = False, traces: bool = False, t
     found = list(diagnose_installation(workspace.root))
     found += diagnose_files(session, artifacts=artifacts, traces=traces or artifacts)
     found += _config(workspace, said=found)
+    found += diagnose_checks(workspace)
     found += _repository(workspace)
     found += _hosts(workspace, tokens=tokens)
     found += plugins.diagnoses(workspace)
