@@ -30,10 +30,9 @@ def read(project, name):
     [
         ({"pyproject.toml": "[tool.ruff]"}, ["python3 -m pytest -q", "python3 -m ruff check ."]),
         ({"setup.py": "", "tests/test_a.py": "class A(TestCase): ..."}, ["python3 -m unittest discover -s tests"]),
-        ({"pyproject.toml": "", "uv.lock": ""}, ["uv run python -m pytest -q"]),
-        ({"package.json": '\ufeff{"scripts": {"test": "vitest", "lint": "eslint"}}'}, ["npm test", "npm run lint"]),
+        ({"pyproject.toml": "", "uv.lock": 'name = "pytest"'}, ["uv run python -m pytest -q"]),
+        ({"package.json": '\ufeff{"scripts": {"test": "vitest", "lint": "ruff"}}'}, ["npm test", "npm run lint"]),
         ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, []),
-        ({"Cargo.toml": ""}, ["cargo test", "cargo clippy"]),
         ({"go.mod": ""}, ["go test ./...", "go vet ./..."]),
     ],
 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kyro.domain import grades
-from kyro.domain.checks import Command, checks_for, require_runnable
+from kyro.domain.checks import Command, checks_for, matches, require_runnable
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
 from kyro.domain.ownership import differing
@@ -16,7 +16,7 @@ from kyro.proof.experiment.change import Subject
 from kyro.proof.experiment.copy import CannotTell
 from kyro.proof.experiment.run import Experiment, experiment
 from kyro.proof.fingerprint import present
-from kyro.proof.recognise import proposed_checks
+from kyro.proof.recognise.proposals import propose
 from kyro.proof.revisions import default_branch, where_head_left
 from kyro.proof.trial import hides_failures
 from kyro.proof.watch import REWRITTEN
@@ -90,14 +90,18 @@ def _base(workspace: Workspace, revision: str | None) -> tuple[str, str | None]:
 
 def _commands(workspace: Workspace, given: Sequence[str], files: list[str]) -> list[Command]:
     project = load_project(workspace)
-    found = checks_for(project, files, [Command(run, "--check") for run in given]) or _detected(workspace.root)
+    found = checks_for(project, files, [Command(run, "--check") for run in given]) or _detected(workspace.root, files)
     if not found:
         raise invalid("Kyro finds no test command here", NAME_A_CHECK)
     return found
 
 
-def _detected(root: Path) -> list[Command]:
-    return [Command(check["run"], "detected") for check in proposed_checks(root) if check["id"].endswith("test")]
+def _detected(root: Path, files: list[str]) -> list[Command]:
+    tests = propose(root).tests
+    matching = [check for check in tests if "paths" not in check or matches(check["paths"], files)]
+    if tests and not matching:
+        raise invalid(f"no package with tests holds or uses the changed files: {listing(files, 3)}", NAME_A_CHECK)
+    return [Command(check["run"], "detected") for check in matching]
 
 
 def _survey(ready: Experiment) -> Json:

@@ -1,21 +1,24 @@
 """init, sync and uninstall: set a project up for Kyro and for its hosts."""
 
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from kyro.domain.errors import invalid
-from kyro.domain.model import Check, Json
+from kyro.domain.model import Json
 from kyro.domain.text import counted, listing
 from kyro.extras import require_extra
 from kyro.hosts import installation
 from kyro.hosts.settings import MCP_SERVERS
 from kyro.proof.merging import register_driver
-from kyro.proof.recognise import proposed_checks
+from kyro.proof.recognise.proposals import Proposals, add_command, propose
 from kyro.store import cache, jsonfile
 from kyro.store.load import load_project
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import read_if_any
 from kyro.verbs.change import Change, changing
+from kyro.verbs.check_health import missing_programs
+from kyro.verbs.check_try import offer_to_try
 from kyro.verbs.session import Answer, Session
 from kyro.verbs.sparse_checkout import require_checked_out
 
@@ -37,7 +40,7 @@ def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, for
     if mcp:
         require_extra("mcp", "mcp")
     hosts = {*installation.installed_hosts(workspace), *_hosts(agents)} or installation.detect(workspace)
-    proposed = [] if "checks" in load_project(workspace) else proposed_checks(workspace.root)
+    proposed, warnings = Proposals([], []) if "checks" in load_project(workspace) else propose(workspace.root)
     accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to check each task?")]
     with changing(session, "user", creating=True) as change:
         require_checked_out(workspace, session.cwd, (workspace.home / name for name in GIT_SETTINGS))
@@ -47,12 +50,16 @@ def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, for
             project["checks"] = accepted
         data = {
             **_install(change, hosts, mcp=mcp or installation.has_mcp(workspace), force=force),
+            "root": str(workspace.root),
             "checks": project.get("checks", []),
-            "proposedChecks": [
-                {**check, "command": _add_command(check)} for check in proposed if check not in accepted
-            ],
+            "proposedChecks": [{**check, "command": add_command(check)} for check in proposed if check not in accepted],
         }
-        return change.commit("Kyro is set up in .agents/kyro", data, traced=bool(accepted))
+        change.warnings += [*warnings, *(found.detail for found in missing_programs(workspace.root, proposed))]
+        home = Path(os.path.relpath(workspace.home, session.cwd.resolve())).as_posix()
+        answer = change.commit(f"Kyro is set up in {home}", data, traced=bool(accepted))
+    # Checks are slow, so they run once the set-up is saved and the lock is free.
+    answer.data["tried"] = offer_to_try(session, accepted, answer.data["warnings"])
+    return answer
 
 
 def sync(session: Session, *, force: bool = False) -> Answer:
@@ -120,7 +127,3 @@ def _with_lines(path: Path, lines: list[str]) -> bytes:
     present = read_if_any(path) or b""
     missing = b"".join(f"{line}\n".encode() for line in lines if line.encode() not in present.splitlines())
     return present + (b"\n" if missing and present and not present.endswith(b"\n") else b"") + missing
-
-
-def _add_command(check: Check) -> str:
-    return f'kyro check add {check["id"]} --run "{check["run"]}" --on {",".join(check["on"])}'

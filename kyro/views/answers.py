@@ -78,4 +78,7 @@ def setup(data: Json) -> str:
         for host in data["hosts"]
     ]
     no_host = "No agent was detected. Name yours: kyro init --agent claude (or copilot, or standard)"
-    return change(data, [*_files(data), *(checks or [records.checks(data)]), *(starts or [no_host])])
+    if data["checks"] and not data["tried"]:
+        checks.append("To see whether they pass: kyro check try")
+    folder = f"Project folder: {data['root']}"
+    return change(data, [folder, *_files(data), *(checks or [records.checks(data)]), *(starts or [no_host])])
