@@ -1,26 +1,23 @@
-"""The JUnit, Cobertura and LCOV reports that a check wrote, reduced to the few counts that evidence keeps."""
+"""The test and coverage reports that a check wrote, reduced to the few counts that evidence keeps."""
 
 import codecs
-import os
-import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kyro.domain.model import Json, Run
 from kyro.domain.text import counted, shorten
+from kyro.gates import coverage_formats
+from kyro.gates.coverage_formats import Hit
+from kyro.gates.coverage_paths import Sources
 from kyro.proof import reports
 from kyro.proof.runners import junit
 from kyro.proof.runners.runner import Report
 
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
 Lines = dict[str, set[int]]
 ChangedLines = Callable[[Lines], Lines]
-Hit = tuple[str, int, bool]
 
+FORMATS = "JUnit XML, Cobertura, LCOV, Clover, JaCoCo XML or a Go cover profile"
 MODULES_KEPT = 10
 PLACES_KEPT = 5
 
@@ -35,18 +32,20 @@ def read_into(
             return f"did not write its report {pattern}"
     tests: list[Report] = []
     hits: list[Hit] = []
+    sources = Sources(root)
     for path in fresh:
         try:
-            content = reports.content(path)
-            if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"TN:", b"SF:")):
-                hits += _lcov_hits(content, root, path)
-            elif (document := reports.parse_xml(content)).tag == "coverage":
-                hits += _hits(document, root, path)
-            else:
+            content = reports.content(path).removeprefix(codecs.BOM_UTF8).lstrip()
+            if content.startswith((b"TN:", b"SF:")):
+                hits += coverage_formats.lcov(content.decode(), sources, path)
+            elif content.startswith(b"mode:"):
+                hits += coverage_formats.go_profile(content.decode(), sources, path)
+            elif (document := reports.parse_xml(content)).tag in junit.ROOTS:
                 tests.append(junit.parse(document, root))
-        except (ValueError, SyntaxError, LookupError) as error:
-            name = path.relative_to(root).as_posix()
-            return f"wrote {name}, which cannot be read as JUnit XML, Cobertura or LCOV: {shorten(str(error), 200)}"
+            else:
+                hits += coverage_formats.xml(document, sources, path)
+        except (ValueError, SyntaxError, LookupError, OSError) as error:
+            return _unreadable(path.relative_to(root).as_posix(), error)
     if hits:
         run["coverage"] = _summary(hits, changed)
     if not tests:
@@ -57,40 +56,12 @@ def read_into(
     return None if total["run"] else "ran no test, so it proves nothing"
 
 
-def _lcov_hits(content: bytes, root: Path, report: Path) -> Iterator[Hit]:
-    """Only two kinds of line matter here: `SF:file`, and under it `DA:line,hits`."""
-    path = ""
-    for line in content.decode("utf-8-sig").splitlines():
-        kind, _, rest = line.strip().partition(":")
-        if kind == "SF":
-            path = _locate(rest, _folders(root, report), root)
-        elif kind == "DA":
-            number, hits, *_ = rest.split(",")
-            yield path, int(number), float(hits) > 0
-
-
-def _folders(root: Path, report: Path) -> list[Path]:
-    return [root, *(folder for folder in report.parents if folder.is_relative_to(root))]
-
-
-def _hits(document: "Element", root: Path, report: Path) -> Iterator[Hit]:
-    sources = [root / source.text.strip() for source in document.iterfind("sources/source") if source.text]
-    folders = [*sources, *_folders(root, report)]
-    for module in document.iter("class"):
-        path = _locate(module.attrib["filename"], folders, root)
-        for line in module.iterfind("lines/line"):
-            yield path, int(line.attrib["number"]), float(line.attrib["hits"]) > 0
-
-
-def _locate(name: str, folders: list[Path], root: Path) -> str:
-    """A report names files from its sources, or from wherever its tool ran."""
-    name = name.replace("\\", "/")
-    for folder in folders:
-        file = Path(os.path.realpath(folder / name))
-        if file.is_relative_to(root) and file.is_file():
-            return file.relative_to(root).as_posix()
-    # State holds no path of this machine.
-    return f"(elsewhere)/{posixpath.basename(name)}"
+def _unreadable(name: str, error: Exception) -> str:
+    why = f"an element lacks the attribute {error}" if isinstance(error, KeyError) else shorten(str(error), 200)
+    return (
+        f"wrote {name}, which cannot be read as {FORMATS}: {why}. "
+        "Have it write one of those, or make its --report pattern leave this file out"
+    )
 
 
 def _summary(hits: list[Hit], changed: ChangedLines | None) -> Json:

@@ -44,7 +44,7 @@ COMMANDS = {
             value("--run", "the shell command", metavar="COMMAND", required=True),
             values("--on", "task, commit or close; default: task and close", "on", "WHEN"),
             values("--path --paths", "run for a task only if it touches a match", "paths", "GLOB"),
-            values("--report", "a JUnit, Cobertura or LCOV file that it writes", "reports", "GLOB"),
+            values("--report", "a JUnit or coverage report that it writes", "reports", "GLOB"),
             number("--timeout", "time limit; default: 600", metavar="SECONDS"),
         ],
         writes=True,
