@@ -29,6 +29,17 @@ def kinds(path, line):
         ("a.py", f'URL = "postgres://shop:{RANDOM}@db.invalid/shop"'),
         ("a.py", f'password = "{RANDOM}"'),
         (".env", f"API_KEY={RANDOM}"),
+        (".env", f"API_TOKEN={RANDOM}"),
+        (".env", f"\ufeffAPI_KEY={RANDOM} # For staging.\r"),
+        ("web/.env.local", f'export api_token = "{RANDOM}"'),
+        ("deploy.sh", f"API_TOKEN={RANDOM} ./deploy"),
+        *(("a.txt", f"sk-{kind}-" + f"{RANDOM}_-{RANDOM}") for kind in ("proj", "svcacct", "admin")),
+        ("a.txt", "sk-proj-" + f"{RANDOM}_a-b" + "T3BlbkFJ" + f"c-d_{RANDOM}"),
+        *(("a.txt", f"gl{kind}-" + RANDOM[:20]) for kind in ("dt", "rtr", "cbt", "ft", "soat", "ffct")),
+        *(("a.txt", f"gl{kind}-" + RANDOM * 2 + ".01.1a2b3c4d5") for kind in ("pat", "rt", "wt", "agent")),
+        ("a.txt", "gloas-" + "0f3a" * 16),
+        ("a.txt", "glptt-" + "0f3a" * 10),
+        ("a.txt", "glimt-" + RANDOM[:25]),
         ("a.yml", f"client_secret: {RANDOM}"),
     ],
 )
@@ -45,12 +56,22 @@ def test_a_likely_secret_is_found_unless_it_is_allowed(path, line):
         'secret = "your-secret-here-123"',
         f'digest = "{"ab12" * 16}"',
         'url = "postgres://user:password@localhost/db"',
+        "connect(API_TOKEN=oauth2_token_value)",
+        'branch = "sk-proj-move-the-settings-page-to-the-new-layout-2"',
         "# never leave breakpoint() in",
         'print("total", total)',
     ],
 )
 def test_ordinary_code_is_left_alone(line):
     assert kinds("a.py", line) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["API_TOKEN=", "API_TOKEN=${VAULT_TOKEN_2024}", "API_TOKEN=your-token-here-123", "TOKEN_URL=https://id9/oauth2"],
+)
+def test_an_env_file_may_hold_placeholders(line):
+    assert kinds(".env", line) == []
 
 
 @pytest.mark.parametrize(

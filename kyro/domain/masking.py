@@ -30,7 +30,8 @@ PATTERNS = (
     rf"({SECRET_NAME}=|[?&](?:key|sig|signature)=){VALUE}",
     rf"""({SECRET_NAME}["']? ?[:=] *["']?){OPAQUE}""",
     r"""((?i:passw(?:or)?d)["']? ?[:=] *["'])[^"'`$\n]+""",
-    r"()(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|npm_|pypi-|hf_|AIza)(?=[\w-]{0,64}[A-Z\d])[\w-]{24,}",
+    r"()(?<![\w-])(?:gh[pousr]_|github_pat_|sk-|[sr]k_live_|xox[a-z]-|npm_|pypi-|hf_|AIza)(?=[\w-]{0,64}[A-Z\d])[\w-]{24,}",
+    r"()\b(?:gl(?:pat|oas|dt|rtr?|cbt|ptt|ft|imt|agent|wt|soat|ffct)-|GR1348941)(?=[\w-]{0,64}[A-Z\d])[\w-]{20,}",
     r"()\b(?:AKIA|ASIA)[A-Z\d]{16}\b",
     r"()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+",
 )

@@ -4,6 +4,8 @@ import re
 
 ALLOW_MARKS = ("pragma: allowlist secret", "kyro: allow", "gitleaks:allow")
 MAX_LINE = 2000
+# The path of text that is in no file.
+NO_FILE = ""
 
 SCRIPTS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte")
 # A sign that any such line contains, the kinds of file that it matters in, and the pattern that confirms it.
@@ -19,10 +21,15 @@ LEFTOVERS = (
     ("spew.", ("go",), r"\bspew\.Dump\("),
     ("var_dump", ("php",), r"\bvar_dump\("),
 )
+GITLAB_SIGNS = (
+    *("glpat-", "gloas-", "gldt-", "glrt-", "glrtr-", "glcbt-", "glptt-", "glft-", "glimt-", "glagent-", "glwt-"),
+    *("glsoat-", "glffct-", "GR1348941"),
+)
 # Loading the scanner takes as long as fifteen starts of Python. Each of its rules that Kyro uses needs one of these.
 TOKEN_SIGNS = (
     *("AKIA", "ASIA", "ABIA", "ACCA", "A3T", "AIza", "AccountKey=", "PRIVATE KEY", "PuTTY-User-Key", "T3BlbkFJ"),
-    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "gldt-", "glrt-", "pypi-AgE", "sk-ant-"),
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "pypi-AgE", "sk-ant-"),
+    *("sk-proj-", "sk-svcacct-", "sk-admin-", *GITLAB_SIGNS),
     *("xox", "hooks.slack.com", "k_live_", "sq0csp-", "SG.", "eyJ", "_authToken="),
 )
 NAME_SIGNS = ("key", "secret", "passw", "pwd", "token")
@@ -53,17 +60,17 @@ def scan(path: str, lines: list[tuple[int, str]]) -> list[Hit]:
     hits = []
     for number, whole in lines:
         line = whole[:MAX_LINE]
-        if (found := _leftover(line, leftovers)) and not _is_allowed(whole):
+        if (found := _leftover(line, leftovers)) and not is_allowed(whole):
             hits.append(Hit(path, number, f"debug leftover ({found})"))
-        if _may_hold_a_secret(line, tokens) and not _is_allowed(whole):
-            from kyro.scanning.secrets import secret_kind
+        if may_hold_a_secret(line, tokens) and not is_allowed(whole):
+            from kyro.scanning.secrets import secrets_in
 
-            if what := secret_kind(path, line):
-                hits.append(Hit(path, number, what, is_secret=True))
+            if secret := next(secrets_in(path, line), None):
+                hits.append(Hit(path, number, secret.kind, is_secret=True))
     return hits
 
 
-def _is_allowed(line: str) -> bool:
+def is_allowed(line: str) -> bool:
     return any(mark in line for mark in ALLOW_MARKS)
 
 
@@ -71,7 +78,7 @@ def _leftover(line: str, patterns: list[str]) -> str | None:
     return next((found[0].strip(" \t;{(") for pattern in patterns if (found := re.search(pattern, line))), None)
 
 
-def _may_hold_a_secret(line: str, tokens: list[str]) -> bool:
+def may_hold_a_secret(line: str, tokens: list[str]) -> bool:
     if any(sign in line for sign in tokens) or ("://" in line and "@" in line):
         return True
     lowered = line.lower()
