@@ -18,6 +18,7 @@ from kyro.domain.text import listing, unique
 from kyro.proof import checkout
 from kyro.proof.changes import SprintFiles, evidence_files
 from kyro.proof.fingerprint import fingerprint
+from kyro.scanning.texts import without_secrets
 from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace, read_if_any
 from kyro.verbs.brief import build_brief
@@ -183,7 +184,7 @@ class Attempt:
         except KyroError as error:
             if error.code != "GATE_FAILED":
                 raise
-            verdict, findings = "fail", [*findings, f"critical:{error.message}"]
+            verdict, findings = "fail", [*findings, without_secrets(f"critical:{error.message}")]
             answer = review(session, self.task_id, verdict, checked=met, findings=findings)
         pilot.noted(answer, self.task_id)
         if verdict == "fail":

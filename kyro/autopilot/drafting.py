@@ -14,6 +14,7 @@ from kyro.domain.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
 from kyro.domain.text import listing
 from kyro.importers.document import read_document
 from kyro.importers.files import read_text
+from kyro.scanning.texts import without_secrets
 from kyro.store import custody, jsonfile, schemas
 from kyro.store.writing import replace_whole
 from kyro.verbs import decisions
@@ -88,7 +89,8 @@ def record_decisions(pilot: Pilot, sprint: int) -> None:
     state = pilot.state()
     known = {adr["title"] for adr in state["adrs"]}
     is_that_plan = state["activeSprint"] and state["activeSprint"]["slug"] == _planned_slug(pilot, sprint)
-    for adr in _load(pilot, file)["decisions"] if is_that_plan else []:
+    # The plan is recorded by now, so a secret that a person put in the draft must not stop the rest.
+    for adr in without_secrets(_load(pilot, file)["decisions"]) if is_that_plan else []:
         if adr["title"] not in known:
             fields = (adr[key] for key in ("title", "context", "decision", "consequences", "alternatives"))
             decisions.add(pilot.acting("adr add", "architect"), *fields, tasks=adr.get("tasks", []))

@@ -10,6 +10,7 @@ from kyro.domain.model import State
 from kyro.domain.tasks import active_sprint, all_tasks, grade, has_passed
 from kyro.domain.text import counted, listing, shorten
 from kyro.proof.changes import SprintFiles
+from kyro.scanning.texts import without_secrets
 from kyro.store.load import load_policy, load_state
 from kyro.verbs.close import close_sprint
 from kyro.verbs.qa import qa, record_qa
@@ -31,7 +32,9 @@ def audit(pilot: Pilot, state: State) -> None:
         proofs = qa(pilot.acting("qa"))
     parts = {"The dossier": dossier(proofs.data), "Lenses": briefs.lenses(), "The change": briefs.shown_diff(changes)}
     answer = ask(pilot, Step("test-engineer", "worker-test-engineer", parts, pilot.root, active_sprint(state)["n"]))
-    findings = rounds.findings_of(answer) + ([f"critical:{proofs.failure.message}"] if proofs.failure else [])
+    findings = rounds.findings_of(answer)
+    if proofs.failure:
+        findings.append(without_secrets(f"critical:{proofs.failure.message}"))
     passed = not any(map(rounds.is_critical, findings))
     recorded = record_qa(pilot.acting("record-qa", "test-engineer"), "pass" if passed else "fail", findings=findings)
     pilot.say(pilot.noted(recorded)["message"])

@@ -19,6 +19,7 @@ from kyro.log import mask
 from kyro.proof import checkout, process
 from kyro.runners.answers import last_object
 from kyro.runners.runner import Job, Printed, Reply
+from kyro.scanning.texts import without_secrets
 from kyro.store import schemas, trace
 from kyro.verbs.session import now
 
@@ -65,10 +66,18 @@ def ask(pilot: Pilot, step: Step) -> Json:
             if is_last_try or not problems:
                 for omission in problems:
                     pilot.warn(f"the {step.role} was asked twice, and {omission}")
-                return answer
+                return _fit_to_store(pilot, step, answer)
         refused = "\n".join([*problems, "", "It was:", reply.text[-20_000:]])
         parts = step.parts | {"Your last answer was refused; any edits that you made are kept": refused}
     raise WorkerFailed(f"the {step.role} gave a malformed answer twice: {shorten('; '.join(problems), 600)}")
+
+
+def _fit_to_store(pilot: Pilot, step: Step, answer: Json) -> Json:
+    """A finding may quote the secret that it is about. A plan holds commands, so one with a secret is sent back."""
+    masked: Json = answer if step.schema == "plan" else without_secrets(answer)
+    if masked != answer:
+        pilot.warn(f"the {step.role}'s answer held what looks like a secret, which was recorded as ***")
+    return masked
 
 
 def _problems(step: Step, answer: Json | None) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
@@ -14,6 +14,14 @@ from kyro.store.locks import held_lock
 from kyro.store.stamps import put_stamp
 from kyro.store.undo import Replacement, linked
 from kyro.store.workspace import Workspace, read_if_any
+
+
+class Draft(NamedTuple):
+    """A file that is about to be written. None stands for no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
 
 
 class Transaction:
@@ -63,14 +71,18 @@ class Transaction:
         """None removes the file."""
         self._files[path] = content
 
-    def commit(self, today: str) -> bool:
-        """Write what changed, and say whether anything did.
+    def commit(self, today: str, check: Callable[[list[Draft]], None] | None = None) -> bool:
+        """Write what changed, and say whether anything did. `check` sees it first, and may refuse.
 
         Plain files land first and sprint.json after them, so it never names a file that is not there.
         """
         self.replaced = [document for document in self._documents(today) if document.before != document.after]
-        writes = {path: data for path, data in self._files.items() if read_if_any(path) != data}
-        writes |= {document.path: document.after for document in self.replaced}
+        files = (Draft(path, read_if_any(path), data) for path, data in self._files.items())
+        drafts = [file for file in files if file.before != file.after]
+        drafts += [Draft(document.path, document.before, document.after) for document in self.replaced]
+        if check and drafts:
+            check(drafts)
+        writes = {draft.path: draft.after for draft in drafts}
         commit_point = list(writes).index(self.replaced[0].path) if self.replaced else 0
         if not self.dry_run:
             self.replaced = [linked(self.workspace, index, document) for index, document in enumerate(self.replaced)]

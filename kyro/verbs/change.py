@@ -9,9 +9,10 @@ from kyro.domain.model import Json, State
 from kyro.domain.tasks import sprint_number
 from kyro.store import custody, trace, undo
 from kyro.store.load import Reading, load_project
-from kyro.store.transaction import Transaction, transaction
+from kyro.store.transaction import Draft, Transaction, transaction
 from kyro.verbs.session import Answer, Session, read_chosen, scope_name
 from kyro.verbs.sparse_checkout import require_checked_out, require_workspace_checked_out
+from kyro.verbs.state_scan import refuse_new_secrets
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
 BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
@@ -26,6 +27,8 @@ class Change:
         # Whose trace a change that loads no scope belongs in, and whether `undo` must stop here.
         self.trail: str | None = None
         self.is_final = False
+        # An undo or a merge brings back text that was written before, which the scan for secrets must not stop.
+        self.restores = False
         self._state: State | None = None
         self._events: list[Json] = []
         self._news: str | None = None
@@ -57,12 +60,13 @@ class Change:
         self, message: str, data: Json | None = None, *, reason: str | None = None, traced: bool = True
     ) -> Answer:
         """`traced` is off for changes that are personal, since the trace is shared."""
-        changed = self.documents.commit(self.act.date)
+        reason = self.session.reason or reason
+        changed = self.documents.commit(self.act.date, lambda drafts: self._scan(drafts, message, reason, traced))
         if custody.is_held(self.session.workspace):
             custody.take(self.session.workspace, self.documents.written)
         data = data or {}
         if changed and traced and not self.session.dry_run:
-            self._write_trace(message, data, self.session.reason or reason)
+            self._write_trace(message, data, reason)
             self._news = message
         if not self.session.dry_run:
             self._remember(message)
@@ -73,6 +77,14 @@ class Change:
             data["nextTaskId"] = step["nextTaskId"]
         data = {"message": message, **data, "warnings": self.warnings}
         return Answer(data, self.session.phase(changed))
+
+    def _scan(self, drafts: list[Draft], message: str, reason: str | None, traced: bool) -> None:
+        call: Json = {"actor": self.act.by, "reason": reason}
+        if self.restores:
+            refuse_new_secrets(self.session.workspace, [], [call | {"reason": self.session.reason}])
+        else:
+            events = [call | {"message": message}, *self._events] if traced else []
+            refuse_new_secrets(self.session.workspace, drafts, events)
 
     def announce(self) -> None:
         """Tell the plugins' listeners. The answer holds `self.warnings`, so it gains what is added here."""

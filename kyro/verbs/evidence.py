@@ -65,8 +65,6 @@ def record_evidence(
     task = work.workable_task(before, reading.next_action(), task_id)
     session, named = session._replace(scope=before["scope"]), named_files(session, before, files)
     reasons = grades.Reasons(unproven, changed_tests)
-    words = [summary, notes or "", *validation, *run, *filter(None, reasons), *proves]
-    scans.refuse_secrets(scans.scan_words("the evidence", words))
     evidence = _account(summary, validation, named, notes, session.act("maker"))
     if status == "blocked":
         return _record_block(session, task["id"], evidence)

@@ -13,7 +13,6 @@ from kyro.plugins import in_force
 from kyro.proof.changes import SprintFiles, uncommitted
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
-from kyro.verbs import scans
 from kyro.verbs.change import Change
 from kyro.verbs.session import Session, guard
 
@@ -117,7 +116,6 @@ def read_overrides(session: Session, given: Sequence[str]) -> dict[str, str]:
             raise invalid(f"the override of {gate.name} gives no reason", f'write --override "{gate.name}::why"')
         reasons[gate.name] = reason.strip()
     if reasons:
-        scans.refuse_secrets(scans.scan_words("the override", list(reasons.values())))
         guard(session, "change_checks", f"override {listing(reasons)}")
     return reasons
 

@@ -19,6 +19,7 @@ from kyro.importers.registry import importer_for
 from kyro.plugins import in_force
 from kyro.proof.changes import begin_sprint
 from kyro.proof.changes import observe as observe_files
+from kyro.scanning.texts import without_secrets
 from kyro.store import archive
 from kyro.store.load import load_policy, load_state
 from kyro.store.workspace import Workspace
@@ -41,7 +42,11 @@ def import_backlog(session: Session, path: str) -> Answer:
     require_few_enough(max(len(backlog.items), len(backlog.needs)))
     if not (backlog.items or backlog.needs or backlog.questions):
         raise invalid(f"{path} holds no tasks and no requirements ({importer.name})", "check the path")
-    answer = bring_in(session, importer.name, backlog)
+    # The source may be another tool's, with history that cannot be edited, so a refusal would leave no way on.
+    masked = Backlog(**without_secrets(vars(backlog)))
+    answer = bring_in(session, importer.name, masked)
+    if masked != backlog:
+        answer.data["warnings"].append(f"{path} holds what looks like a secret, which was imported as ***")
     answer.data["warnings"] += unique(failures)
     return answer
 

@@ -8,7 +8,6 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.learnings import Learning
 from kyro.domain.text import counted, listing
 from kyro.store.load import load_learnings
-from kyro.verbs import scans
 from kyro.verbs.change import Change, changing
 from kyro.verbs.session import Answer, Session, guard
 
@@ -51,7 +50,6 @@ def promote(
         raise invalid("--run and --to check go together", 'give both: --to check --run "the command that enforces it"')
     seen = learnings.find(load_learnings(session.workspace)["learnings"], learning_id)
     _require_confirmed(session, seen)
-    scans.refuse_secrets(scans.scan_words("the learning", [seen["text"]]))
     if run:
         guard(session, "change_checks", "add the check")
     with changing(session) as change:

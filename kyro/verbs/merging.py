@@ -100,6 +100,7 @@ def resolve(session: Session, *, keep: str | None = None, exceptions: Sequence[i
         report = _report(merges)
         set_aside = _set_aside(change, report["conflicts"], pending)
         scopes = {_scope_of(name) for name in pending} - {None}
+        change.restores = True
         change.trail = scopes.pop() if len(scopes) == 1 else None
         said = (
             f"Merged {counted(len(pending), 'file')}. Now: git add {STATE_FOLDER}"

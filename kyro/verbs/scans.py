@@ -9,7 +9,7 @@ from kyro.domain.places import is_work
 from kyro.plugins import in_force
 from kyro.proof import git
 from kyro.proof.texts import MAX_BYTES, ChangedFiles
-from kyro.scanning.scan import Hit, scan
+from kyro.scanning.scan import Hit
 from kyro.scanning.scanner import Scanner
 from kyro.store.workspace import Workspace
 
@@ -17,11 +17,6 @@ from kyro.store.workspace import Workspace
 def scan_changes(root: Path, changes: ChangedFiles, paths: Iterable[str]) -> list[Hit]:
     """Hits on lines that the work wrote in these files."""
     return _scan_all(root, ((path, changes.content(path)) for path in paths), changes.earlier_content)
-
-
-def scan_words(name: str, texts: list[str]) -> list[Hit]:
-    """Text that is about to be stored in state."""
-    return scan(name, list(enumerate("\n".join(texts).splitlines(), 1)))
 
 
 def staged_files(root: Path) -> list[str]:

@@ -31,6 +31,7 @@ def undo(session: Session) -> Answer:
         _require_no_way_round(session, about["scope"], images)
         for path, content in images.items():
             change.documents.put_file(path, content)
+        change.restores = True
         change.trail = about["scope"]
         data = {"undone": {key: about[key] for key in ("command", "message", "by", "at", "scope")}}
         if change.session.dry_run:
