@@ -59,6 +59,7 @@ WRITES = {
     "sync": ["init --agent copilot", "TWO MISSING", "sync"],
     "uninstall": ["init --agent copilot", "TWO LEFT", "uninstall"],
     "check add": ["check add lint --run true --yes"],
+    "check tolerate": ["RED", "check tolerate suite --yes"],
     "check remove": ["check add lint --run true --yes", "check remove lint --yes"],
     "config set": ["config set run.jobs 3 --layer project"],
     "config set --layer user": ["config set run.jobs 2 --layer user", "config set run.jobs 3 --layer user"],
@@ -144,7 +145,15 @@ def _misrouted(project):
         state["handoff"]["nextAction"] = "done"
 
 
+def _red(project):
+    project.write("failed.txt", "<testsuite><testcase name='old'><failure/></testcase></testsuite>")
+    project.write(".gitignore", "junit.xml\n")
+    project.ok("check", "add", "suite", "--run", "cp failed.txt junit.xml", "--report", "junit.xml")
+    project.commit()
+
+
 STAGING = {
+    "RED": _red,
     "SIDES": _sides,
     "CONFLICT": _conflict,
     "TWO LEFT": _thinned,

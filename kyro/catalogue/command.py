@@ -108,6 +108,7 @@ def ignored(flags: str) -> Option:
 
 
 TASK = argument("task_id", "TASK", "the task's id")
+RERUN = switch("--rerun", "run a test suite even if it has passed on these very files")
 TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")
 SCOPE = argument("name", "SCOPE", "default: the active scope", optional=True)
 DIGEST = value("--digest", "apply what the preview with this digest showed", metavar="DIGEST")

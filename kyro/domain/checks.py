@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from kyro.domain import shell
 from kyro.domain.errors import invalid
 from kyro.domain.model import Check, Project, Task
 from kyro.domain.questions import markers_in
 from kyro.domain.tasks import has_passed
 from kyro.domain.text import by_id, leaves_workspace, listing, next_id, unique
+from kyro.domain.tolerance import tolerated
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -52,16 +54,19 @@ def require_runnable(commands: Iterable[str]) -> None:
 def project_commands(project: Project, occasion: str, files: Sequence[str] = ()) -> list[Command]:
     """A check that is limited to some paths is skipped only when the files are known and none of them matches."""
     return [
-        check_command(check)
+        check_command(check, project)
         for check in project.get("checks", [])
         if occasion in check["on"] and (not files or not check.get("paths") or matches(check["paths"], files))
     ]
 
 
-def check_command(check: Check) -> Command:
-    return Command(
-        check["run"], PROJECT_CHECK + check["id"], check.get("timeoutSeconds"), reports=check.get("reports", ())
-    )
+def check_command(check: Check, project: Project) -> Command:
+    command = Command(check["run"], PROJECT_CHECK + check["id"], check.get("timeoutSeconds"))
+    return _tolerant(command._replace(reports=check.get("reports", ())), tolerated(project))
+
+
+def _tolerant(command: Command, names: Sequence[str]) -> Command:
+    return command._replace(tolerated=names) if names and not shell.expects_failure(command.run) else command
 
 
 def matches(globs: Sequence[str], files: Iterable[str]) -> bool:
@@ -120,7 +125,8 @@ def _distinct(commands: list[Command], project: Project) -> list[Command]:
     for command in commands:
         run = command.run
         first.setdefault(run, command._replace(timeout=limits.get(run), reports=reports.get(run, ())))
-    return list(first.values())
+    names = tolerated(project)
+    return [_tolerant(command, names) for command in first.values()]
 
 
 def require_report_places(reports: Iterable[str]) -> None:

@@ -28,6 +28,8 @@ class Finding(NamedTuple):
     broken: Mapping[str, str] = {}
     # Tests that passed before and no longer run.
     dropped: Sequence[str] = ()
+    # Tests that have both passed and failed on the same files.
+    flaky: Sequence[str] = ()
     # Kyro has shown that no check notices the change. `tried` names the tests that show it.
     is_unnoticed: bool = False
     tried: Sequence[str] = ()
@@ -52,8 +54,8 @@ def graded(finding: Finding, *, checks_ran: bool) -> Json:
     """The keys of evidence that hold the experiment's result."""
     result: Json = {"grade": "proven" if finding.failed_before else "checked" if checks_ran else "claimed"}
     lists = {"failedBefore": finding.failed_before, "brokenTests": finding.broken, "droppedTests": finding.dropped}
-    for key, names in lists.items():
-        if names or key != "droppedTests":
+    for key, names in (lists | {"flakyTests": finding.flaky}).items():
+        if names or key in ("failedBefore", "brokenTests"):
             result[key] = list(names)[:NAMES_KEPT]
         if names:
             result[f"{key}Count"] = len(names)
@@ -141,6 +143,8 @@ def cautions(evidence: Evidence | Json | None) -> list[str]:
         lines.append(f"Passed before, and fail on the new code as they stood: {test_names(found, 'brokenTests')}")
     if found.get("droppedTests"):
         lines.append(f"Passed before, and no longer run: {test_names(found, 'droppedTests')}")
+    if found.get("flakyTests"):
+        lines.append(f"Flaky, so they count for nothing: {test_names(found, 'flakyTests')}")
     if found.get("unchangedSinceReview"):
         lines.append("No file has changed since a review sent this work back with a critical finding")
     return lines

@@ -34,6 +34,7 @@ class Run(TypedDict):
     exitCode: int
     durationMs: int
     adHoc: NotRequired[bool]
+    reused: NotRequired[bool]
     tests: NotRequired[Json]
     coverage: NotRequired[Json]
 
@@ -64,6 +65,8 @@ class Evidence(TypedDict):
     brokenTestsCount: NotRequired[int]
     droppedTests: NotRequired[list[str]]
     droppedTestsCount: NotRequired[int]
+    flakyTests: NotRequired[list[str]]
+    flakyTestsCount: NotRequired[int]
     unproven: NotRequired[str]
     changedTests: NotRequired[str]
     proves: NotRequired[list[CriterionTest]]
@@ -322,6 +325,7 @@ class Check(TypedDict):
     paths: NotRequired[list[str]]
     timeoutSeconds: NotRequired[float]
     reports: NotRequired[list[str]]
+    tolerated: NotRequired[list[str]]
 
 
 class Principle(TypedDict):

@@ -108,8 +108,8 @@ def runs_tests(command: str) -> bool:
     return is_target or _starts(command, TEST_RUNNERS)
 
 
-def expects_tests_to_pass(command: str) -> bool:
-    return runs_tests(command) and "!" not in words(command)
+def expects_failure(command: str) -> bool:
+    return "!" in words(command)
 
 
 def has_its_own_environment(command: str) -> bool:

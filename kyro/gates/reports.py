@@ -50,8 +50,9 @@ def read_into(
         run["coverage"] = _summary(hits, changed)
     if not tests:
         return None if hits else "measured no line, so it proves nothing"
-    total = run["tests"] = {key: sum(report.counts[key] for report in tests) for key in tests[0].counts}
-    if total["failed"]:
+    total = {key: sum(report.counts[key] for report in tests) for key in tests[0].counts}
+    run["tests"] = run.get("tests", {}) | total
+    if total["failed"] and not run["tests"].get("tolerated"):
         return f"exited with 0, but reports {counted(total['failed'], 'failed test')}"
     return None if total["run"] else "ran no test, so it proves nothing"
 

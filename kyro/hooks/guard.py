@@ -17,8 +17,9 @@ READING_ACTIONS = ("list", "inspect", "show", "tools", "try")
 WRITING_FLAGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit", "--accept"}
 ONLY_LOOKING = {"--help", "-h", "--example"}
 STATE_SIGNS = ("sprint.json", ".agents", "archive", "project.json", "policy.json")
-PERSON_SIGNS = ("unblock", "retire", "discard", "--override", "plugin", "config")
+PERSON_SIGNS = ("unblock", "retire", "discard", "--override", "plugin", "config", "tolerate")
 A_PERSON_DECIDES = {
+    ("check", "tolerate"): "A person decides whether work goes on while tests fail.",
     ("plugin", "enable"): "A plugin runs its own code inside Kyro. A person decides whether it loads.",
     ("plugin", "disable"): "A plugin may hold a gate. A person decides whether it goes.",
     ("config", "set"): "A person decides how Kyro is configured.",

@@ -9,8 +9,8 @@ from kyro.domain.model import Fingerprint, Sprint, State
 from kyro.domain.tasks import active_sprint
 from kyro.proof import edits, git
 from kyro.proof.contents import Contents
-from kyro.proof.edits import Edit, Edits, Version
-from kyro.proof.snapshot import Snapshot, of_commit
+from kyro.proof.edits import Edits, Version
+from kyro.proof.snapshot import Snapshot, from_json, of_commit
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace, read_quietly
 
@@ -142,15 +142,10 @@ def _read(file: Path) -> tuple[object, Baseline] | None:
     with suppress(*DAMAGE):
         stored = json.loads(read_quietly(file))
         start, earlier, covered, tasks = stored["baseline"]
-        own = {task_id: _edits(rows) for task_id, rows in tasks.items()}
-        return stored["sprint"], Baseline(_moment(*start), _edits(earlier), _moment(*covered), own)
+        own = {task_id: edits.from_json(rows) for task_id, rows in tasks.items()}
+        return stored["sprint"], Baseline(_moment(*start), edits.from_json(earlier), _moment(*covered), own)
     return None
 
 
 def _moment(snapshot: Any, reflog: str | None) -> Moment:
-    commit, rows, nested = snapshot
-    return Moment(Snapshot(commit, _edits(rows), dict(nested)), reflog)
-
-
-def _edits(rows: Any) -> Edits:
-    return {path: Edit(*(side and Version(*side) for side in sides)) for path, sides in rows.items()}
+    return Moment(from_json(snapshot), reflog)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kyro.proof import git
 
@@ -30,6 +30,10 @@ Edits = dict[str, Edit]
 
 def version(mode: str, blob: str) -> Version | None:
     return None if mode == ABSENT else Version(mode, blob)
+
+
+def from_json(rows: Any) -> Edits:
+    return {path: Edit(*(side and Version(*side) for side in sides)) for path, sides in rows.items()}
 
 
 def reverse(edits: Edits) -> Edits:

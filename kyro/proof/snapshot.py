@@ -8,7 +8,7 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kyro.domain.places import is_work
 from kyro.proof import edits, git
@@ -47,6 +47,11 @@ def take(root: Path, planned: Iterable[str] = ()) -> Snapshot:
 
 def of_commit(commit: str | None) -> Snapshot:
     return Snapshot(commit, {}, {})
+
+
+def from_json(stored: Any) -> Snapshot:
+    commit, rows, nested = stored
+    return Snapshot(commit, edits.from_json(rows), dict(nested))
 
 
 def between(root: Path, old: Snapshot, new: Snapshot) -> Edits:

@@ -22,13 +22,13 @@ class Watch:
         self._workspace, self._tasks = workspace, tasks
         self._recorded = [path for task in tasks for path in recorded_files(task)]
         self._evidence = evidence_files(workspace, tasks)
-        self._before = snapshot.take(workspace.root, self._recorded)
+        self.before = snapshot.take(workspace.root, self._recorded)
 
     def rewritten(self) -> list[str]:
         """Files that git tracks or evidence holds. Any other file that a check writes is its output."""
         workspace, root = self._workspace, self._workspace.root
         changed = differing(self._evidence, evidence_files(workspace, self._tasks))
-        edited = snapshot.between(root, self._before, snapshot.take(root, self._recorded))
+        edited = snapshot.between(root, self.before, snapshot.take(root, self._recorded))
         existing = {path: edit for path, edit in edited.items() if edit.before}
         tracked = git.tracked(root, beyond_line_endings(workspace, Contents(workspace), existing))
         return sorted({*changed, *tracked})

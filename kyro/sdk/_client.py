@@ -142,11 +142,13 @@ class Kyro(Reading, Records):
         note: str | None = None,
         overrides: Texts = (),
         timeout: int | None = None,
+        rerun: bool = False,
         confirm: bool = False,
     ) -> Closed:
         """Run every check again on the final tree, then archive the sprint. Needs `confirm`."""
         retro = {"summary": summary, "learnings": learnings, "recommendations": recommendations, "note": note}
-        done = self._write("close-sprint", outcome=outcome, overrides=overrides, timeout=timeout, yes=confirm, **retro)
+        running = {"timeout": timeout, "rerun": rerun}
+        done = self._write("close-sprint", outcome=outcome, overrides=overrides, yes=confirm, **running, **retro)
         return cast(Closed, done)
 
     def set_active_scope(self, name: str, *, confirm: bool = False) -> Change:

@@ -81,9 +81,9 @@ class Reading(Caller):
         """Check Kyro's files, and with `artifacts` the archives too. Raises `StateError` if one is damaged."""
         return list(self._read("doctor", artifacts=artifacts)["checks"])
 
-    def qa(self, *, timeout: int | None = None) -> Dossier:
+    def qa(self, *, timeout: int | None = None, rerun: bool = False) -> Dossier:
         """Run the sprint's checks again, and return the auditor's dossier. Raises `CheckFailedError` if one fails."""
-        return cast(Dossier, self._read("qa", timeout=timeout))
+        return cast(Dossier, self._read("qa", timeout=timeout, rerun=rerun))
 
     def verify(self, *, base: str | None = None, timeout: int | None = None) -> Verification:
         """Validate the state and run every passed task's checks again, as CI does. Raises if anything fails."""

@@ -42,7 +42,10 @@ def offer_to_try(session: Session, checks: Sequence[Check], warnings: list[str])
 
 
 def _try(session: Session, check: Check, timeout: float | None) -> Json:
-    return {"id": check["id"], **run_command(session, check_command(check), timeout).as_json()}
+    return {
+        "id": check["id"],
+        **run_command(session, check_command(check, load_project(session.workspace)), timeout).as_json(),
+    }
 
 
 def _remedy(check_id: str) -> str:

@@ -15,7 +15,7 @@ from kyro.store import archive
 from kyro.store.load import load_policy, load_project
 from kyro.verbs import scans
 from kyro.verbs.brief import build_brief
-from kyro.verbs.evidence import examine
+from kyro.verbs.evidence import examine, run_task_checks
 from kyro.verbs.named_files import named_files
 from kyro.verbs.proving import run_checks
 from kyro.verbs.reminders import retro_proposals
@@ -65,7 +65,7 @@ def task_complete(session: Session, task_id: str | None = None, *, timeout: floa
     if task is None:
         raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
     work = examine(session, state, task)
-    results = run_checks(session, work.commands, timeout, lambda _: "fix what it reports, then run this again")
+    results = run_task_checks(session, work, timeout, "fix what it reports, then run this again")
     return Answer({"taskId": task["id"], "runs": [result.run for result in results], "warnings": work.warnings})
 
 

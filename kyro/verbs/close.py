@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kyro.domain import checkpoint, closing
-from kyro.domain.checks import Command, closing_commands
+from kyro.domain.checks import closing_commands
 from kyro.domain.cost import totals
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
@@ -12,6 +12,7 @@ from kyro.domain.tasks import active_sprint, all_tasks
 from kyro.domain.text import counted, listing
 from kyro.proof import baseline, git
 from kyro.proof.changes import SprintFiles, evidence_files, uncommitted
+from kyro.proof.past_runs import PastRuns
 from kyro.proof.watch import REWRITTEN, Watch
 from kyro.store import jsonfile, trace
 from kyro.store.load import load_policy, load_project
@@ -19,7 +20,7 @@ from kyro.store.workspace import Workspace
 from kyro.verbs import gating
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
-from kyro.verbs.proving import run_checks
+from kyro.verbs.proving import Result, run_checks
 from kyro.verbs.quick import step_back
 from kyro.verbs.session import Answer, Session, guard
 from kyro.views.narrative import narrative
@@ -35,6 +36,7 @@ def close_sprint(
     learnings: Sequence[str] = (),
     timeout: float | None = None,
     overrides: Sequence[str] = (),
+    rerun: bool = False,
 ) -> Answer:
     """Run every check again on the final tree, then archive the sprint."""
     workspace, reasons = session.workspace, gating.read_overrides(session, overrides)
@@ -52,7 +54,8 @@ def close_sprint(
     files, watch = SprintFiles(workspace, before), Watch(workspace, all_tasks(before))
     # Asked now, since a file that the checks create is their output and not the sprint's work.
     unreviewed = files.unreviewed
-    results = run_checks(session, commands, timeout, _way_out, files.texts(files.of_sprint).changed_lines)
+    past = PastRuns(workspace, watch.before, reuse=not rerun)
+    results = run_checks(session, commands, timeout, _way_out, files.texts(files.of_sprint).changed_lines, past=past)
     runs = [result.run for result in results]
     if rewritten := watch.rewritten():
         message = f"files changed while the checks ran, so they did not pass on the final tree: {listing(rewritten)}"
@@ -72,7 +75,8 @@ def close_sprint(
         baseline.retire(change.documents, state, files.now)
         paths = archive_sprint(change, retro, facts)
         back = "" if planned_sprints(change.state) else step_back(change)
-        proved = f"{counted(len(runs), 'check')} passed on the final tree."
+        earlier = f", {count} of them in an earlier run" if (count := sum("reused" in run for run in runs)) else ""
+        proved = f"{counted(len(runs), 'check')} passed on the final tree{earlier}."
         message = f"{stock_note} {proved}{back} Archive: {paths['narrative']}"
         data = {"sprintN": sprint["n"], "outcome": outcome, **paths, **facts}
         return with_next_step(change, change.commit(message, data, reason=note or summary))
@@ -113,7 +117,8 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
     return paths
 
 
-def _way_out(command: Command) -> str:
+def _way_out(failed: Result) -> str:
+    command = failed.command
     if command.check_id:
         return "fix what it reports, then run the same command again"
     return (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from kyro.domain import grades, work
+from kyro.domain import grades, tolerance, work
 from kyro.domain.analysis import principle_findings
 from kyro.domain.checks import Command, require_runnable, task_commands
 from kyro.domain.errors import KyroError, invalid
@@ -15,9 +15,10 @@ from kyro.domain.seals import meaning
 from kyro.domain.steps import evidence_command
 from kyro.domain.tasks import grade, has_passed, proof, risk, sprint_number
 from kyro.domain.text import counted, listing, unique
-from kyro.proof import git
+from kyro.proof import flaky, git
 from kyro.proof.changes import SprintFiles, TaskChange
 from kyro.proof.fingerprint import present
+from kyro.proof.past_runs import PastRuns
 from kyro.proof.texts import ChangedFiles
 from kyro.proof.trial import hides_failures
 from kyro.store.load import load_policy, load_project
@@ -25,8 +26,9 @@ from kyro.verbs import gating, grading, scans
 from kyro.verbs.brief import with_next_step
 from kyro.verbs.change import Change, changing, diverged, read_changeable
 from kyro.verbs.named_files import named_files
-from kyro.verbs.proving import HIDDEN_BY_A_PIPE, passed, run_checks
+from kyro.verbs.proving import HIDDEN_BY_A_PIPE, Result, passed, run_checks, stored_name
 from kyro.verbs.session import Answer, Session
+from kyro.verbs.tolerating import remedy_for
 
 MAX_FILES = 5000
 NAME_THEM = "If they are this task's work, record it again and name them with --file"
@@ -71,8 +73,9 @@ def record_evidence(
 
     ties, found = grading.read_ties(task, proves), examine(session, before, task, named, run)
     _require_a_check_if_asked(load_policy(session.workspace), task, found.commands)
-    remedy = f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
-    results = run_checks(session, found.commands, timeout, lambda _: remedy, found.texts.changed_lines)
+    results = run_task_checks(
+        session, found, timeout, f"{task['id']} is not done. Fix it, then: {evidence_command(task)}"
+    )
     evidence["runs"] = [result.run for result in results]
     found = _without_outputs(found, _rewritten_by_checks(session, task, found.files, named))
     evidence["files_changed"] = list(found.files.fingerprint)
@@ -94,8 +97,24 @@ def record_evidence(
         found.sprint.remember(change.documents, change.state, current, found.change, evidence["files_changed"])
         evidence["recordedAt"] = change.act.at
         work.record(current, evidence, "done")
-        change.warnings += found.warnings
+        change.warnings += found.warnings + _release_tolerated(change, results)
         return _conclude(change, current, gates_pass=all(result.passes for result in gates))
+
+
+def run_task_checks(session: Session, found: Work, timeout: float | None, usual_remedy: str) -> list[Result]:
+    sprint = found.sprint
+    remedy = remedy_for(session, grading.subject_of(sprint, found.change) if sprint.in_git else None, usual_remedy)
+    past = PastRuns(session.workspace, sprint.now)
+    return run_checks(session, found.commands, timeout, remedy, found.texts.changed_lines, past=past)
+
+
+def _release_tolerated(change: Change, results: list[Result]) -> list[str]:
+    if not any(result.command.tolerated for result in results):
+        return []
+    unsteady = flaky.known(change.session.workspace)
+    passing = [stored_name(name) for check in passed(results) for name in check.passing if name not in unsteady]
+    released = tolerance.release(change.documents.project(), passing)
+    return [f"no longer tolerated, since they pass again: {listing(released, 5)}"] if released else []
 
 
 def _require_a_check_if_asked(policy: Policy, task: Task, commands: list[Command]) -> None:

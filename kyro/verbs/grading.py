@@ -8,15 +8,14 @@ from kyro.domain import grades
 from kyro.domain.errors import invalid
 from kyro.domain.grades import Finding
 from kyro.domain.model import CriterionTest, Evidence, Json, Task
-from kyro.domain.text import listing, position, shorten
-from kyro.log import mask
+from kyro.domain.text import listing, position
 from kyro.proof.changes import SprintFiles, TaskChange
 from kyro.proof.experiment.change import Subject
-from kyro.proof.experiment.checks import Passed
+from kyro.proof.experiment.checks import Ran
 from kyro.proof.experiment.run import experiment
+from kyro.verbs.proving import stored_name
 from kyro.verbs.session import Session
 
-LONGEST_NAME = 500
 OUTSIDE_GIT = Finding("Kyro needs git to take a change out, so it cannot tell whether the checks notice it.")
 
 
@@ -26,7 +25,7 @@ def grade(
     evidence: Evidence,
     sprint: SprintFiles,
     change: TaskChange,
-    checks: Sequence[Passed],
+    checks: Sequence[Ran],
     reasons: grades.Reasons,
     ties: Sequence[tuple[int, str]],
 ) -> None:
@@ -39,9 +38,7 @@ def grade(
             wanted += task["evidence"].get("failedBefore", [])
         # Searching the whole suite for a test that notices costs a run of it, which only a claim of proof is worth.
         whole_suite = task.get("kind") in (None, *grades.MUST_BE_PROVEN) and not reasons.unproven
-        root = session.workspace.root
-        subject = Subject(root, sprint.contents, change.own, change.others, change.judged, change.unsure)
-        with experiment(subject, checks, session.show) as ready:
+        with experiment(subject_of(sprint, change), checks, session.show) as ready:
             finding = fit_to_store(ready.run(wanted, whole_suite=whole_suite))
     if refusal := grades.refusal(task, finding, reasons):
         raise refusal
@@ -56,10 +53,8 @@ def grade(
     cast(Json, evidence).update(result)
 
 
-def stored_name(name: str) -> str:
-    """A test's parameters are part of its name, and may be long or hold a secret."""
-    name = mask(name).encode(errors="replace").decode()
-    return name if len(name) <= LONGEST_NAME else shorten(name, LONGEST_NAME)
+def subject_of(sprint: SprintFiles, change: TaskChange) -> Subject:
+    return Subject(sprint.workspace.root, sprint.contents, change.own, change.others, change.judged, change.unsure)
 
 
 def fit_to_store(finding: Finding) -> Finding:
@@ -68,6 +63,7 @@ def fit_to_store(finding: Finding) -> Finding:
         failed_before=list(map(stored_name, finding.failed_before)),
         broken={stored_name(name): stored_name(message) for name, message in finding.broken.items()},
         dropped=list(map(stored_name, finding.dropped)),
+        flaky=list(map(stored_name, finding.flaky)),
         tried=list(map(stored_name, finding.tried)),
         doubts=list(map(stored_name, finding.doubts)),
         named_files=list(map(stored_name, finding.named_files)),
@@ -87,7 +83,7 @@ def read_ties(task: Task, given: Sequence[str]) -> list[tuple[int, str]]:
     return ties
 
 
-def _tests_meant(typed: str, checks: Sequence[Passed]) -> list[str]:
+def _tests_meant(typed: str, checks: Sequence[Ran]) -> list[str]:
     """The test with this name, or this end of a name. Without parameters, it stands for each of its cases."""
     results = {name: result for check in checks for name, result in check.results.items()}
     wanted = "::" + typed.replace("\\", "/").removeprefix("./")

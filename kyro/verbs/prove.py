@@ -25,7 +25,9 @@ from kyro.store.workspace import Workspace
 from kyro.verbs.grading import fit_to_store
 from kyro.verbs.proving import HIDDEN_BY_A_PIPE, passed, run_checks
 from kyro.verbs.session import Answer, Session
+from kyro.verbs.tolerating import remedy_for
 
+MUST_PASS = "The checks must pass before they can prove anything; mend them, or name others with --check"
 NAME_A_CHECK = 'name the test command: kyro prove --check "pytest -q"'
 
 
@@ -50,8 +52,8 @@ def prove(
     commands = _commands(workspace, checks, list(edits))
     before = present(root, edits)
     with scratch.folder() as logs:
-        remedy = "the checks must pass before they can prove anything; mend them, or name others with --check"
-        results = run_checks(session, commands, timeout, lambda _: remedy, logs=None if workspace.exists else logs)
+        remedy = remedy_for(session, Subject(root, Contents(workspace), edits), MUST_PASS)
+        results = run_checks(session, commands, timeout, remedy, logs=None if workspace.exists else logs)
     rewritten = differing(before, present(root, edits))
     if edited := list(git.tracked(root, rewritten)):
         raise KyroError("EVIDENCE_STALE", f"files changed while the checks ran: {listing(edited)}", REWRITTEN)
@@ -66,12 +68,11 @@ def prove(
         "warnings": [*finding.doubts, *finding.named_files],
     }
     data["warnings"] += [HIDDEN_BY_A_PIPE for command in commands if hides_failures(command.run)]
+    data["warnings"] += [f"{name} is flaky, so it counts for nothing" for name in finding.flaky[: grades.NAMES_SHOWN]]
     data["tried"] = list(finding.tried[: grades.NAMES_SHOWN])
     if require and not finding.failed_before:
-        remedy = "write a test that fails without the change"
-        return Answer(
-            data, failure=KyroError("NOT_PROVEN", "the change is not proven, and --require was given", remedy)
-        )
+        message = "the change is not proven, and --require was given"
+        return Answer(data, failure=KyroError("NOT_PROVEN", message, "write a test that fails without the change"))
     return Answer(data)
 
 

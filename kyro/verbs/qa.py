@@ -13,6 +13,7 @@ from kyro.domain.rules import live_rules
 from kyro.domain.tasks import active_sprint, all_tasks, grade_and_grounds, graded_evidence, proof, standing
 from kyro.domain.text import listing
 from kyro.proof.changes import SprintFiles, evidence_files
+from kyro.proof.past_runs import PastRuns
 from kyro.proof.watch import Watch
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project
@@ -22,7 +23,7 @@ from kyro.verbs.proving import run_command
 from kyro.verbs.session import Answer, Session, guard, read_state
 
 
-def qa(session: Session, name: str | None = None, *, timeout: float | None = None) -> Answer:
+def qa(session: Session, name: str | None = None, *, timeout: float | None = None, rerun: bool = False) -> Answer:
     """Run the checks again and print the auditor's dossier, for the active sprint or else the last closed one."""
     workspace = session.workspace
     live = read_state(session._replace(scope=name or session.scope))
@@ -33,7 +34,8 @@ def qa(session: Session, name: str | None = None, *, timeout: float | None = Non
     project = load_project(workspace)
     unreviewed = [] if closed else SprintFiles(workspace, state).unreviewed
     watch = Watch(workspace, all_tasks(state))
-    results = [run_command(session, command, timeout) for command in closing_commands(all_tasks(state), project)]
+    past, commands = PastRuns(workspace, watch.before, reuse=not rerun), closing_commands(all_tasks(state), project)
+    results = [run_command(session, command, timeout, past=past) for command in commands]
     data = {
         "scope": state["scope"],
         "sprint": {key: value for key, value in sprint.items() if key not in ("phases", "emergentTasks")},

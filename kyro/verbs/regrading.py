@@ -9,10 +9,11 @@ from kyro.proof.changes import since_commit
 from kyro.proof.contents import Contents
 from kyro.proof.edits import Edits
 from kyro.proof.experiment.change import Subject
-from kyro.proof.experiment.checks import Passed
+from kyro.proof.experiment.checks import Ran
 from kyro.proof.experiment.run import experiment
 from kyro.proof.revisions import where_head_left
-from kyro.verbs.grading import fit_to_store, stored_name
+from kyro.verbs.grading import fit_to_store
+from kyro.verbs.proving import stored_name
 from kyro.verbs.session import Session
 
 
@@ -21,7 +22,7 @@ def pull_request(session: Session, base: str) -> Edits:
     return since_commit(session.workspace, where_head_left(session.workspace.root, base))
 
 
-def retry(session: Session, edits: Edits, tasks: Sequence[Task], checks: Sequence[Passed]) -> tuple[Finding, Retrial]:
+def retry(session: Session, edits: Edits, tasks: Sequence[Task], checks: Sequence[Ran]) -> tuple[Finding, Retrial]:
     passing = {stored_name(name): name for check in checks for name in check.passing}
     recorded = present_names([name for task in tasks for name in recorded_tests(task)], passing)
     subject = Subject(session.workspace.root, Contents(session.workspace), edits)

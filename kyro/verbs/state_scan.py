@@ -20,6 +20,7 @@ GATHERED = frozenset(
     {
         *("fingerprint", "files_changed", "executable", "untouched", "unreviewedFiles", "coverage", "gateWarnings"),
         *("why", "failedBefore", "brokenTests", "droppedTests", "proves", "reviewBecause", "faults", "git"),
+        *("tolerated", "flakyTests"),
     }
 )
 MAX_FOUND = 100

@@ -18,8 +18,7 @@ from kyro.store import archive
 from kyro.store.load import load_policy, load_project, load_state
 from kyro.store.workspace import Workspace
 from kyro.verbs.closed_history import ClosedHistory
-from kyro.verbs.grading import stored_name
-from kyro.verbs.proving import Result, passed, run_command
+from kyro.verbs.proving import Result, passed, run_command, stored_name
 from kyro.verbs.regrading import pull_request, retry
 from kyro.verbs.session import Answer, Session
 from kyro.verbs.state_health import chosen_scopes, diagnose_files

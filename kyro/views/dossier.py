@@ -25,7 +25,10 @@ def dossier(data: Json) -> str:
         *section("Requirements", [f"{r['id']} {r['statement']}" for r in data["requirements"]]),
         *section("Scenarios", list(map(scenario_line, scenarios))),
         *section("Tasks", [line for task in data["tasks"] for line in _task(task)]),
-        *(section("Checks, run again", [line for run in data["runs"] for line in _run(run)]) or ["No check ran."]),
+        *(
+            section("Checks, on the present files", [line for run in data["runs"] for line in _run(run)])
+            or ["No check ran."]
+        ),
         *section("Changed, and covered by no review", data["unreviewedFiles"]),
         *section("Changes to the plan", list(map(evolution_line, data["specEvolution"]))),
         *section("Kyro's findings", [f"{finding['severity']} {finding['detail']}" for finding in data["findings"]]),
@@ -62,4 +65,5 @@ def _task(task: Json) -> list[str]:
 
 def _run(run: Json) -> list[str]:
     output = [f"  {line}" for line in run.get("output", "").splitlines()]
-    return [f"`{run['command']}` ({run['owner']}) {run.get('failure', 'passed')}", *output]
+    passed = "passed earlier on these very files, and was not run again" if run.get("reused") else "passed"
+    return [f"`{run['command']}` ({run['owner']}) {run.get('failure', passed)}", *output]

@@ -41,6 +41,7 @@ def measured(run: Json) -> str:
     parts = []
     if tests := run.get("tests"):
         parts.append(f"{counted(tests['run'], 'test')} ran, {tests['failed']} failed, {tests['skipped']} skipped")
+        parts += [f"{tests['tolerated']} of the failures are tolerated"] if tests.get("tolerated") else []
     if coverage := run.get("coverage"):
         parts.append(f"{_lines(coverage)} covered")
         if changed := coverage.get("changed"):

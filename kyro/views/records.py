@@ -3,7 +3,7 @@
 import json
 
 from kyro.domain.model import Json
-from kyro.domain.text import listing
+from kyro.domain.text import counted, listing
 
 
 def section(heading: str, lines: list[str]) -> list[str]:
@@ -21,6 +21,7 @@ def debt_line(item: Json) -> str:
 
 def check_line(check: Json) -> str:
     where = f"; for {listing(check['paths'])}" if check.get("paths") else ""
+    where += f"; tolerates {counted(len(check['tolerated']), 'test')}" if check.get("tolerated") else ""
     return f"{check['id']} (on {', '.join(check['on'])}{where}): {check['run']}"
 
 

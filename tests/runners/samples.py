@@ -230,7 +230,7 @@ class CartTest {
 MAVEN = Sample(
     {
         "pom.xml": POM,
-        ".mvn/maven.config": "-o\n-s/etc/maven/settings-debian.xml\n",
+        ".mvn/maven.config": "-o\n-Dmaven.repo.local=/usr/share/maven-repo\n",
         CART: JAVA_CODE,
         CART_TEST: JAVA_TESTS,
     },

@@ -1,4 +1,4 @@
-from kyro.catalogue.command import TIMEOUT, Command, remark, value, values
+from kyro.catalogue.command import RERUN, TIMEOUT, Command, remark, value, values
 from kyro.catalogue.commands.overriding import OVERRIDE
 from kyro.verbs.close import close_sprint
 from kyro.views.answers import change
@@ -14,6 +14,7 @@ COMMANDS = {
             value("--outcome", "default: shipped, or partial if work was left out"),
             remark("--note", "the handoff note"),
             TIMEOUT,
+            RERUN,
             OVERRIDE,
         ],
         writes=True,

@@ -1,10 +1,10 @@
-from kyro.catalogue.command import SCOPE, TIMEOUT, Command, choice, values
+from kyro.catalogue.command import RERUN, SCOPE, TIMEOUT, Command, choice, values
 from kyro.verbs.qa import qa, record_qa
 from kyro.views.answers import change
 from kyro.views.dossier import dossier
 
 COMMANDS = {
-    "qa": Command(qa, dossier, [SCOPE, TIMEOUT]),
+    "qa": Command(qa, dossier, [SCOPE, TIMEOUT, RERUN]),
     "record-qa": Command(
         record_qa,
         change,

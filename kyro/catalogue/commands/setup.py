@@ -1,6 +1,6 @@
 from kyro.catalogue.command import TIMEOUT, Command, Option, argument, ignored, number, switch, value, values
 from kyro.hosts.installation import HOSTS, READS_THE_STANDARD_FILES
-from kyro.verbs import check_try, checks, setup
+from kyro.verbs import check_try, checks, setup, tolerating
 from kyro.views import answers, records
 from kyro.views.answers import change
 from kyro.views.tried_checks import tried_checks
@@ -56,6 +56,13 @@ COMMANDS = {
         tried_checks,
         [argument("check_ids", "ID", "the checks to run; default: all", nargs="*"), TIMEOUT],
         example="kyro check try test",
+    ),
+    "check tolerate": Command(
+        tolerating.tolerate,
+        change,
+        [argument("check_id", "ID", "its name"), value("--reason", "why the tests may fail for now"), TIMEOUT],
+        writes=True,
+        example="kyro check tolerate test",
     ),
     "check remove": Command(checks.remove, change, [argument("check_id", "ID", "its name")], writes=True),
 }

@@ -1,4 +1,4 @@
-"""Checks that have passed in the workspace, and running them again in the copy."""
+"""Checks that have run in the workspace, and running them again in the copy."""
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
@@ -21,8 +21,8 @@ BUILD_SECONDS = 300
 EVERY_TEST = Selection()
 
 
-class Passed(NamedTuple):
-    """A check that passed in the workspace. `report` is None if it named no tests."""
+class Ran(NamedTuple):
+    """A check as it ran in the workspace. `report` is None if it named no tests."""
 
     command: Command
     seconds: float
@@ -84,7 +84,7 @@ class Rerunner:
     """The copy is made when it is first needed."""
 
     def __init__(
-        self, root: Path, folder: Path, checks: Sequence[Passed], changed: Sequence[str], show: Callable[[str], None]
+        self, root: Path, folder: Path, checks: Sequence[Ran], changed: Sequence[str], show: Callable[[str], None]
     ) -> None:
         self._root, self._folder, self._checks, self._changed, self.show = root, folder, checks, changed, show
         self._numbers, self._started = itertools.count(1), set[str]()
@@ -93,7 +93,7 @@ class Rerunner:
     def copy(self) -> Copy:
         return Copy(self._root, self._folder, [check.command.run for check in self._checks])
 
-    def run(self, check: Passed, files: Files, selection: Selection = EVERY_TEST) -> Attempt:
+    def run(self, check: Ran, files: Files, selection: Selection = EVERY_TEST) -> Attempt:
         command = check.command
         if shell.has_its_own_environment(command.run):
             raise CannotTell(f"`{command.run}` runs in an environment of its own, which Kyro cannot point at a copy")
@@ -114,7 +114,7 @@ class Rerunner:
         note("tried", command=command.run, exit=ran.outcome.exit_code, ms=ran.outcome.duration_ms, output=output)
         return _read(check, ran, output)
 
-    def _time_limit(self, check: Passed) -> float:
+    def _time_limit(self, check: Ran) -> float:
         """The copy's first run may have to build the project and all that it depends on."""
         files = {result.file for result in check.results.values()}
         is_cold = check.command.run not in self._started and any(map(is_compiled, files))
@@ -122,7 +122,7 @@ class Rerunner:
         return (BUILD_SECONDS if is_cold else SPARE_SECONDS) + TIMES_AS_LONG * round(check.seconds)
 
 
-def _read(check: Passed, ran: trial.Trial, output: str) -> Attempt:
+def _read(check: Ran, ran: trial.Trial, output: str) -> Attempt:
     outcome = ran.outcome
     trouble = outcome.stopped_because or ("found no such program" if outcome.exit_code in trial.NO_PROGRAM else None)
     if ran.report:

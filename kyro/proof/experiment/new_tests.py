@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kyro.domain import file_kinds, shell
 from kyro.domain.text import counted, listing, unique
 from kyro.proof.experiment.change import Change
-from kyro.proof.experiment.checks import Attempt, Passed, Rerunner
+from kyro.proof.experiment.checks import Attempt, Ran, Rerunner
 from kyro.proof.experiment.copy import CannotTell, Files
 from kyro.proof.runners.runner import Result
 
@@ -26,17 +26,19 @@ class Verdicts(NamedTuple):
     # They fail on the old code, but that may not be for want of the change.
     weak: dict[str, str]
     unclear: dict[str, str]
+    # They failed only once in two runs on the old code.
+    flaky: list[str]
 
 
 def no_verdicts() -> Verdicts:
-    return Verdicts([], [], {}, {}, {})
+    return Verdicts([], [], {}, {}, {}, [])
 
 
 class Inquiry:
     """One check's tests, tried on the old code. What is found is added to `found`."""
 
     def __init__(
-        self, rerunner: Rerunner, change: Change, check: Passed, found: Verdicts, wanted: Collection[str]
+        self, rerunner: Rerunner, change: Change, check: Ran, found: Verdicts, wanted: Collection[str]
     ) -> None:
         self._rerunner, self._change, self._check, self._found, self._wanted = rerunner, change, check, found, wanted
         self._old = change.old_code() if check.is_suite else change.old_files()
@@ -58,6 +60,7 @@ class Inquiry:
             again = self._failures(self._run(list(failing), self._old, "on the old code again"), list(failing))
             flaky = [name for name in failing if name not in again]
             found.unclear.update({name: f"{name} failed only once in two runs on the old code" for name in flaky})
+            found.flaky.extend(flaky)
             failing = again
         if failing or skipped:
             sound = self._passing_in_the_copy([*failing, *skipped])

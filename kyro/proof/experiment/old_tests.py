@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kyro.domain.grades import without_file
 from kyro.proof.experiment.change import Change
-from kyro.proof.experiment.checks import Attempt, Passed, Rerunner
+from kyro.proof.experiment.checks import Attempt, Ran, Rerunner
 from kyro.proof.experiment.copy import CannotTell
 from kyro.proof.runners.runner import Selection
 
@@ -20,7 +20,7 @@ class Losses(NamedTuple):
     dropped: list[str]
 
 
-def losses(rerunner: Rerunner, change: Change, check: Passed, passing_now: Sequence[str]) -> Losses:
+def losses(rerunner: Rerunner, change: Change, check: Ran, passing_now: Sequence[str]) -> Losses:
     """`passing_now` has the tests that passed in the workspace, under any check."""
     selection = change.old_tests_at_risk()
     # The code itself can make a test skip, with no test file changed.
@@ -55,7 +55,7 @@ def losses(rerunner: Rerunner, change: Change, check: Passed, passing_now: Seque
     return Losses(broken, [name for name in _gone(ran, passing_now, maybe_new) if name not in broken])
 
 
-def _before(rerunner: Rerunner, change: Change, check: Passed, selection: Selection) -> Attempt:
+def _before(rerunner: Rerunner, change: Change, check: Ran, selection: Selection) -> Attempt:
     rerunner.show("trying the old tests on the old code")
     return rerunner.run(check, change.old_code_and_tests(), selection)
 

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from kyro.domain import file_kinds, shell
 from kyro.domain.grades import NAMES_SHOWN, NO_CHECK, Finding
 from kyro.domain.text import counted, unique
-from kyro.proof import scratch
+from kyro.proof import flaky, scratch
 from kyro.proof.experiment import old_tests, thorough
 from kyro.proof.experiment.change import Change, Subject
-from kyro.proof.experiment.checks import Passed, Rerunner
+from kyro.proof.experiment.checks import Ran, Rerunner
 from kyro.proof.experiment.copy import CannotTell, warm_build_folder
 from kyro.proof.experiment.new_tests import Inquiry, Verdicts, no_verdicts
 from kyro.store.workspace import Workspace
 
 
 class Experiment:
-    def __init__(self, subject: Subject, checks: Sequence[Passed], rerunner: Rerunner) -> None:
+    def __init__(self, subject: Subject, checks: Sequence[Ran], rerunner: Rerunner) -> None:
         self._subject, self._rerunner, self._all_checks = subject, rerunner, checks
         able = [check for check in checks if check.report or not shell.cannot_prove(check.command.run)]
         self._checks = sorted(able, key=lambda check: not check.is_suite)
@@ -25,9 +25,15 @@ class Experiment:
         scripts = {name for check in self._suites for name in check.named_files if file_kinds.is_script(name)}
         self._change = Change(subject, results, scripts)
         self.verdicts = no_verdicts()
+        self._flaky = results.keys() & flaky.known(Workspace(subject.root))
 
     def run(self, wanted: Collection[str] = (), *, whole_suite: bool = True) -> Finding:
         """The `wanted` tests are tried whatever else is. Without `whole_suite`, only they and the likely ones are."""
+        finding = self._find(wanted, whole_suite)
+        flaky.remember(Workspace(self._subject.root), self.verdicts.flaky)
+        return finding._replace(flaky=sorted(self._flaky.union(self.verdicts.flaky)))
+
+    def _find(self, wanted: Collection[str], whole_suite: bool) -> Finding:
         own = self._subject.own
         finding = Finding(changes_files=bool(own or self._subject.unsure))
         try:
@@ -52,11 +58,11 @@ class Experiment:
         dropped, doubts = [], []
         passing_now = [name for check in self._checks for name in check.passing]
         for check in self._suites:
-            if failed := check.report and check.report.named("failed"):
+            if failed := check.report and not check.command.tolerated and check.report.named("failed"):
                 doubts.append(f"`{check.command.run}` passes although {failed[0]} fails")
             try:
                 lost = old_tests.losses(self._rerunner, self._change, check, passing_now)
-                broken |= lost.broken
+                broken |= {name: message for name, message in lost.broken.items() if name not in self._flaky}
                 dropped += lost.dropped
             except (CannotTell, OSError) as error:
                 doubts.append(f"Kyro could not try the old tests: {getattr(error, 'strerror', error)}")
@@ -75,7 +81,8 @@ class Experiment:
         checks = [check for check in self._checks if change.code or not check.is_suite]
         inquiries = [(check, Inquiry(self._rerunner, change, check, found, wanted)) for check in checks]
         likely = change.likely_to_notice().union(wanted)
-        tried: set[str] = set()
+        found.unclear.update({name: f"{name} is flaky" for name in sorted(self._flaky & likely)})
+        tried = set(self._flaky)
         for is_second_round in (False, True):
             for check, inquiry in inquiries:
                 names = [name for name in check.passing if name not in tried]
@@ -124,12 +131,12 @@ class Experiment:
 
 
 @contextmanager
-def experiment(subject: Subject, checks: Sequence[Passed], show: Callable[[str], None]) -> Iterator[Experiment]:
+def experiment(subject: Subject, checks: Sequence[Ran], show: Callable[[str], None]) -> Iterator[Experiment]:
     with scratch.folder() as folder, warm_build_folder(Workspace(subject.root), folder):
         yield Experiment(subject, checks, Rerunner(subject.root, folder, checks, list(subject.own), show))
 
 
-def _nothing_notices(found: Verdicts, suites: Sequence[Passed]) -> str:
+def _nothing_notices(found: Verdicts, suites: Sequence[Ran]) -> str:
     if found.hollow:
         return "Its tests fail on the old code only because a name is missing there."
     if not found.passing:

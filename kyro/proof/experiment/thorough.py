@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kyro.proof.experiment.change import Change
-from kyro.proof.experiment.checks import Passed, Rerunner
+from kyro.proof.experiment.checks import Ran, Rerunner
 from kyro.proof.experiment.copy import Files
 
 SECONDS = 120
@@ -19,7 +19,7 @@ class Survey(NamedTuple):
     untried: list[str]
 
 
-def survey(rerunner: Rerunner, change: Change, checks: Sequence[Passed]) -> Survey:
+def survey(rerunner: Rerunner, change: Change, checks: Sequence[Ran]) -> Survey:
     found = Survey([], [], [])
     functions = [(path, name) for path, names in change.functions.items() for name in names]
     if not functions:
@@ -39,7 +39,7 @@ def survey(rerunner: Rerunner, change: Change, checks: Sequence[Passed]) -> Surv
     return found
 
 
-def _notices(rerunner: Rerunner, change: Change, check: Passed, names: list[str], files: Files) -> bool:
+def _notices(rerunner: Rerunner, change: Change, check: Ran, names: list[str], files: Files) -> bool:
     """The edited tests go first, since they are few and the likeliest to fail."""
     first = [name for name in names if check.can_choose and name in change.edited]
     for group in filter(None, (first, [name for name in names if name not in first])):

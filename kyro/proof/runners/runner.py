@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kyro.domain.checks import Command
 from kyro.domain.model import Json
+from kyro.domain.tolerance import DID_NOT_LOAD
 
 OUTCOMES = ("failed", "passed", "skipped")
 # How a failure begins where the tests could not be built.
@@ -72,7 +73,7 @@ class Report(NamedTuple):
 
     @property
     def failures(self) -> dict[str, Result]:
-        unloaded = {f"{error.file or 'a test file'} (did not load)": error for error in self.unloaded}
+        unloaded = {(error.file or "a test file") + DID_NOT_LOAD: error for error in self.unloaded}
         return unloaded | {name: self.results[name] for name in self.named("failed")}
 
     @property
