@@ -458,3 +458,11 @@ def test_a_test_that_gained_cases_is_not_dropped(project):
     with_cases = '@pytest.mark.parametrize("n", [1, 2])\ndef test_total(n):'
     apply(stock(project), [NO_NEGATIVES, (SUITE, "def test_total():", with_cases)])
     assert not project.ok("prove").get("droppedTests")
+
+
+@pytest.mark.parametrize(("added", "grade"), [([], "proven"), ([("rates.txt", "1")], "checked")])
+def test_a_crash_on_a_missing_file_is_proof_unless_the_change_adds_that_file(project, added, grade):
+    stock(project, files={"rates.py": "def load():\n    open('rates.txt').close()\n"})
+    mend = ("rates.py", "open('rates.txt').close()", "return")
+    apply(project, [mend, *added, new_test("assert load() is None", "from rates import load")])
+    assert project.ok("prove")["grade"] == grade

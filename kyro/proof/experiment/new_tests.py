@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from kyro.domain import file_kinds, shell
@@ -11,7 +12,8 @@ from kyro.proof.experiment.checks import Attempt, Ran, Rerunner
 from kyro.proof.experiment.copy import CannotTell, Files
 from kyro.proof.runners.runner import Result
 
-NO_CRASH = r"(?i)not ?(yet )?implemented|UnsupportedOperation|FileNotFound|ENOENT"
+A_STUB = r"(?i)not ?(yet )?implemented|UnsupportedOperation"
+NO_SUCH_FILE = r"FileNotFound|NoSuchFile|ENOENT"
 NOT_ON_OLD_CODE = Result("failed", message="NameError: the old code does not have this test")
 
 
@@ -124,7 +126,15 @@ class Inquiry:
         if not self._check.is_suite or self._change.never_emptied:
             return True
         is_crash = bool(failure.place) and not self._change.is_test(failure.place)
-        return is_crash and bool(self._change.functions) and not re.search(NO_CRASH, failure.message)
+        return is_crash and bool(self._change.functions) and not self._lacks_something_new(failure)
+
+    def _lacks_something_new(self, failure: Result) -> bool:
+        """A stub, or a file that the change adds, is like a missing name."""
+        if not re.search(NO_SUCH_FILE, failure.message):
+            return bool(re.search(A_STUB, failure.message))
+        added = [PurePosixPath(path) for path, file in self._old.items() if file is None]
+        folders = {f"{folder}'" for path in added for folder in path.parents[:-1]}
+        return any(word in failure.message for word in folders | {path.name for path in added})
 
     def _noticing_emptied(self, failing: dict[str, Result]) -> list[str]:
         change, found, noticing = self._change, self._found, []
@@ -137,7 +147,8 @@ class Inquiry:
                 found.weak[name] = f"{name} fails on the old code, {change.nothing_to_empty()}"
             elif result.outcome != "failed":
                 verdicts = found.hollow if failure.lacks_a_name else found.weak
-                verdicts[name] = f"{name} also passes when the changed functions do nothing"
+                but = "" if failure.lacks_a_name else "fails on the old code, but "
+                verdicts[name] = f"{name} {but}also passes when the changed functions do nothing"
             elif self._asserts_nothing(name, result):
                 (found.hollow if failure.lacks_a_name else found.weak)[name] = f"{name} asserts nothing"
             else:
