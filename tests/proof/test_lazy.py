@@ -244,3 +244,11 @@ def test_an_unused_new_import_does_not_make_proof_of_a_test_of_the_old_behaviour
     edits += [("cart.py", "return sum(prices)", "return sum(prices, 0)")]
     apply(stock(project), [*edits, new_test("assert total([2]) == 2", "from cart import _added, total")])
     assert "only for an import that it does not use" in project.ok("prove")["why"]
+
+
+@pytest.mark.parametrize("old_body", ["sum(prices)", "_add(prices)"])
+def test_a_function_that_moved_and_was_reworded_proves_nothing(project, old_body):
+    begin(stock(project, files={"sums.py": f"_add = sum\n\n\ndef add(prices):\n    return {old_body}\n"}))
+    moved = [("sums.py", None), ("adding.py", "def add(prices):\n    return sum(list(prices))\n")]
+    apply(project, [*moved, new_test("assert add([1]) == 1", "from adding import add")])
+    assert project.ok(*RECORD)["grade"] == "checked"

@@ -210,19 +210,22 @@ class Change:
     def with_old_bodies(self) -> Files:
         """The new names and signatures, with each edited function's old body and each new function emptied.
 
-        Empty if no function was edited, since that is the emptied code again.
+        A function that left one file and came to another counts as edited. Empty if no function was edited,
+        since that is the emptied code again.
         """
-        added = {
-            path: [name for name in names if name not in self._functions[path][0]]
-            for path, names in self._changed_functions.items()
-        }
-        if added == self._changed_functions:
-            return {}
-        files = dict(self.emptied(added))
+        moved_from = {name: path for path, (was, now) in self._functions.items() for name in was.keys() - now.keys()}
+        by_origin: dict[tuple[str, str | None], list[str]] = {}
         for path, names in self._changed_functions.items():
-            language, file, old = language_of(path), files[path], self.old[path]
-            if language and file and old and (edited := set(names).difference(added[path])):
-                files[path] = file._replace(content=language.with_bodies_of(file.content, old.content, edited))
+            for name in names:
+                origin = path if name in self._functions[path][0] else moved_from.get(name)
+                by_origin.setdefault((path, origin), []).append(name)
+        if not any(origin for _, origin in by_origin):
+            return {}
+        files = dict(self.emptied({path: names for (path, origin), names in by_origin.items() if origin is None}))
+        for (path, origin), names in by_origin.items():
+            language, file, old = language_of(path), files.get(path) or self.new(path), origin and self.old[origin]
+            if language and file and old and language is language_of(origin or ""):
+                files[path] = file._replace(content=language.with_bodies_of(file.content, old.content, names))
         return files
 
     # Tests.

@@ -14,6 +14,7 @@ from kyro.proof.runners.runner import Result
 
 A_STUB = r"(?i)not ?(yet )?implemented|UnsupportedOperation"
 NO_SUCH_FILE = r"FileNotFound|NoSuchFile|ENOENT"
+MOVED_NAME = r"^(Import|ModuleNotFound|Name|Reference)Error"
 NOT_ON_OLD_CODE = Result("failed", message="NameError: the old code does not have this test")
 
 
@@ -179,10 +180,13 @@ class Inquiry:
             return []
         attempt = self._run(names, files, "with the new names and the old behaviour")
         passing = [name for name in names if attempt.has(name, "passed")]
-        self._found.weak.update(
-            {name: f"{name} needs a new name, but only tests the old behaviour" for name in passing}
-        )
-        return passing
+        reasons = {name: f"{name} needs a new name, but only tests the old behaviour" for name in passing}
+        for name, result in attempt.report.results.items():
+            # An old body that stumbles over a name which has moved shows nothing about behaviour.
+            if name in names and re.search(MOVED_NAME, result.message) and not self._change.is_test(result.place):
+                reasons[name] = f"{name} fails on the old code, but maybe only because a name has moved"
+        self._found.weak.update(reasons)
+        return list(reasons)
 
     def require_sight_of_the_change(self) -> None:
         """Tests that pass on the old code mean nothing if what they ran was not the copy's code."""
