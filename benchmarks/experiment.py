@@ -24,7 +24,7 @@ def measure(bench: Bench) -> list[Table]:
     ratios: dict[str, list[float]] = {name: [] for name in steps}
     suite = []
     for _ in range(rounds):
-        root = build(bench.folder(), len(steps))
+        root = build(bench.folder(), ["feature"] * len(steps), bench.folder() / "tally")
         for number, (name, step) in enumerate(steps.items(), 1):
             flags = step(root, number)
             suite.append(run(PYTEST, root).milliseconds)
@@ -38,20 +38,36 @@ def measure(bench: Bench) -> list[Table]:
         for (name, found), budget in zip(ratios.items(), budgets, strict=True)
     ]
     caption = f"`record-evidence` with a pytest suite of {median(suite) / 1000:.1f} s in one file, {rounds} rounds."
-    return [Table(caption, ["Task", "In runs of the suite", "Budget"], rows)]
+    return [Table(caption, ["Task", "In runs of the suite", "Budget"], rows), whole_runs(bench)]
 
 
-def build(root: Path, tasks: int) -> Path:
+def whole_runs(bench: Bench) -> Table:
+    """One test writes a dot each time that it runs, which it does only in a run of the whole suite."""
+    steps, tally = [_add, _document, _fix, _add, _change, _document], bench.folder() / "tally"
+    root = build(bench.folder(), ["docs" if step is _document else "feature" for step in steps], tally)
+    for number, step in enumerate(steps, 1):
+        run([bench.kyro, "record-evidence", f"T{number}", "--summary", "Made.", *step(root, number)], root)
+        workload.kyro(root, "review", f"T{number}", "--verdict", "pass")
+        workload.commit(root)
+    for words in (["qa"], ["record-qa", "--verdict", "pass"], ["close-sprint", "--yes"]):
+        run([bench.kyro, *words], root)
+    count = len(tally.read_text())
+    caption = f"A sprint of {len(steps)} tasks, two of them docs only, with QA and a close."
+    return Table(caption, ["Runs of the whole suite", "Budget"], [[count, at_most(len(steps) + 1, count)]])
+
+
+def build(root: Path, kinds: list[str], tally: Path) -> Path:
     (root / "prices.py").write_text("".join(_function(f"price_{n}", n) for n in range(TESTS)))
     tests = "".join(_test(f"price_{n}", f"price_{n}(1) == {n + 1}") for n in range(TESTS))
-    (root / "test_prices.py").write_text(f"import time\n\nimport prices\n{tests}")
+    counting = f"\n\ndef test_tally():\n    with open({str(tally)!r}, 'a') as tally:\n        assert tally.write('.')\n"
+    (root / "test_prices.py").write_text(f"import time\n\nimport prices\n{counting}{tests}")
     workload.start_repository(root)
     workload.kyro(root, "init")
     workload.kyro(root, "check", "add", "tests", "--run", shlex.join(PYTEST))
     workload.commit(root)
-    plan = workload.plan(tasks)
-    for task in (task for phase in plan["phases"] for task in phase["tasks"]):
-        task |= {"files_to_touch": [], "depends_on": [], "checks": [], "kind": "feature"}
+    plan = workload.plan(len(kinds))
+    for task, kind in zip((task for phase in plan["phases"] for task in phase["tasks"]), kinds, strict=True):
+        task |= {"files_to_touch": [], "depends_on": [], "checks": [], "kind": kind}
     workload.submit(root, plan)
     return root
 
@@ -71,6 +87,11 @@ def _edit(file: Path, old: str = "", new: str = "", more: str = "") -> None:
 def _add(root: Path, number: int) -> list[str]:
     _edit(root / "prices.py", more=_function(f"fee_{number}", number))
     _edit(root / "test_prices.py", more=_test(f"fee_{number}", f"fee_{number}(0) == {number}"))
+    return []
+
+
+def _document(root: Path, number: int) -> list[str]:
+    (root / f"page-{number}.md").write_text("Prices are in cents.\n")
     return []
 
 

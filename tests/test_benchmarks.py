@@ -44,10 +44,10 @@ def test_a_large_repository_is_timed_and_its_snapshots_are_weighed(bench, monkey
     assert not disk.missed
 
 
-def test_every_task_that_times_the_experiment_is_proven(bench, monkeypatch):
+def test_every_task_that_times_the_experiment_is_proven_and_the_suite_runs_once_a_task(bench, monkeypatch):
     monkeypatch.setattr(experiment, "TESTS", 2)
-    (table,) = experiment.measure(bench)
-    assert len(table.rows) == 4
+    times, whole_runs = experiment.measure(bench)
+    assert (len(times.rows), whole_runs.rows[0][0]) == (4, 6)
 
 
 def test_a_missed_budget_fails_the_report_and_a_missed_goal_does_not(bench, monkeypatch, capsys):

@@ -77,14 +77,23 @@ function hasFailedTests() {
   return fs.existsSync(report) && /"status": ?"failed"/.test(fs.readFileSync(report, "utf8"));
 }
 
+// So that the commands after this one run too. jest sets the status in a listener of its own, so this must come last.
+function exitWithZero(job) {
+  const emit = process.emit;
+  process.emit = function (event, ...rest) {
+    const wasHeard = emit.call(this, event, ...rest);
+    if (event === "exit" && (job.copy || hasFailedTests())) process.exitCode = 0;
+    return wasHeard;
+  };
+}
+
 function main() {
   const isNodeTest = process.execArgv.includes("--test");
   const runner = /^(jest|vitest)(\.[cm]?js)?$/.exec(path.basename(process.argv[1] || ""));
   if (!isNodeTest && !runner) return;
   const job = JSON.parse(fs.readFileSync(path.join(folder, "job.json"), "utf8"));
   process.env._KYRO_IN_A_TEST = "1";
-  // So that the commands after this one run too. Kyro goes by the tests' names.
-  if (job.keepGoing) process.on("exit", () => (job.copy || hasFailedTests()) && (process.exitCode = 0));
+  if (job.keepGoing) exitWithZero(job);
   if (isNodeTest) return runNodeTests(job);
   const words = (runner[1] === "jest" ? forJest : forVitest)(process.argv.slice(2), job);
   if (words) process.argv.splice(2, Infinity, ...words);
