@@ -10,7 +10,7 @@ test: lint
 	$(BIN)/pytest -q -n auto
 
 test-hosts: $(READY)
-	sh tests/hosts/run.sh
+	sh tests/hosts/real/run.sh
 
 test-runners: $(READY)
 	sh tests/runners/run.sh

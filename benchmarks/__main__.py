@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.bench import Bench, forget_settings, install_kyro
 from benchmarks.tables import Table
 
-SUITES = ("everyday", "scale", "repository", "experiment", "peers", "agent", "recall", "patterns", "mcp", "unattended")
+SUITES = ("everyday", "scale", "repository", "experiment", "peers", "agent", "recall", "patterns", "unattended")
 # Each round passes one of the workload's open tasks.
 MAX_ROUNDS = 200
 

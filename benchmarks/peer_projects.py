@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from benchmarks import workload
-from kyro.domain.tasks import find_task
+from kyro.domain.sprint.tasks import find_task
 from kyro.store.load import load_state
 from kyro.store.workspace import Workspace
 

@@ -12,13 +12,13 @@ from benchmarks.bench import Bench
 from benchmarks.cases import READ_BUDGET
 from benchmarks.tables import Table, at_least, at_most
 from benchmarks.timing import medians, timer
-from kyro.domain.decisions import add_adr, next_adr_id
+from kyro.app.change import changing
+from kyro.app.session import Session
+from kyro.commands.recall import recall
 from kyro.domain.model import Adr
-from kyro.domain.rules import add_rule
+from kyro.domain.records.decisions import add_adr, next_adr_id
+from kyro.domain.records.rules import add_rule
 from kyro.store.workspace import Workspace
-from kyro.verbs.change import changing
-from kyro.verbs.recall import recall
-from kyro.verbs.session import Session
 
 RECALL_AIM = 0.9
 COST_BUDGET = 1.5

@@ -8,15 +8,15 @@ import subprocess
 import time
 from pathlib import Path
 
+from kyro.app.change import changing
+from kyro.app.session import Session
 from kyro.cli.main import run
-from kyro.domain import review, work
 from kyro.domain.model import Evidence
-from kyro.domain.tasks import all_tasks
+from kyro.domain.sprint import review, work
+from kyro.domain.sprint.tasks import all_tasks
 from kyro.proof.fingerprint import present
 from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace
-from kyro.verbs.change import changing
-from kyro.verbs.session import Session
 
 SCOPE = "exports"
 TASKS_PER_PHASE = 25

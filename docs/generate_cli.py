@@ -1,11 +1,11 @@
-"""Write docs/cli.md from the command catalogue. Run with `make docs`."""
+"""Write docs/cli.md from the verbs' declarations. Run with `make docs`."""
 
-import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from kyro.catalogue.command import COMMON, WRITING, Command, Option
-from kyro.catalogue.index import ALIASES, GROUPS, family
+from kyro.app.declaration import Command
+from kyro.app.options import COMMON, WRITING, Option
+from kyro.commands import ALIASES, GROUPS, family
 
 PAGE = Path(__file__).with_name("cli.md")
 INTRODUCTION = """\
@@ -25,16 +25,12 @@ interrupted. Kyro prompts only when standard input is a terminal. `--json` print
 
 
 def row(option: Option) -> str:
-    settings = option.settings
-    flags = ", ".join(name for name in option.names if name.startswith("-"))
-    value = settings.get("metavar", "")
-    usage = f"{flags} {f'[{value}]' if settings.get('nargs') == '?' else value}".strip()
-    meaning = settings["help"] + (" (required)" if settings.get("required") else "")
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{usage}`", meaning)) + " |"
+    meaning = option.help + (" (required)" if option.required and option.flags else "")
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{option.usage}`", meaning)) + " |"
 
 
 def table(options: Iterable[Option]) -> str:
-    rows = [row(option) for option in options if option.settings["help"] != argparse.SUPPRESS]
+    rows = [row(option) for option in options if option.help]
     return "\n".join(["| Option | Meaning |", "|---|---|", *rows]) if rows else ""
 
 

@@ -3,7 +3,7 @@
 # Every hook and command imports this module, so it imports nothing, not even `typing`, until the SDK is asked for.
 TYPE_CHECKING = False
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CheckFailedError",
     "ConflictError",

@@ -4,7 +4,7 @@ import json
 import shlex
 import shutil
 
-from kyro.catalogue.index import every_command
+from kyro.commands import every_command
 from tests.support import Project, scope_plan, sprint_plan, task
 
 ADR = "--context c --decision d --consequence c --alternative a"

@@ -1,9 +1,9 @@
 """The gates at which a person decides."""
 
 from kyro.autopilot.pilot import Halt, Pilot
-from kyro.domain.questions import open_questions
+from kyro.commands.clarify import clarify
+from kyro.domain.plan.questions import open_questions
 from kyro.domain.text import counted, numbered
-from kyro.verbs.clarify import clarify
 
 GRANTABLE = ("analysis", "plan", "close")
 

@@ -2,18 +2,22 @@
 
 import re
 
-from kyro.autopilot import benches, briefs, commits, parking, worktrees
+from kyro.app.brief import build_brief
+from kyro.app.session import Answer
+from kyro.autopilot import briefs, commits, parking, task_trees, worktrees
 from kyro.autopilot.accounts import ADVICE, OPTIONAL_KEYS, WRITE_A_TEST, Account
-from kyro.autopilot.benches import Bench
 from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.workers import Step, WorkerFailed, ask
-from kyro.domain import rounds, work
+from kyro.commands.evidence import record_evidence
+from kyro.commands.review import review
 from kyro.domain.errors import KyroError
-from kyro.domain.grades import below_minimum
+from kyro.domain.evidence.grades import below_minimum
+from kyro.domain.evidence.ownership import stale_files
 from kyro.domain.model import Evidence, Json, Task
-from kyro.domain.ownership import stale_files
-from kyro.domain.rounds import Kind, Round, Story
-from kyro.domain.tasks import awaits_review, find_task, has_passed
+from kyro.domain.sprint import rounds, work
+from kyro.domain.sprint.rounds import Kind, Round, Story
+from kyro.domain.sprint.tasks import awaits_review, find_task, has_passed
 from kyro.domain.text import listing, unique
 from kyro.proof import checkout
 from kyro.proof.changes import SprintFiles, evidence_files
@@ -21,10 +25,6 @@ from kyro.proof.fingerprint import fingerprint
 from kyro.scanning.texts import without_secrets
 from kyro.store.load import load_policy
 from kyro.store.workspace import Workspace, read_if_any
-from kyro.verbs.brief import build_brief
-from kyro.verbs.evidence import record_evidence
-from kyro.verbs.review import review
-from kyro.verbs.session import Answer
 from kyro.views.brief import task_text
 
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7}) "
@@ -41,9 +41,9 @@ class GaveUp(Exception):
 
 
 class Attempt:
-    def __init__(self, pilot: Pilot, bench: Bench, sprint: int, story: Story, conflicted: list[str]) -> None:
-        self.pilot, self.bench, self.sprint, self.story = pilot, bench, sprint, story
-        self.task_id = bench.task_id
+    def __init__(self, pilot: Pilot, task_tree: TaskTree, sprint: int, story: Story, conflicted: list[str]) -> None:
+        self.pilot, self.task_tree, self.sprint, self.story = pilot, task_tree, sprint, story
+        self.task_id = task_tree.task_id
         self.conflicted = conflicted
         # The implementer's word on work that has not been faulted. While it stands, no implementer is started.
         self.account: Account | None = None
@@ -53,10 +53,10 @@ class Attempt:
         """Returns once the task has passed and is committed."""
         try:
             account = self.account = self.account or self._implement()
-            if self.bench.top:
+            if self.task_tree.top:
                 self._integrate(account)
             else:
-                self._settle(self.bench, account, None)
+                self._settle(self.task_tree, account, None)
         except Failed as failed:
             if failed.round["kind"] != "checker":
                 self.account = None
@@ -67,26 +67,30 @@ class Attempt:
             "The implementer and the checker keep disagreeing about this task. Read the work and their rounds, and "
             "rule on what the criteria require. Both get your ruling for one last round. You cannot waive a criterion."
         )
-        parts = {"Your step": question, **self._situation(None), "The change": self._shown_diff(self.bench)}
-        return ask(self.pilot, Step("architect", "worker-ruling", parts, self.bench.root, self.sprint, self.task_id))
+        parts = {"Your step": question, **self._situation(None), "The change": self._shown_diff(self.task_tree)}
+        return ask(
+            self.pilot, Step("architect", "worker-ruling", parts, self.task_tree.root, self.sprint, self.task_id)
+        )
 
     def _implement(self) -> Account:
-        pilot, bench = self.pilot, self.bench
-        if bench.top:
-            self.conflicted += worktrees.catch_up(pilot, bench)
-        copies = worktrees.copy_state(pilot, bench) if bench.top else {}
+        pilot, task_tree = self.pilot, self.task_tree
+        if task_tree.top:
+            self.conflicted += worktrees.catch_up(pilot, task_tree)
+        copies = worktrees.copy_state(pilot, task_tree) if task_tree.top else {}
         parts = self._situation(None) | {"What your answer may add": OPTIONAL_KEYS}
         if unsettled := self._unsettled():
             parts["Conflicts"] = f"Other work was committed meanwhile. Settle the conflict markers in: {unsettled}"
         try:
-            answer = ask(pilot, Step("implementer", "worker-implementer", parts, bench.root, self.sprint, self.task_id))
+            answer = ask(
+                pilot, Step("implementer", "worker-implementer", parts, task_tree.root, self.sprint, self.task_id)
+            )
         except WorkerFailed as failure:
             raise Failed("implementer", str(failure)) from None
         if edited := [path.name for path, content in copies.items() if read_if_any(path) != content]:
             pilot.warn(f"the implementer of {self.task_id} edited its copy of {listing(edited)}, so that was discarded")
         if answer["status"] == "blocked":
             raise GaveUp(answer["summary"])
-        self._diff = benches.work_on(pilot, bench).tree
+        self._diff = task_trees.work_on(pilot, task_tree).tree
         if unsettled := self._unsettled():
             raise Failed("conflict", f"conflict markers remain in {unsettled}", self._diff)
         if rejection := rounds.already_rejected(self.story, self._diff):
@@ -94,47 +98,47 @@ class Attempt:
         return Account.of_answer(answer)
 
     def _unsettled(self) -> str | None:
-        root = self.bench.root
+        root = self.task_tree.root
         marked = [path for path in self.conflicted if re.search(CONFLICT_MARKER, read_if_any(root / path) or b"")]
         return listing(unique(marked), 50) if marked else None
 
     def _integrate(self, account: Account) -> None:
         """The slow steps happen in the worktree, beside other tasks'. Then its work has the main tree to itself."""
-        pilot, bench = self.pilot, self.bench
-        worktrees.copy_state(pilot, bench)
-        rehearsal = self._prove(bench, account).data
-        opinion = None if rehearsal["verdict"] else self._check(bench, rehearsal["evidence"])
-        done, main = benches.work_on(pilot, bench), bench._replace(root=pilot.root, top=None)
+        pilot, task_tree = self.pilot, self.task_tree
+        worktrees.copy_state(pilot, task_tree)
+        rehearsal = self._prove(task_tree, account).data
+        opinion = None if rehearsal["verdict"] else self._check(task_tree, rehearsal["evidence"])
+        done, main = task_trees.work_on(pilot, task_tree), task_tree._replace(root=pilot.root, top=None)
         with pilot.main_tree, parking.occupied(pilot, main):
             try:
                 if done.files and (conflicted := checkout.apply(main.root, done.commit)):
                     raise Failed("conflict", f"it conflicts with work committed meanwhile, in {listing(conflicted)}")
                 # A merge that was clean may still give files that the checker never saw.
-                is_as_seen = fingerprint(main.root, done.files) == fingerprint(bench.root, done.files)
+                is_as_seen = fingerprint(main.root, done.files) == fingerprint(task_tree.root, done.files)
                 self._settle(main, account, opinion if is_as_seen else None)
             finally:
                 if not has_passed(pilot.task(self.task_id)):
                     checkout.restore(main.root, done.files)
 
-    def _settle(self, main: Bench, account: Account, opinion: Json | None) -> None:
+    def _settle(self, main: TaskTree, account: Account, opinion: Json | None) -> None:
         pilot = self.pilot
         task = pilot.task(self.task_id)
-        is_recorded = awaits_review(task) and task["evidence"] and not self.bench.top
+        is_recorded = awaits_review(task) and task["evidence"] and not self.task_tree.top
         if not is_recorded or self._too_low(task) or stale_files(task, evidence_files(pilot.workspace, [task])):
             pilot.noted(self._prove(main, account), self.task_id)
         if not has_passed(pilot.task(self.task_id)):
             self._record_verdict(opinion or self._check(main, None))
         commits.commit_task(pilot, main, pilot.task(self.task_id))
 
-    def _prove(self, bench: Bench, account: Account) -> Answer:
+    def _prove(self, task_tree: TaskTree, account: Account) -> Answer:
         """Outside the main tree, this is a dry run."""
         try:
-            answer = self._record_evidence(bench, account)
+            answer = self._record_evidence(task_tree, account)
         except KyroError as error:
             if error.code == "INVALID_INPUT" and account.proves:
                 # They only guide the checker, and a worker with no shell has to guess at a test's name.
                 self.pilot.warn(f"the tests that {self.task_id} tied to its criteria are left out: {error.message}")
-                return self._prove(bench, account._replace(proves=()))
+                return self._prove(task_tree, account._replace(proves=()))
             if error.code not in ADVICE:
                 raise
             raise self._refused(error, ADVICE[error.code], account) from None
@@ -152,11 +156,11 @@ class Attempt:
         tried = self._diff and " ".join([self._diff, *account.reasons_given])
         return Failed("check", f"{error.message}\n{advice}".rstrip(), tried)
 
-    def _record_evidence(self, bench: Bench, account: Account) -> Answer:
-        pilot, root = self.pilot, bench.root
+    def _record_evidence(self, task_tree: TaskTree, account: Account) -> Answer:
+        pilot, root = self.pilot, task_tree.root
         pilot.require_not_interrupted()
         # Named, so that the evidence covers what will be committed. `--file` would read a backslash as a separator.
-        files = [path for path in benches.files_of(pilot, bench) if "\\" not in path]
+        files = [path for path in task_trees.files_of(pilot, task_tree) if "\\" not in path]
         session = pilot.acting("record-evidence", "implementer")._replace(
             workspace=Workspace(root),
             cwd=root,
@@ -166,10 +170,10 @@ class Attempt:
         with pilot.running_checks(root):
             return record_evidence(session, self.task_id, files=files, **account._asdict())
 
-    def _check(self, bench: Bench, unrecorded: Evidence | None) -> Json:
+    def _check(self, task_tree: TaskTree, unrecorded: Evidence | None) -> Json:
         task = self.pilot.task(self.task_id)
-        parts = {**self._situation(unrecorded), "The change": self._shown_diff(bench)}
-        step = Step("checker", "worker-checker", parts, bench.root, self.sprint, self.task_id)
+        parts = {**self._situation(unrecorded), "The change": self._shown_diff(task_tree)}
+        step = Step("checker", "worker-checker", parts, task_tree.root, self.sprint, self.task_id)
         try:
             return ask(self.pilot, step._replace(problems=lambda answer: rounds.unknown_criteria(task, answer)))
         except WorkerFailed as failure:
@@ -201,9 +205,9 @@ class Attempt:
             "The architect's ruling, which binds you": self.story.get("ruling") or "",
         }
 
-    def _shown_diff(self, bench: Bench) -> str:
+    def _shown_diff(self, task_tree: TaskTree) -> str:
         """What the task changed, which includes work that a person committed before the run."""
-        named = benches.files_of(self.pilot, bench)
-        files = SprintFiles(Workspace(bench.root), self.pilot.state(), named)
+        named = task_trees.files_of(self.pilot, task_tree)
+        files = SprintFiles(Workspace(task_tree.root), self.pilot.state(), named)
         change = files.of_task(find_task(files.state, self.task_id))
         return briefs.shown_diff(files.texts(lambda: change.own).patch()) or "No file changed."

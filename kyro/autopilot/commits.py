@@ -2,12 +2,12 @@
 
 import textwrap
 
-from kyro.autopilot.benches import Bench, files_of
 from kyro.autopilot.parking import forget
 from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.task_trees import TaskTree, files_of
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Task
-from kyro.domain.places import STATE_FOLDER
-from kyro.domain.tasks import grade, proof
+from kyro.domain.sprint.tasks import grade, proof
 from kyro.domain.text import shorten
 from kyro.proof import checkout, git, snapshot
 
@@ -20,16 +20,16 @@ def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
     return checkout.head(pilot.root)
 
 
-def commit_task(pilot: Pilot, bench: Bench, task: Task) -> None:
-    commit = commit_with_state(pilot, files_of(pilot, bench), _commit_message(bench.name, task))
+def commit_task(pilot: Pilot, task_tree: TaskTree, task: Task) -> None:
+    commit = commit_with_state(pilot, files_of(pilot, task_tree), _commit_message(task_tree.name, task))
     result = {"proof": proof(task), "grade": grade(task), "commit": commit}
     pilot.passed.append({"taskId": task["id"], "title": task["title"], **result})
     pilot.say(f"{task['id']}: passed ({grade(task)}), committed as {commit[:12]}")
-    forget(pilot, bench)
+    forget(pilot, task_tree)
 
 
-def is_last_commit(pilot: Pilot, bench: Bench) -> bool:
-    return git.line(pilot.root, "log", "-1", "--format=%(trailers:key=Kyro-Task,valueonly)") == bench.name
+def is_last_commit(pilot: Pilot, task_tree: TaskTree) -> bool:
+    return git.line(pilot.root, "log", "-1", "--format=%(trailers:key=Kyro-Task,valueonly)") == task_tree.name
 
 
 def _commit_message(name: str, task: Task) -> str:

@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from kyro.app.brief import build_brief
+from kyro.app.inputs import read_input
+from kyro.app.planning import plan
 from kyro.autopilot.approvals import require_approval
 from kyro.autopilot.pilot import Pilot
 from kyro.autopilot.workers import Step, ask
+from kyro.commands import adr as decisions
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, refuse_problems
-from kyro.domain.grades import KINDS
+from kyro.domain.evidence.grades import KINDS
 from kyro.domain.model import Json
-from kyro.domain.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
+from kyro.domain.plan.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
 from kyro.domain.text import listing
 from kyro.importers.document import read_document
 from kyro.importers.files import read_text
 from kyro.scanning.texts import without_secrets
-from kyro.store import custody, jsonfile, schemas
+from kyro.store import jsonfile, schemas, state_backup
 from kyro.store.writing import replace_whole
-from kyro.verbs import decisions
-from kyro.verbs.brief import build_brief
-from kyro.verbs.inputs import read_input
-from kyro.verbs.plan import plan
 from kyro.views.brief import task_text
 from kyro.views.run import analysis_text, plan_text
 
@@ -135,7 +135,7 @@ def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:
 
 
 def _draft_file(pilot: Pilot, name: str) -> Path:
-    file = custody.run_folder(pilot.workspace) / "drafts" / pilot.scope / f"{name}.json"
+    file = state_backup.run_folder(pilot.workspace) / "drafts" / pilot.scope / f"{name}.json"
     # A worker may have put a link in the way, and drafts are deleted as well as written.
     pilot.workspace.destination(file)
     return file

@@ -4,16 +4,16 @@ from kyro.autopilot import briefs, commits
 from kyro.autopilot.approvals import require_approval
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.autopilot.workers import Step, ask
-from kyro.domain import rounds
-from kyro.domain.grades import cautions
+from kyro.commands.close import close_sprint
+from kyro.commands.qa import qa, record_qa
+from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import State
-from kyro.domain.tasks import active_sprint, all_tasks, grade, has_passed
+from kyro.domain.sprint import rounds
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, grade, has_passed
 from kyro.domain.text import counted, listing, shorten
 from kyro.proof.changes import SprintFiles
 from kyro.scanning.texts import without_secrets
 from kyro.store.load import load_policy, load_state
-from kyro.verbs.close import close_sprint
-from kyro.verbs.qa import qa, record_qa
 from kyro.views.dossier import dossier
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
-from kyro.domain.rounds import Story
-from kyro.store.custody import run_folder
+from kyro.domain.sprint.rounds import Story
+from kyro.store.state_backup import run_folder
 from kyro.store.workspace import Workspace, read_quietly
 from kyro.store.writing import put_in_place
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kyro.autopilot.pilot import Halt, Pilot
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Fingerprint
-from kyro.domain.places import STATE_FOLDER
 from kyro.domain.text import listing
 from kyro.proof import checkout, git
 from kyro.proof.fingerprint import fingerprint
-from kyro.store import custody
+from kyro.store import state_backup
 from kyro.store.load import LEARNINGS_FILE
 from kyro.store.transaction import transaction
 from kyro.store.workspace import read_if_any
@@ -22,7 +22,7 @@ ARCHIVED = "scopes/*/archive/*"
 def overseen(pilot: Pilot, root: Path, role: str, *, may_edit: bool) -> Iterator[list[str]]:
     """Gives a list that afterwards names the existing files that a reader edited."""
     base, branch = checkout.head(root), git.branch(root)
-    held = custody.copies(pilot.workspace)
+    held = state_backup.copies(pilot.workspace)
     records = _uncommitted_records(pilot) if root == pilot.root else {}
     outside = fingerprint(root, checkout.uncommitted_outside(root))
     seen = None if may_edit else checkout.snapshot(root, checkout.uncommitted(root), f"What the {role} was given")
@@ -48,7 +48,9 @@ def _uncommitted_records(pilot: Pilot) -> dict[Path, bytes]:
     """What `git clean`, `git stash` or `git reset --hard` would take, that neither git nor custody could give back."""
     places = [f"{STATE_FOLDER}/{name}" for name in ("scopes", "trace", "local.json", LEARNINGS_FILE)]
     paths = {pilot.root / name for name in git.names(pilot.root, "ls-files", "-z", "-o", "-m", "--", *places)}
-    return {path: path.read_bytes() for path in paths - set(custody.guarded_files(pilot.workspace)) if path.is_file()}
+    return {
+        path: path.read_bytes() for path in paths - set(state_backup.guarded_files(pilot.workspace)) if path.is_file()
+    }
 
 
 def _restore_records(pilot: Pilot, records: dict[Path, bytes]) -> None:

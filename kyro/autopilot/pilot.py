@@ -6,17 +6,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from kyro.app.session import Answer, Session
 from kyro.autopilot.journal import Journal
 from kyro.domain.errors import KyroError
+from kyro.domain.evidence.places import is_work
 from kyro.domain.model import Json, State, Task
-from kyro.domain.places import is_work
-from kyro.domain.tasks import find_task
+from kyro.domain.sprint.tasks import find_task
+from kyro.hosts.runners.runner import Runner
 from kyro.proof import checkout
-from kyro.runners.runner import Runner
-from kyro.store import custody
+from kyro.store import state_backup
 from kyro.store.load import load_state
 from kyro.store.transaction import transaction
-from kyro.verbs.session import Answer, Session
 
 Reason = Literal["done", "gate", "blocked", "limit", "host", "error", "interrupted"]
 
@@ -93,19 +93,19 @@ class Pilot:
             self.restore_state()
             return load_state(self.workspace, self.scope)
 
-    def restore_state(self, held: custody.Copies | None = None) -> None:
+    def restore_state(self, held: state_backup.Copies | None = None) -> None:
         """Call this under the writer lock. `git clean -x` removes the run's own files, and `held` replaces them."""
         workspace = self.workspace
-        if not custody.is_held(workspace):
+        if not state_backup.is_held(workspace):
             if held:
-                custody.keep(workspace, held)
+                state_backup.keep(workspace, held)
             else:
-                custody.take(workspace)
+                state_backup.take(workspace)
             # A lock on a file that was removed keeps no other process out.
             self.run_lock.close()
-            self.run_lock.enter_context(custody.only_run(workspace, wait=0.5))
+            self.run_lock.enter_context(state_backup.only_run(workspace, wait=0.5))
             self.journal.save()
-        for warning in custody.restore(workspace):
+        for warning in state_backup.restore(workspace):
             self.warn(warning)
 
     def task(self, task_id: str) -> Task:

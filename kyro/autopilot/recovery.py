@@ -3,15 +3,15 @@
 import time
 from pathlib import Path
 
-from kyro.autopilot import benches, commits, ending, parking, worktrees
-from kyro.autopilot.benches import Bench
+from kyro.autopilot import commits, ending, parking, task_trees, worktrees
 from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.task_trees import TaskTree
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
-from kyro.domain.tasks import all_tasks, has_passed
+from kyro.domain.sprint.tasks import all_tasks, has_passed
 from kyro.domain.text import by_id, listing
 from kyro.proof import checkout, git
-from kyro.store import custody
+from kyro.store import state_backup
 from kyro.store.load import load_state
 from kyro.store.transaction import transaction
 from kyro.store.workspace import Workspace
@@ -34,7 +34,7 @@ def require_repository(root: Path) -> None:
 
 def require_no_links(workspace: Workspace) -> None:
     """The run reads, touches and deletes its own files as well as writing them, and anyone can commit a link there."""
-    for path in custody.run_folder(workspace).rglob("*"):
+    for path in state_backup.run_folder(workspace).rglob("*"):
         workspace.destination(path)
 
 
@@ -55,13 +55,13 @@ def take_custody(pilot: Pilot) -> None:
     """A killed run's copies still hold, unless a person has moved git on, which may have brought other state."""
     workspace = pilot.workspace
     earlier = pilot.journal.head and git.commit_id(pilot.root, pilot.journal.head)
-    if was_killed := custody.is_held(workspace):
+    if was_killed := state_backup.is_held(workspace):
         _wait_for_git(pilot.root)
     with transaction(workspace, dry_run=False):
         if was_killed and earlier and checkout.take_back_commits(pilot.root, earlier):
             pilot.restore_state()
-        custody.release(workspace)
-        custody.take(workspace)
+        state_backup.release(workspace)
+        state_backup.take(workspace)
     pilot.journal.head = checkout.head(pilot.root)
 
 
@@ -72,7 +72,7 @@ def clear_up(pilot: Pilot) -> None:
     for top in sorted(pilot.journal.worktrees):
         worktrees.dismantle(pilot, Path(top))
     parking.drop_spare_branches(pilot)
-    if changed := benches.users_changes(pilot):
+    if changed := task_trees.users_changes(pilot):
         raise _uncommitted(changed)
     ending.commit_close(pilot)
     pilot.journal.save()
@@ -81,18 +81,18 @@ def clear_up(pilot: Pilot) -> None:
 def _clear(pilot: Pilot, record: Json) -> None:
     top = record["top"] and Path(record["top"])
     root = Path(record["root"]) if top else pilot.root
-    bench = Bench(record["name"], record["task_id"], record["declared"], root, top)
+    task_tree = TaskTree(record["name"], record["task_id"], record["declared"], root, top)
     is_known = record["scope"] in pilot.workspace.scopes()
-    task = by_id(all_tasks(load_state(pilot.workspace, record["scope"])), bench.task_id) if is_known else None
+    task = by_id(all_tasks(load_state(pilot.workspace, record["scope"])), task_tree.task_id) if is_known else None
     passed = task is not None and has_passed(task)
-    changed = [] if top else benches.users_changes(pilot)
+    changed = [] if top else task_trees.users_changes(pilot)
     if any(_changed_since(pilot.root / path, pilot.journal.last_alive + GRACE_SECONDS) for path in changed):
-        raise _uncommitted(changed, f", of which some may be unfinished work on {bench.task_id}")
+        raise _uncommitted(changed, f", of which some may be unfinished work on {task_tree.task_id}")
     if task and passed:
-        if not top and (changed or not commits.is_last_commit(pilot, bench)):
-            commits.commit_task(pilot, bench, task)
-        parking.forget(pilot, bench)
-    parking.vacate(pilot, bench, keep_work=not passed)
+        if not top and (changed or not commits.is_last_commit(pilot, task_tree)):
+            commits.commit_task(pilot, task_tree, task)
+        parking.forget(pilot, task_tree)
+    parking.vacate(pilot, task_tree, keep_work=not passed)
 
 
 def _changed_since(path: Path, moment: float) -> bool:
@@ -101,4 +101,4 @@ def _changed_since(path: Path, moment: float) -> bool:
 
 def _uncommitted(files: list[str], doubt: str = "") -> KyroError:
     message = f"`kyro run` does not start over uncommitted changes{doubt}: {listing(files)}"
-    return invalid(message, benches.PUT_AWAY)
+    return invalid(message, task_trees.PUT_AWAY)

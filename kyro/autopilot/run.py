@@ -6,25 +6,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from kyro.app.change import require_not_a_worker
+from kyro.app.session import Answer, Session, scope_name, scope_to_name
 from kyro.autopilot import approvals, recovery
-from kyro.autopilot.casting import caster
 from kyro.autopilot.journal import Journal
 from kyro.autopilot.pilot import Halt, Options, Pilot
+from kyro.autopilot.roles import caster
 from kyro.autopilot.steering import follow_route
-from kyro.domain import cost
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
-from kyro.domain.plan_problems import scope_name_problem
-from kyro.domain.routing import route
-from kyro.domain.steps import in_scope
+from kyro.domain.plan.problems import scope_name_problem
+from kyro.domain.sprint import cost
+from kyro.domain.sprint.routing import route
+from kyro.domain.sprint.steps import in_scope
 from kyro.domain.text import listing, slug
 from kyro.importers.document import read_document
-from kyro.store import custody
+from kyro.store import state_backup
 from kyro.store.load import load_state
 from kyro.store.settings import setting
 from kyro.store.transaction import transaction
-from kyro.verbs.change import require_not_a_worker
-from kyro.verbs.session import Answer, Session, scope_name, scope_to_name
 
 MAX_JOBS = 64
 
@@ -64,7 +64,7 @@ def run(
         options.cast(role)
     recovery.require_repository(workspace.root)
     with ExitStack() as run_lock:
-        run_lock.enter_context(custody.only_run(workspace, wait=0.5))
+        run_lock.enter_context(state_backup.only_run(workspace, wait=0.5))
         recovery.require_no_links(workspace)
         journal = Journal(workspace)
         scope, source = _aim(session, document, journal)
@@ -78,7 +78,7 @@ def run(
                 return _report(pilot, follow_route(pilot, source))
         finally:
             with transaction(workspace, dry_run=False):
-                custody.release(workspace)
+                state_backup.release(workspace)
 
 
 def _gates(given: Sequence[str]) -> frozenset[str]:

@@ -5,10 +5,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from kyro.autopilot.building import build
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.domain.errors import KyroError
+from kyro.domain.evidence.ownership import among
 from kyro.domain.model import Task
-from kyro.domain.ownership import among
-from kyro.domain.questions import open_questions
-from kyro.domain.tasks import active_sprint, all_tasks, awaits_review, is_ready, passed_ids
+from kyro.domain.plan.questions import open_questions
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, awaits_review, is_ready, passed_ids
 from kyro.proof import process
 
 BEAT_SECONDS = 0.25

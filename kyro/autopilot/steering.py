@@ -7,12 +7,12 @@ from kyro.autopilot import approvals, drafting, ending
 from kyro.autopilot.pilot import Halt, Pilot
 from kyro.autopilot.scheduling import work_through_tasks
 from kyro.autopilot.workers import WorkerFailed
-from kyro.domain.analysis import REPAIR
 from kyro.domain.errors import KyroError
 from kyro.domain.model import State
-from kyro.domain.routing import route
-from kyro.domain.steps import task_blockers
-from kyro.domain.tasks import active_sprint, all_tasks
+from kyro.domain.plan.analysis import REPAIR
+from kyro.domain.sprint.routing import route
+from kyro.domain.sprint.steps import task_blockers
+from kyro.domain.sprint.tasks import active_sprint, all_tasks
 from kyro.domain.text import listing, repeated
 from kyro.views.run import live_workers
 

@@ -8,20 +8,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kyro.app.session import now
 from kyro.autopilot import briefs
 from kyro.autopilot.oversight import overseen
 from kyro.autopilot.pilot import Halt, Pilot
-from kyro.domain import cost
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
+from kyro.domain.sprint import cost
 from kyro.domain.text import listing, shorten
+from kyro.hosts.runners.answers import last_object
+from kyro.hosts.runners.runner import Job, Printed, Reply
 from kyro.log import mask
 from kyro.proof import checkout, process
-from kyro.runners.answers import last_object
-from kyro.runners.runner import Job, Printed, Reply
 from kyro.scanning.texts import without_secrets
 from kyro.store import schemas, trace
-from kyro.verbs.session import now
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 READ_BYTES = 4 * 2**20

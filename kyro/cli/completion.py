@@ -1,90 +1,86 @@
-"""Shell completion. argcomplete speaks to each shell; this says what Kyro's words are."""
+"""Shell completion. click speaks to each shell; this says what Kyro's words are."""
 
-import argparse
-import os
+import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from kyro.catalogue.command import Command, Option, argument, options_of
-from kyro.catalogue.index import ALIASES, MODULES, family
+import click
+from click.shell_completion import CompletionItem, get_completion_class, shell_complete
+
+from kyro.app.declaration import command
+from kyro.app.options import Option, argument
+from kyro.app.session import Answer, Session, read_state
+from kyro.cli.parser import Completer, for_click
+from kyro.commands import ALIASES, MODULES, family
 from kyro.domain.errors import KyroError
 from kyro.domain.settings import SETTINGS
-from kyro.domain.tasks import all_tasks
+from kyro.domain.sprint.tasks import all_tasks
 from kyro.domain.text import shorten
 from kyro.store.workspace import discover
-from kyro.verbs.session import Answer, Session, read_state
 from kyro.views.printable import printable
 
+VARIABLE = "_KYRO_COMPLETE"
+# click's scripts put a word on the command line unquoted.
+NEEDS_NO_QUOTES = r"[\w.-]+"
 SHELLS = ("bash", "zsh", "fish", "powershell")
 
 # Each word that fits, with the line that zsh and fish show beside it.
 Words = dict[str, str]
 
 
+@command(
+    "completion",
+    argument("shell", "|".join(SHELLS), "your shell", choices=SHELLS, convert=str.lower),
+    view=lambda data: data["script"],
+    example="kyro completion bash",
+)
 def completion(session: Session, shell: str) -> Answer:
     """Print the script that completes verbs, options, task ids, scopes and debt ids in your shell."""
-    from argcomplete.shell_integration import shellcode
-
-    return Answer({"shell": shell, "script": shellcode(["kyro"], shell=shell)})
-
-
-COMMANDS = {
-    "completion": Command(
-        completion,
-        lambda data: data["script"],
-        [argument("shell", "|".join(SHELLS), "your shell", choices=SHELLS, type=str.lower)],
-        example="kyro completion bash",
-    )
-}
+    adapter = get_completion_class(shell)
+    assert adapter
+    return Answer({"shell": shell, "script": adapter(_Verbs(), {}, "kyro", VARIABLE).source()})
 
 
-def complete() -> None:
-    """Answer the shell's question, and exit. Only the verbs on the line are loaded."""
-    from argcomplete import autocomplete
-
-    typed = os.environ.get("COMP_LINE", "").split()
-    parser = argparse.ArgumentParser(prog="kyro")
-    verbs = parser.add_subparsers()
-    for word in (*MODULES, *ALIASES):
-        verb_parser = verbs.add_parser(word)
-        if word in typed:
-            _describe_verb(verb_parser, ALIASES.get(word, word))
-    autocomplete(parser, always_complete_options=False, default_completer=lambda **_: ())  # type: ignore[arg-type]
+def complete(request: str) -> int:
+    """Answer a shell's question, and return the exit status."""
+    return shell_complete(_Verbs(), {}, "kyro", VARIABLE, request)
 
 
-def _describe_verb(parser: argparse.ArgumentParser, verb: str) -> None:
-    commands = family(verb)
-    if verb in commands:
-        _describe_options(parser, commands[verb])
-        return
-    actions = parser.add_subparsers()
-    for name, command in commands.items():
-        _describe_options(actions.add_parser(name.split()[1], help=command.summary), command)
+class _Verbs(click.Group):
+    """Loads only the verb that is on the line."""
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem[str]]:
+        return [CompletionItem(verb) for verb in (*MODULES, *ALIASES) if verb.startswith(incomplete)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        verb = ALIASES.get(cmd_name, cmd_name)
+        if verb not in MODULES:
+            return None
+        commands = {name.split()[-1]: for_click(one, _completer) for name, one in family(verb).items()}
+        return commands[verb] if verb in family(verb) else click.Group(verb, commands)
 
 
-def _describe_options(parser: argparse.ArgumentParser, command: Command) -> None:
-    for option in options_of(command):
-        action = parser.add_argument(*option.names, **option.for_argparse)
-        vars(action)["completer"] = _completer(option)
+def _completer(option: Option) -> Completer:
+    def offer(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem[str]]:
+        if option.metavar in ("FILE", "PATH"):
+            return [CompletionItem(typed, type="file")]
+        return [
+            CompletionItem(word, help=shorten(printable(about), 60).replace("\n", " "))
+            for word, about in _words(option, context.params.get("scope")).items()
+            if word.startswith(typed) and re.fullmatch(NEEDS_NO_QUOTES, word)
+        ]
+
+    return offer
 
 
-def _completer(option: Option) -> Callable[..., Any] | None:
-    from argcomplete.completers import FilesCompleter
-
-    metavar = option.settings.get("metavar", "")
-    if metavar in ("FILE", "PATH"):
-        return FilesCompleter()
-    source = SOURCES.get(option.parameter) or SOURCES.get(metavar)
-    return source and (lambda parsed_args, **_: _offered(source, getattr(parsed_args, "scope", None)))
-
-
-def _offered(source: Callable[[Session], Words], scope: str | None) -> Words:
+def _words(option: Option, scope: str | None) -> Words:
+    source = SOURCES.get(option.parameter) or SOURCES.get(option.metavar)
+    if source is None:
+        return dict.fromkeys(option.choices, "")
     try:
-        words = source(Session(discover(Path.cwd()), Path.cwd(), "completion", scope=scope))
+        return source(Session(discover(Path.cwd()), Path.cwd(), "completion", scope=scope))
     except (KyroError, OSError):  # The command itself will say what is wrong.
         return {}
-    return {word: shorten(printable(about), 60) for word, about in words.items() if word.isprintable()}
 
 
 def _tasks(session: Session) -> Words:

@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 from kyro import __version__
-from kyro.catalogue.calling import envelope, perform, unexpected, without_secrets
-from kyro.catalogue.command import UsageError
+from kyro.app.calling import call, envelope, unexpected, without_secrets
+from kyro.app.declaration import Command
+from kyro.app.options import Option, UsageError, checked
+from kyro.app.session import Answer
 from kyro.cli import output
-from kyro.cli.parser import Call, HelpWanted, parse
+from kyro.cli.parser import HelpWanted, parse
 from kyro.domain.errors import KyroError
-from kyro.verbs.session import Answer
+from kyro.domain.model import Json
 
 DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
 
@@ -34,18 +36,22 @@ def _run(words: list[str]) -> int:
     as_json = "--json" in words or _seems_to_ask_for_json(words)
     name = next((word for word in words if not word.startswith("-")), "")
     try:
-        if "_ARGCOMPLETE" in os.environ:
+        if request := os.environ.get("_KYRO_COMPLETE"):
             from kyro.cli.completion import complete
 
-            complete()
+            return complete(request)
         if not name and {"--version", "-V"} & set(words):
             return _say_version(as_json)
-        call = parse(words)
-        name = call.name
-        as_json = "--json" in words or call.arguments.get("view_format") == "json"
-        return _report(call, _answer(call), as_json)
-    except HelpWanted as text:
-        output.say(str(text))
+        command, given = parse(words)
+        name = command.name
+        shown = checked(*_by_label(command, given, for_the_verb=False), f"kyro {name} --help")
+        as_json = "--json" in words or shown.get("format") == "json"
+        answer = _answer(command, given, verbose="verbose" in shown)
+        return _report(command, answer, "json" if as_json else shown.get("format", "text"))
+    except HelpWanted as wanted:
+        from kyro.cli.help import help_text
+
+        output.say(help_text(wanted.topic))
         return DONE
     except KyroError as error:
         return _refuse(name, without_secrets(error), as_json, WRONG_USAGE if isinstance(error, UsageError) else REFUSED)
@@ -70,22 +76,29 @@ def _seems_to_ask_for_json(words: list[str]) -> bool:
     return " --format json " in f" {' '.join(words)} ".replace("=", " ").lower()
 
 
-def _answer(call: Call) -> Answer:
-    prompt = output.prompt if sys.stdin and sys.stdin.isatty() else None
-    return perform(
-        call.name, call.command, Path.cwd(), call.arguments, surface="cli", show=output.show_progress, prompt=prompt
-    )
+def _by_label(command: Command, given: Json, *, for_the_verb: bool) -> tuple[dict[str, Option], Json]:
+    """Return the options and their values under the names that a person types, which a refusal then uses."""
+    options = {option.label: option for option in command.all_options if option.is_for_a_terminal != for_the_verb}
+    return options, {label: given.get(option.parameter) for label, option in options.items()}
 
 
-def _report(call: Call, answer: Answer, as_json: bool) -> int:
-    command = call.command
-    if as_json:
-        output.say_json(envelope(call.name, answer))
+def _answer(command: Command, given: Json, *, verbose: bool) -> Answer:
+    options, arguments = _by_label(command, given, for_the_verb=True)
+    terminal: Json = {
+        "show": output.show_progress,
+        "prompt": output.prompt if sys.stdin and sys.stdin.isatty() else None,
+    }
+    return call(command, Path.cwd(), arguments, surface="cli", options=options, verbose=verbose, **terminal)
+
+
+def _report(command: Command, answer: Answer, view_format: str) -> int:
+    if view_format == "json":
+        output.say_json(envelope(command.name, answer))
     else:
         if answer.phase == "preview":
             # A change's message is in the past tense, as the trace will hold it.
             output.say("Preview; nothing was written. What would happen:")
-        if view := command.formats.get(call.arguments.get("view_format", "text")):
+        if view := command.formats.get(view_format):
             output.say(view(answer.data))
         elif command.terminal_view and sys.stdout.isatty():
             command.terminal_view(answer.data)

@@ -1,114 +1,116 @@
-"""From words to a command and its arguments.
+"""From the words of a command line to a command and its arguments. click splits them, and `call` checks the values."""
 
-argparse, not click: importing click alone costs more than all of `kyro status` is allowed to add to Python's start.
-"""
+import re
+from collections.abc import Callable
+from itertools import pairwise, takewhile
+from typing import Any, NamedTuple
 
-import argparse
-from typing import Any, NamedTuple, NoReturn
+import click
 
-from kyro.catalogue.command import COMMON, Command, Option, UsageError, options_of
-from kyro.catalogue.index import ALIASES, GROUPS, MODULES, family
+from kyro.app.declaration import Command
+from kyro.app.options import SCOPE_FLAG, Option, UsageError
+from kyro.commands import ALIASES, MODULES, family
 from kyro.domain.errors import Code
+from kyro.domain.model import Json
 
-EXAMPLES = {
-    "kyro init": "set this project up",
-    "kyro next": "the next step, with all that it needs",
-    'kyro record-evidence T1 --summary "Reads CSV"': "run the checks, and mark T1 done",
-    "kyro review T1 --verdict pass": "accept it",
-    'kyro debt add --title "Slow on big files"': "note what is owed",
-}
-CLOSING = """\
-Every verb takes --json, --scope SCOPE and -v, which logs each step. `kyro --version` prints the version.
-`kyro next` always says what to do; `kyro VERB --help` says how."""
-# The everyday name of a verb that wrappers know by a longer one.
-SHOWN_AS = {"context-pack": "next, context-pack"}
+HELP_FLAGS = {"-h", "--help"}
+# A negative number or a sentence may begin with a hyphen, and is no flag.
+TEXT_WITH_A_HYPHEN = r"-\d*\.?\d+|-[^=]* .*"
+# It hides such a word's hyphen from click. No command line can hold this character.
+SHIELD = "\0"
+
+Completer = Callable[[click.Context, click.Parameter, str], Any]
 
 
 class HelpWanted(Exception):
-    pass
+    def __init__(self, topic: str = "") -> None:
+        """`topic` is a command's name, a verb that has actions, or empty for all of Kyro."""
+        self.topic = topic
 
 
 class Call(NamedTuple):
-    name: str
     command: Command
-    arguments: dict[str, Any]
+    # By the verb's parameters, as they were typed.
+    given: Json
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError("INVALID_INPUT", message, f"{self.prog} --help")
-
-    def print_help(self, file: Any = None) -> NoReturn:
-        raise HelpWanted(self.format_help().rstrip())
-
-
-def parse(words: list[str]) -> Call:
-    name, command, rest = _find_command(words)
-    options = options_of(command)
-    parser = _Parser(
-        prog=f"kyro {name}",
-        description=command.summary,
-        epilog=command.example and f"example:\n  {command.example}",
-        allow_abbrev=False,
-        # A fixed width spares every call the import that measures the terminal.
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=34, width=110),
-    )
-    for option in options:
-        parser.add_argument(*option.names, **option.for_argparse)
-    parsed = vars(parser.parse_args(_attach_values(rest, options)))
-    return Call(name, command, {key: given for key, given in parsed.items() if given is not None and key != "ignored"})
+def parse(words: list[str], *, lenient: bool = False) -> Call:
+    """With `lenient`, words that do not fit the command are passed over."""
+    command, rest = _find_command(words)
+    shielded = [SHIELD + word if re.fullmatch(TEXT_WITH_A_HYPHEN, word, re.DOTALL) else word for word in rest]
+    try:
+        settings: Json = {"resilient_parsing": lenient, "ignore_unknown_options": lenient}
+        parsed = for_click(command).make_context(command.name, shielded, **settings).params
+    except click.UsageError as error:
+        if HELP_FLAGS & set(rest):
+            raise HelpWanted(command.name) from None
+        message = error.format_message().replace(SHIELD, "").rstrip(".")
+        raise UsageError("INVALID_INPUT", message[0].lower() + message[1:], f"kyro {command.name} --help") from None
+    if parsed.pop("help", False):
+        raise HelpWanted(command.name)
+    if not lenient:
+        _refuse_flags_as_values(command, rest)
+    return Call(command, {name: _unshielded(given) for name, given in parsed.items() if given not in (None, False, ())})
 
 
-def _find_command(words: list[str]) -> tuple[str, Command, list[str]]:
+def for_click(command: Command, completer: Callable[[Option], Completer | None] = lambda option: None) -> click.Command:
+    parameters = [_parameter(option, completer(option)) for option in command.all_options]
+    parameters.append(click.Option([*sorted(HELP_FLAGS), "help"], is_flag=True, help="show the help"))
+    return click.Command(command.name, params=parameters, help=command.summary, add_help_option=False)
+
+
+def _parameter(option: Option, completer: Completer | None) -> click.Parameter:
+    if not option.flags:
+        count = -1 if option.is_list else 1
+        return click.Argument([option.parameter], required=False, nargs=count, shell_complete=completer)
+    traits: Json = {"is_flag": False, "flag_value": ""} if option.may_be_bare else {"is_flag": option.is_switch or None}
+    shown: Json = {"help": option.help, "hidden": not option.help, "shell_complete": completer}
+    return click.Option([*option.flags, option.parameter], multiple=option.is_list, **traits, **shown)
+
+
+def _unshielded(given: Any) -> Any:
+    if isinstance(given, tuple):
+        return [word.removeprefix(SHIELD) for word in given]
+    return given.removeprefix(SHIELD) if isinstance(given, str) else given
+
+
+def _refuse_flags_as_values(command: Command, words: list[str]) -> None:
+    """In `--summary --json` the summary was forgotten. `--summary=--json` says that it was not."""
+    options = {flag: option for option in command.all_options for flag in option.flags}
+    for flag, following in takewhile(lambda pair: pair[0] != "--", pairwise(words)):
+        needs_a_value = flag in options and not (options[flag].is_switch or options[flag].may_be_bare)
+        if needs_a_value and following in (*options, "--"):
+            message = f"{flag} needs a value, and {following} is not one"
+            raise UsageError("INVALID_INPUT", message, f"kyro {command.name} --help")
+
+
+def _find_command(words: list[str]) -> tuple[Command, list[str]]:
     verb, rest = _take_name(words)
     if verb == "help":
         return _find_command([*rest, "--help"])
     if verb is None:
-        raise HelpWanted(overview())
+        raise HelpWanted
     verb = ALIASES.get(verb, verb)
     if verb not in MODULES:
         raise _unknown("UNKNOWN_COMMAND", verb, [*MODULES, *ALIASES], "kyro")
     commands = family(verb)
     if verb in commands:
-        return verb, commands[verb], rest
+        return commands[verb], rest
     action, rest = _take_name(rest)
-    if action is None and {"-h", "--help"} & set(rest):
-        raise HelpWanted("\n".join([f"usage: kyro {verb} ACTION [options]\n", *_summaries(commands)]))
-    reading = "show" if verb == "config" else "list"
-    name = f"{verb} {action or reading}"
+    if action is None and HELP_FLAGS & set(rest):
+        raise HelpWanted(verb)
+    name = f"{verb} {action or ('show' if verb == 'config' else 'list')}"
     if name not in commands:
         raise _unknown("UNKNOWN_SUBCOMMAND", action or "", [name.split()[1] for name in commands], f"kyro {verb}")
-    return name, commands[name], rest
+    return commands[name], rest
 
 
 def _take_name(words: list[str]) -> tuple[str | None, list[str]]:
-    """The first word that is neither a flag nor a scope's name, and all the others."""
+    """Return the first word that is neither a flag nor a scope's name, and all the others."""
     for index, word in enumerate(words):
-        if not word.startswith("-") and (index == 0 or words[index - 1] not in COMMON[0].names):
+        if not word.startswith("-") and (index == 0 or words[index - 1] not in SCOPE_FLAG.flags):
             return word, words[:index] + words[index + 1 :]
     return None, words
-
-
-def _attach_values(words: list[str], options: list[Option]) -> list[str]:
-    """Join each flag to its value, since argparse would take `--summary --force` for two flags."""
-    flags = {name for option in options for name in option.names}
-    takes_one = {
-        name
-        for option in options
-        if "type" in option.settings and "nargs" not in option.settings
-        for name in option.names
-    }
-    joined: list[str] = []
-    for word in words:
-        if joined and joined[-1] in takes_one and joined[-1].startswith("--") and word not in flags:
-            joined[-1] += f"={word}"
-        else:
-            joined.append(word)
-        flag, _, given = joined[-1].partition("=")
-        if flag in flags and given == "--":
-            # argparse before Python 3.13 drops this value and hands over an empty list.
-            raise UsageError("INVALID_INPUT", f"argument {flag}: -- is not a value", f"give {flag} a value")
-    return joined
 
 
 def _unknown(code: Code, word: str, known: list[str], prefix: str) -> UsageError:
@@ -117,26 +119,3 @@ def _unknown(code: Code, word: str, known: list[str], prefix: str) -> UsageError
     alike = get_close_matches(word, known, n=1)
     message = f"{prefix} has no {word}" if word else f"{prefix} needs one of: {', '.join(known)}"
     return UsageError(code, message, f"{prefix} {alike[0]} --help" if alike else f"{prefix} --help")
-
-
-def _summaries(commands: dict[str, Command]) -> list[str]:
-    return [
-        f"  {SHOWN_AS.get(name, name):20}{command.summary.partition('. ')[0].rstrip('.')}"
-        for name, command in commands.items()
-    ]
-
-
-def overview() -> str:
-    lines = [
-        "usage: kyro VERB [options]",
-        "",
-        "Keeps a coding agent's sprint in the repository, and proves that done is done.",
-    ]
-    for heading, verbs in GROUPS.items():
-        lines += ["", f"{heading}:"]
-        for verb in verbs:
-            commands = family(verb)
-            actions = ", ".join(name.split()[-1] for name in commands)
-            lines += _summaries(commands) if verb in commands else [f"  {verb:20}{actions}"]
-    examples = [f"  {command:48}# {purpose}" for command, purpose in EXAMPLES.items()]
-    return "\n".join([*lines, "", "Examples:", *examples, "", CLOSING])

@@ -23,7 +23,7 @@ def digest(value: object) -> str:
     return sha256(canonical(value))
 
 
-def birthmark(record: object) -> str:
+def new_uid(record: object) -> str:
     """A new record's `uid`: what it is still known by after a merge has given it another id."""
     return digest(record)[:8]
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from kyro.domain.analysis import PRINCIPLE_HOLDS, principle_findings
-from kyro.domain.gating import Context, Item
 from kyro.domain.model import Adr, Task
-from kyro.domain.steps import AMEND_COMMAND
-from kyro.domain.tasks import has_passed, risk
+from kyro.domain.plan.analysis import PRINCIPLE_HOLDS, principle_findings
+from kyro.domain.sprint.gating import Context, Item
+from kyro.domain.sprint.steps import AMEND_COMMAND
+from kyro.domain.sprint.tasks import has_passed, risk
 from kyro.gates import stack
 
 PARTS_OF_A_DECISION = ("context", "decision", "consequences", "alternatives")

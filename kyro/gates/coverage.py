@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kyro.domain.gating import Context, Item
+from kyro.domain.sprint.gating import Context, Item
 
 REMEDY = "test those lines, then record the evidence again"
 

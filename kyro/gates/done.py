@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from kyro.domain.gating import Changes, Context, Item
-from kyro.domain.tasks import grade, has_passed
+from kyro.domain.sprint.gating import Changes, Context, Item
+from kyro.domain.sprint.tasks import grade, has_passed
 from kyro.domain.text import listing
 from kyro.scanning.scan import scan
 

@@ -8,9 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from kyro.domain.file_kinds import may_hold_test_code
-from kyro.domain.gating import Context, Item
-from kyro.domain.grades import test_names
+from kyro.domain.evidence.file_kinds import may_hold_test_code
+from kyro.domain.evidence.grades import test_names
+from kyro.domain.sprint.gating import Context, Item
 from kyro.domain.text import counted
 from kyro.proof.languages.registry import language_of
 

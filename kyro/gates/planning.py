@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from shlex import quote
 
-from kyro.domain.checks import command_problem, task_commands
-from kyro.domain.gating import Context, Item
-from kyro.domain.steps import AMEND_COMMAND
-from kyro.domain.tasks import sprint_number
+from kyro.domain.evidence.checks import command_problem, task_commands
+from kyro.domain.sprint.gating import Context, Item
+from kyro.domain.sprint.steps import AMEND_COMMAND
+from kyro.domain.sprint.tasks import sprint_number
 from kyro.domain.text import comparable, listing
 
 VAGUE = (

@@ -1,7 +1,7 @@
 """The bundled gates."""
 
 from kyro.domain.errors import invalid
-from kyro.domain.gating import Gate
+from kyro.domain.sprint.gating import Gate
 from kyro.domain.text import listing
 from kyro.gates import architecture, coverage, done, integrity, planning
 

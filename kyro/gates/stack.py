@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from kyro.domain.checks import matches
 from kyro.domain.errors import invalid
-from kyro.domain.gating import Changes, Context, Item
+from kyro.domain.evidence.checks import matches
 from kyro.domain.model import Project
+from kyro.domain.sprint.gating import Changes, Context, Item
 from kyro.domain.text import listing, unique
 
 MANIFEST = (

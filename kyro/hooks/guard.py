@@ -2,28 +2,11 @@
 
 import os
 
-from kyro.hooks.tool_call import ToolCall
+from kyro.hooks.tool_call import Decision, ToolCall
 
-Decision = tuple[str, str]
-
-READING_VERBS = (
-    *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities", "help"),
-    *("checkpoint", "qa", "diff", "verify", "merge-driver", "gate", "why", "graph", "recall", "patterns"),
-    *("report", "completion", "cost", "prove"),
-)
-VERBS_WITH_ACTIONS = ("scope", "debt", "rule", "adr", "decision", "learn", "check", "config", "plugin", "mcp")
-READING_ACTIONS = ("list", "inspect", "show", "tools", "try")
-# These make `gate` and `patterns` write.
-WRITING_FLAGS = {"--mode", "--threshold", "--forbid-dependency", "--forbid-path", "--permit", "--accept"}
-ONLY_LOOKING = {"--help", "-h", "--example"}
+# Only a command that holds one of these words is parsed, which costs several times as much as the rest of a hook.
 STATE_SIGNS = ("sprint.json", ".agents", "archive", "project.json", "policy.json")
-PERSON_SIGNS = ("unblock", "retire", "discard", "--override", "plugin", "config", "tolerate")
-A_PERSON_DECIDES = {
-    ("check", "tolerate"): "A person decides whether work goes on while tests fail.",
-    ("plugin", "enable"): "A plugin runs its own code inside Kyro. A person decides whether it loads.",
-    ("plugin", "disable"): "A plugin may hold a gate. A person decides whether it goes.",
-    ("config", "set"): "A person decides how Kyro is configured.",
-}
+PERSON_SIGNS = ("unblock", "retire", "discard", "override", "plugin", "config", "tolerate", "remove", "gate")
 
 USE_A_VERB = {
     "sprint": "sprint.json changes only through Kyro's verbs, such as `kyro record-evidence`, `kyro review`, "
@@ -34,26 +17,28 @@ USE_A_VERB = {
     "and `kyro rule add --global`.",
     "state": "That folder holds Kyro's state. To end a scope, use `kyro scope discard` or `kyro scope retire`.",
 }
-DELEGATE = "A delegate neither writes Kyro's state nor approves work. Return your result; the orchestrator records it."
 
 
 def decide(call: ToolCall) -> Decision | None:
-    decisions = [_on_write(call.cwd, path) for path in call.new_lines()]
-    if call.mcp_words:
-        decisions.append(_on_verb(call.mcp_words, by_delegate=call.by_delegate))
-    if _is_worth_parsing(call):
+    written = list(call.new_lines())
+    kyro_calls: list[list[str]] = []
+    may_call = "kyro" in call.command and _may_need_a_decision(call, call.command)
+    if may_call or any(sign in call.command for sign in STATE_SIGNS):
         from kyro.hooks.shell import effects
 
         written, kyro_calls = effects(call.command, call.cwd)
-        decisions += [_on_write(call.cwd, path) for path in written]
-        decisions += [_on_verb(words, by_delegate=call.by_delegate) for words in kyro_calls]
+    decisions = [_on_write(call.cwd, path) for path in written]
+    if may_call or (call.kyro_tool and _may_need_a_decision(call, " ".join([call.kyro_tool, *call.input]))):
+        from kyro.hooks import verbs
+
+        decisions += [verbs.on_command_line(words, by_delegate=call.by_delegate) for words in kyro_calls]
+        if call.kyro_tool:
+            decisions.append(verbs.on_tool(call.kyro_tool, call.input, by_delegate=call.by_delegate))
     return max(filter(None, decisions), key=lambda decision: decision[0] == "deny", default=None)
 
 
-def _is_worth_parsing(call: ToolCall) -> bool:
-    if "kyro" in call.command and (call.by_delegate or any(sign in call.command for sign in PERSON_SIGNS)):
-        return True
-    return any(sign in call.command for sign in STATE_SIGNS)
+def _may_need_a_decision(call: ToolCall, text: str) -> bool:
+    return call.by_delegate or any(sign in text for sign in PERSON_SIGNS)
 
 
 def _on_write(cwd: str, path: str) -> Decision | None:
@@ -77,29 +62,3 @@ def _on_write(cwd: str, path: str) -> Decision | None:
         case _:
             return None
     return "deny", USE_A_VERB[kind]
-
-
-def _on_verb(words: list[str], *, by_delegate: bool) -> Decision | None:
-    if ONLY_LOOKING.intersection(words):
-        return None
-    named = [
-        word
-        for before, word in zip(["", *words], words, strict=False)
-        if word[:1] != "-" and before not in ("--scope", "--kyro-scope")
-    ]
-    verb, action = [*named, "", ""][:2]
-    flags = {word.partition("=")[0] for word in words}
-    looks = verb in READING_VERBS or (verb in VERBS_WITH_ACTIONS and action in READING_ACTIONS)
-    only_reads = looks and not WRITING_FLAGS & flags
-    if by_delegate and verb and not only_reads:
-        return "deny", DELEGATE
-    if "--dry-run" in words:
-        return None
-    if "--override" in flags:
-        return "ask", "A person decides whether work goes past a gate that blocks it."
-    if verb == "unblock":
-        return "ask", "A person decides whether a blocked task gets another try."
-    if verb == "scope" and action in ("retire", "discard") and {"--yes", "-y", "--confirm"}.intersection(words):
-        return "ask", "Retiring a scope is final. A person decides."
-    reason = A_PERSON_DECIDES.get((verb, action))
-    return ("ask", reason) if reason else None

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from kyro.app.session import Session
+from kyro.commands.checkpoints import startup
 from kyro.domain.errors import KyroError
 from kyro.store.workspace import discover
-from kyro.verbs.checkpoints import startup
-from kyro.verbs.session import Session
 from kyro.views import checkpoints
 
 
@@ -14,6 +14,6 @@ def greeting(cwd: str) -> str | None:
     if not workspace.exists:
         return None
     try:
-        return checkpoints.startup(startup(Session(workspace, Path(cwd), "hook", surface="hook")).data) or None
+        return checkpoints.startup_text(startup(Session(workspace, Path(cwd), "hook", surface="hook")).data) or None
     except KyroError as error:
         return f"Kyro: {error.message}\nhint: {error.remedy}"

@@ -1,8 +1,7 @@
 """One tool call, whichever host described it."""
 
 import json
-
-from kyro.hooks.mcp_tools import command_line
+import re
 
 PATH_KEYS = ("file_path", "path", "filePath", "notebook_path")
 NEW_TEXT_KEYS = ("content", "file_text", "new_string", "new_str", "newString", "new_source")
@@ -10,8 +9,12 @@ NESTED_EDITS = ("edits", "replacements")
 PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 # VS Code ignores matchers and sends every tool's calls, so an edit is told by its name.
 EDITING = ("edit", "write", "create", "replace", "patch", "insert")
+# As Claude Code, Copilot CLI and VS Code name the tools of the server `kyro`.
+KYRO_TOOL = r"(?:mcp__kyro__|kyro-|mcp_kyro_)([a-z_]+)"
 
 Fields = dict[str, object]
+# "ask" or "deny", and the reason.
+Decision = tuple[str, str]
 
 
 class ToolCall:
@@ -19,12 +22,12 @@ class ToolCall:
         given = event.get("tool_input", event.get("toolArgs"))
         if isinstance(given, str):
             given = json.loads(given) if given.startswith("{") else {"input": given}
-        self._input: Fields = given if isinstance(given, dict) else {}
+        self.input: Fields = given if isinstance(given, dict) else {}
         tool = str(event.get("tool_name") or event.get("toolName")).lower()
-        self._edits = any(word in tool for word in EDITING) and self._input.get("command") != "view"
+        self._edits = any(word in tool for word in EDITING) and self.input.get("command") != "view"
         self.cwd = str(event.get("cwd") or ".")
-        self.command = "" if self._edits else _text(self._input, ("command",))
-        self.mcp_words = command_line(tool, self._input)
+        self.command = "" if self._edits else _text(self.input, ("command",))
+        self.kyro_tool = named[1] if "kyro" in tool and (named := re.fullmatch(KYRO_TOOL, tool)) else ""
         # `agent_type` alone is also set when a person starts the host as that agent.
         self.by_delegate = bool(event.get("agent_id")) and not str(event.get("agent_type")).endswith(
             ("kyro-orchestrator", "kyro:orchestrator")
@@ -32,18 +35,18 @@ class ToolCall:
 
     def located_input(self) -> Fields | None:
         """An MCP call's input with the agent's folder. The server stays where it started, but the agent may move."""
-        if self.mcp_words and self.cwd != "." and not self._input.get("cwd"):
-            return self._input | {"cwd": self.cwd}
+        if self.kyro_tool and self.cwd != "." and not self.input.get("cwd"):
+            return self.input | {"cwd": self.cwd}
         return None
 
     def new_lines(self) -> dict[str, list[tuple[int, str]]]:
         """Every file that the call edits, with the lines that it puts there."""
         if not self._edits:
             return {}
-        texts = _patched(_text(self._input, ("input", "patch")))
-        nested = [edit for key in NESTED_EDITS if isinstance(edits := self._input.get(key), list) for edit in edits]
-        for edit in (self._input, *nested):
-            if path := _text(edit, PATH_KEYS) or _text(self._input, PATH_KEYS):
+        texts = _patched(_text(self.input, ("input", "patch")))
+        nested = [edit for key in NESTED_EDITS if isinstance(edits := self.input.get(key), list) for edit in edits]
+        for edit in (self.input, *nested):
+            if path := _text(edit, PATH_KEYS) or _text(self.input, PATH_KEYS):
                 texts.setdefault(path, []).extend(_text(edit, NEW_TEXT_KEYS).splitlines())
         return {path: list(enumerate(lines, 1)) for path, lines in texts.items()}
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kyro.domain.digests import sha256
 from kyro.domain.errors import invalid
+from kyro.domain.evidence.places import INSTALLED, STATE_FOLDER
 from kyro.domain.model import Json
-from kyro.domain.places import INSTALLED, STATE_FOLDER
 from kyro.hosts import settings
 from kyro.hosts.overlays import load_overlays
 from kyro.hosts.prompts import agent_names, prompt_files
@@ -58,7 +58,12 @@ def _mark(content: bytes) -> str:
 
 
 def plan_installation(
-    workspace: Workspace, hosts: Collection[str], *, mcp: bool | None = None, force: bool = False
+    workspace: Workspace,
+    hosts: Collection[str],
+    pre_approved: list[str],
+    *,
+    mcp: bool | None = None,
+    force: bool = False,
 ) -> Installation:
     """Without `mcp`, the server stays registered if it is."""
     manifest = _manifest(workspace)
@@ -83,7 +88,7 @@ def plan_installation(
         else:
             edited.append(name)
 
-    granted = _plan_shared_files(workspace, hosts, manifest, changes)
+    granted = _plan_shared_files(workspace, hosts, pre_approved, manifest, changes)
     marks = {name: recorded.get(name) if name in edited else _mark(wanted[name]) for name in sorted(wanted)}
     updated: Json = {"hosts": [host for host in HOSTS if host in hosts], "files": marks, "permissions": granted}
     if mcp or manifest.get("mcp"):
@@ -97,7 +102,11 @@ def plan_installation(
 
 
 def _plan_shared_files(
-    workspace: Workspace, hosts: Collection[str], manifest: Json, changes: dict[str, bytes | None]
+    workspace: Workspace,
+    hosts: Collection[str],
+    pre_approved: list[str],
+    manifest: Json,
+    changes: dict[str, bytes | None],
 ) -> list[str]:
     """Returns the permissions that Kyro has granted."""
     concerned = {*hosts, *manifest["hosts"]}
@@ -108,7 +117,7 @@ def _plan_shared_files(
     if "claude" not in concerned:
         return []
     current = _read_object(workspace, settings.CLAUDE_SETTINGS)
-    merged, granted = settings.claude_settings(current, manifest["permissions"], wanted="claude" in hosts)
+    merged, granted = settings.claude_settings(current, manifest["permissions"], pre_approved, wanted="claude" in hosts)
     if merged != current:
         changes[settings.CLAUDE_SETTINGS] = jsonfile.encode(merged) if merged else None
     return granted
@@ -122,6 +131,6 @@ def _read_object(workspace: Workspace, name: str) -> Json:
     return current
 
 
-def stale_files(workspace: Workspace) -> list[str]:
+def outdated_files(workspace: Workspace, pre_approved: list[str]) -> list[str]:
     """What `kyro sync` would change."""
-    return list(plan_installation(workspace, installed_hosts(workspace)).changes)
+    return list(plan_installation(workspace, installed_hosts(workspace), pre_approved).changes)

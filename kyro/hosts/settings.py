@@ -13,14 +13,6 @@ COPILOT_HOOKS = ".github/hooks/kyro.json"
 MCP_SERVERS = ".mcp.json"
 MCP_SERVER = {"type": "stdio", "command": "kyro", "args": ["mcp", "serve"]}
 
-# Allowing a verb that runs a command, or that sets which commands run, would equal allowing a shell.
-PRE_APPROVED = (
-    *("next", "context-pack", "status", "analyze", "doctor", "trace", "schema", "capabilities"),
-    *("scope list", "scope inspect", "check list", "start", "review", "clarify", "handoff"),
-    *("debt", "rule", "adr", "scenario", "decision", "why", "graph", "recall", "learn add", "learn list"),
-)
-PERMISSIONS = [*(f"Bash(kyro {verb} *)" for verb in PRE_APPROVED), "Bash(kyro plan --example)"]
-
 BLOCK = rb"<!-- kyro:begin -->(?s:.*?)<!-- kyro:end -->(?:\r?\n)?"
 INSTRUCTIONS = b"""<!-- kyro:begin -->
 ## Sprints
@@ -49,12 +41,14 @@ def copilot_hooks() -> str:
     return json.dumps({"version": 1, "hooks": events}, indent=2) + "\n"
 
 
-def claude_settings(current: Json, granted: list[str], *, wanted: bool) -> tuple[Json, list[str]]:
+def claude_settings(current: Json, granted: list[str], verbs: list[str], *, wanted: bool) -> tuple[Json, list[str]]:
     """The settings with Kyro's hooks and permissions put in or taken out, and the permissions that are now Kyro's.
 
-    `granted` is what Kyro added before; a permission that the user already had stays theirs.
+    `granted` is what Kyro added before; a permission that the user already had stays theirs. `verbs` are those
+    that the host may run without asking.
     """
     settings = deepcopy(current)
+    permissions = [*(f"Bash(kyro {verb} *)" for verb in verbs), "Bash(kyro plan --example)"]
     try:
         hooks = settings.setdefault("hooks", {})
         for event, ours in _hooks("settings").items():
@@ -63,7 +57,7 @@ def claude_settings(current: Json, granted: list[str], *, wanted: bool) -> tuple
                 hooks[event] = _without_kyro(groups) + (ours if wanted else [])
         allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
         theirs = [rule for rule in allowed if rule not in granted]
-        granted = [rule for rule in PERMISSIONS if wanted and rule not in theirs]
+        granted = [rule for rule in permissions if wanted and rule not in theirs]
         kept = [rule for rule in allowed if rule in theirs or rule in granted]
         allowed[:] = kept + [rule for rule in granted if rule not in kept]
     except (AttributeError, TypeError, KeyError):

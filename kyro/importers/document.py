@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kyro.domain.errors import invalid
-from kyro.domain.questions import markers_in
+from kyro.domain.plan.questions import markers_in
 from kyro.domain.text import listing, shorten, unique
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Importer, Need

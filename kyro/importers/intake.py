@@ -6,7 +6,7 @@ from typing import Any
 
 from kyro.domain.digests import digest
 from kyro.domain.model import Act, State, Task
-from kyro.domain.questions import MARKER
+from kyro.domain.plan.questions import MARKER
 from kyro.domain.text import comparable
 from kyro.importers.backlog import Backlog
 

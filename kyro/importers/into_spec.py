@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kyro.domain.model import Json
-from kyro.domain.questions import open_questions
+from kyro.domain.plan.questions import open_questions
 from kyro.domain.text import comparable, listing, repeated, unique
 from kyro.importers.backlog import Need
 from kyro.importers.identity import Ids, Mark, match

@@ -2,12 +2,12 @@
 
 from typing import cast
 
-from kyro.domain import planning
 from kyro.domain.errors import KyroError
-from kyro.domain.graph import cycles
 from kyro.domain.model import Json, Phase, Task
-from kyro.domain.routing import has_ended
-from kyro.domain.tasks import active_sprint, all_tasks, is_disposed, is_imported_claim, is_settled, standing
+from kyro.domain.plan import planning
+from kyro.domain.plan.graph import cycles
+from kyro.domain.sprint.routing import has_ended
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, is_disposed, is_imported_claim, is_settled, standing
 from kyro.domain.text import comparable, leaves_workspace, listing, shorten, slug, unique
 from kyro.importers import progress
 from kyro.importers.backlog import Group, Item

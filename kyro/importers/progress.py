@@ -3,13 +3,13 @@
 import re
 from typing import Any, cast
 
-from kyro.domain import debt
-from kyro.domain.dispositions import dispose
 from kyro.domain.model import Json, Task
-from kyro.domain.questions import MARKER
-from kyro.domain.review import draft_verdict
-from kyro.domain.seals import seal
-from kyro.domain.tasks import all_tasks, is_disposed, is_imported_claim, standing, verdicts
+from kyro.domain.plan.questions import MARKER
+from kyro.domain.records import debt
+from kyro.domain.sprint.dispositions import dispose
+from kyro.domain.sprint.review import draft_verdict
+from kyro.domain.sprint.seals import seal
+from kyro.domain.sprint.tasks import all_tasks, is_disposed, is_imported_claim, standing, verdicts
 from kyro.domain.text import listing
 from kyro.importers.backlog import Item
 from kyro.importers.intake import Intake

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from kyro.domain.questions import markers_in
+from kyro.domain.plan.questions import markers_in
 from kyro.domain.text import shorten
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Group, Importer, Item, Need

@@ -3,20 +3,15 @@
 import os
 import re
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.catalogue.calling import call, envelope
-from kyro.catalogue.command import UsageError
-from kyro.domain.errors import KyroError, invalid, refuse_problems
+from kyro.app.calling import call, envelope
+from kyro.app.options import UsageError
+from kyro.app.session import Answer
+from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
-from kyro.domain.text import listing
-from kyro.mcp.tools import Tool, options, takes_words
-from kyro.mcp.warm import WarmReads
-from kyro.verbs.session import Answer
-
-REMEDY = "correct the arguments; the tool's inputSchema lists them"
+from kyro.mcp.tools import REMEDY, offered, pick, takes_words, tools
 
 
 class Reply(NamedTuple):
@@ -24,19 +19,29 @@ class Reply(NamedTuple):
     is_error: bool
 
 
-def answer(tool: Tool, given: Json, home: Path, warm: WarmReads, show: Callable[[str], None]) -> Reply:
+def answer(name: str, given: Json, home: Path, show: Callable[[str], None]) -> Reply:
     """`home` is where the server was started."""
-    given = {name: value for name, value in given.items() if value is not None}
+    given = {key: value for key, value in given.items() if value is not None}
     try:
         folder = _folder(home, given.pop("cwd", "."))
-        command = _command(tool, given.pop("action", None)) if tool.actions else tool.verb
-        arguments = _arguments(tool, command, given)
-        work_out = partial(call, command, folder, arguments, surface="mcp", show=show)
-        return _reply(warm.answer(command, folder, arguments, work_out))
+        return _reply(_call(name, folder, given, show))
     except UsageError as error:
-        return refusal(invalid(_in_own_names(tool, error.message), REMEDY))
+        return refusal(invalid(_without_flags(error.message), REMEDY))
     except KyroError as error:
         return refusal(error)
+
+
+def _call(name: str, folder: Path, given: Json, show: Callable[[str], None]) -> Answer:
+    tool, command = pick(name, given.pop("action", None) if len(tools()[name]) > 1 else None)
+    options = offered(tool, command)
+    for key, option in options.items():
+        if option.takes_json and not isinstance(given.get(key, {}), dict):
+            raise invalid(f"{key} must be an object; example: true shows one", REMEDY)
+        if takes_words(option) and key in given:
+            given[key] = [given[key]]
+    previews = {"dry_run": True} if tool.previews_unless_confirmed and not given.get("confirm") else {}
+    defaults = {**tool.defaults, **previews}
+    return call(command, folder, given, surface="mcp", options=options, defaults=defaults, show=show)
 
 
 def refusal(error: KyroError) -> Reply:
@@ -49,35 +54,10 @@ def _folder(home: Path, cwd: object) -> Path:
     return home / cwd
 
 
-def _command(tool: Tool, action: object) -> str:
-    if action not in tool.actions:
-        raise invalid(f"action must be one of {listing(tool.actions)}", REMEDY)
-    return f"{tool.verb} {action}"
-
-
-def _arguments(tool: Tool, command: str, given: Json) -> Json:
-    """By the verb's names. The catalogue checks their values."""
-    known = options(command)
-    offered = {name: known[parameter] for name, parameter in tool.parameter_of.items() if parameter in known}
-    problems = [f"{name} is unknown; there are: {listing(offered, 20)}" for name in given if name not in offered]
-    if not isinstance(given.get("plan", {}), dict):
-        problems.append("plan must be an object; example: true shows one")
-    refuse_problems(problems, f"{command} cannot be called so", REMEDY)
-
-    arguments = dict(tool.fixed)
-    for name, value in given.items():
-        arguments[offered[name].parameter] = [value] if takes_words(offered[name]) else value
-    if tool.previews_unless_confirmed and not arguments.get("yes"):
-        arguments["dry_run"] = True
-    return arguments
-
-
-def _in_own_names(tool: Tool, problems: str) -> str:
-    """Each problem starts with the verb's name for an argument, or mentions its flag."""
-    names = {parameter: name for name, parameter in tool.parameter_of.items()}
+def _without_flags(problems: str) -> str:
+    """A verb may name the flags that do not go together, which a tool knows as arguments."""
     problems = problems.replace("--from FILE", "the argument plan")
-    problems = re.sub(r"--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), problems)
-    return re.sub(r"(?:^|(?<=; ))\w+", lambda word: names.get(word[0], word[0]), problems)
+    return re.sub(r"--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), problems)
 
 
 def _reply(outcome: Answer) -> Reply:

@@ -12,11 +12,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from kyro import __version__
-from kyro.catalogue.calling import unexpected
+from kyro.app.calling import unexpected
 from kyro.domain.text import listing
 from kyro.mcp.calls import Reply, answer, refusal
-from kyro.mcp.tools import INSTRUCTIONS, TOOLS, catalogue
-from kyro.mcp.warm import WarmReads
+from kyro.mcp.tools import INSTRUCTIONS, catalogue, tools
 from kyro.views.printable import printable
 
 Context = ServerRequestContext[Any]
@@ -34,15 +33,14 @@ def serve(home: Path) -> None:
 
 
 def _server(home: Path) -> Server[Any]:
-    tools = [types.Tool.model_validate(tool) for tool in catalogue()]
-    warm = WarmReads()
+    listed = [types.Tool.model_validate(tool) for tool in catalogue()]
 
     async def list_tools(context: Context, request: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
-        if request.name not in TOOLS:
-            raise MCPError(types.INVALID_PARAMS, f"there is no tool {request.name}; there are: {listing(TOOLS, 30)}")
+        if request.name not in tools():
+            raise MCPError(types.INVALID_PARAMS, f"there is no tool {request.name}; there are: {listing(tools(), 30)}")
         steps = count(1)
 
         def show(line: str) -> None:
@@ -52,7 +50,7 @@ def _server(home: Path) -> Server[Any]:
 
         try:
             # In a thread, so that a long check holds up no other call.
-            reply = await to_thread.run_sync(answer, TOOLS[request.name], request.arguments or {}, home, warm, show)
+            reply = await to_thread.run_sync(answer, request.name, request.arguments or {}, home, show)
         except Exception as error:
             reply = refusal(unexpected(error))
         return _result(reply)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from kyro.domain.debt import all_debt
-from kyro.domain.decision_log import logged_decisions
 from kyro.domain.errors import KyroError
-from kyro.domain.learnings import current_confidence
 from kyro.domain.model import LedgerEntry, Rule, Sprint, State
-from kyro.domain.rules import identity
-from kyro.domain.tasks import sprint_tasks, verdicts
+from kyro.domain.records.debt import all_debt
+from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.records.learnings import current_confidence
+from kyro.domain.records.rules import identity
+from kyro.domain.sprint.tasks import sprint_tasks, verdicts
 from kyro.memory.findings import finding_records
 from kyro.memory.records import Record
 from kyro.memory.sources import Source

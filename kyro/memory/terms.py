@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from kyro.domain.relevance import FILLER, words
+from kyro.domain.records.relevance import FILLER, words
 from kyro.domain.text import shorten, unique
 
 MAX_TERMS = 64

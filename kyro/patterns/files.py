@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from kyro.domain.file_kinds import is_test_file
-from kyro.domain.places import is_work
+from kyro.domain.evidence.file_kinds import is_test_file
+from kyro.domain.evidence.places import is_work
 from kyro.proof import git
 
 EXTENSIONS = {

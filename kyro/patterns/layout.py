@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from kyro.domain.file_kinds import TEST_FOLDERS
+from kyro.domain.evidence.file_kinds import TEST_FOLDERS
 from kyro.patterns.files import Source
 from kyro.patterns.votes import IRREGULAR, LEAST_SHARE, Topic, Vote, case_of, naming
 

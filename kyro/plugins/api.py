@@ -1,7 +1,8 @@
 """All that a plugin may import from Kyro. These names are stable; docs/plugins.md describes them."""
 
 from kyro.domain.errors import invalid
-from kyro.domain.gating import Changes, Context, Gate, Item
+from kyro.domain.sprint.gating import Changes, Context, Gate, Item
+from kyro.hosts.runners.runner import Job, Printed, Reply, Runner
 from kyro.importers.backlog import Backlog, Example, Group, Importer, Need
 from kyro.importers.backlog import Item as BacklogItem
 from kyro.memory.records import Match, Memory, Query, Record
@@ -20,7 +21,6 @@ from kyro.plugins.events import (
     TaskBlocked,
     TaskReviewed,
 )
-from kyro.runners.runner import Job, Printed, Reply, Runner
 from kyro.scanning.scan import Hit
 from kyro.scanning.scanner import Scanner
 

@@ -33,6 +33,6 @@ def kyro_backends() -> Iterable["Backend"]:
 
 
 def kyro_runners() -> Iterable["Runner"]:
-    from kyro.runners.registry import RUNNERS
+    from kyro.hosts.runners.registry import RUNNERS
 
     return RUNNERS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json, State, Task
-from kyro.domain.tasks import grade, proof, sprint_tasks, standing
+from kyro.domain.sprint.tasks import grade, proof, sprint_tasks, standing
 
 
 @dataclass(frozen=True, kw_only=True)

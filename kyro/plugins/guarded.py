@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kyro.domain.gating import SEVERITIES, remembered_gates
 from kyro.domain.model import Project
+from kyro.domain.sprint.gating import SEVERITIES, remembered_gates
 from kyro.domain.text import listing
+from kyro.hosts.runners.runner import Job, Printed, Reply, Runner
 from kyro.memory.index import Index
 from kyro.plugins import health
 from kyro.plugins.api import Backend, Backlog, Changes, Context, Gate, Hit, Importer, Item, Match, Query, Record
 from kyro.plugins.isolation import PluginFailed
 from kyro.plugins.loading import Plugin
 from kyro.plugins.shapes import expect, expect_each, expect_type
-from kyro.runners.runner import Job, Printed, Reply, Runner
 from kyro.scanning.scanner import Scanner
 
 

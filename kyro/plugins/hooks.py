@@ -6,7 +6,7 @@ from typing import Any, get_type_hints
 
 import pluggy
 
-from kyro.domain.gating import MODES, STAGES
+from kyro.domain.sprint.gating import MODES, STAGES
 from kyro.domain.text import listing, repeated
 from kyro.plugins.api import Backend, Gate, Importer, Listener, Runner, Scanner
 from kyro.plugins.events import EVENTS

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Fingerprint, Sprint, State
-from kyro.domain.tasks import active_sprint
+from kyro.domain.sprint.tasks import active_sprint
 from kyro.proof import edits, git
 from kyro.proof.contents import Contents
 from kyro.proof.edits import Edits, Version

@@ -5,9 +5,9 @@ from functools import cached_property
 from os.path import lexists
 from typing import NamedTuple
 
-from kyro.domain import ownership
+from kyro.domain.evidence import ownership
 from kyro.domain.model import Files, State, Task
-from kyro.domain.tasks import active_sprint, all_tasks, has_passed
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, has_passed
 from kyro.proof import baseline, edits, git, history, snapshot
 from kyro.proof.baseline import Baseline, Moment
 from kyro.proof.contents import Contents

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
-from kyro.domain.checks import Command
 from kyro.domain.digests import sha256
-from kyro.domain.file_kinds import is_source
+from kyro.domain.evidence.checks import Command
+from kyro.domain.evidence.file_kinds import is_source
 from kyro.domain.model import Json, Run
 from kyro.proof import edits, flaky, git, reports, snapshot
 from kyro.proof.baseline import DAMAGE

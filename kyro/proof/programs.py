@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from kyro.domain import shell
+from kyro.domain.evidence import shell
 
 
 def missing_program(root: Path, command: str) -> str | None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
 from kyro.domain.errors import KyroError, invalid
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Files
-from kyro.domain.places import STATE_FOLDER
 from kyro.proof import git, snapshot
 from kyro.proof.changes import since_commit
 from kyro.proof.contents import Contents

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kyro.domain.places import is_work
+from kyro.domain.evidence.places import is_work
 from kyro.proof import edits, git
 from kyro.proof.edits import Edit, Edits, Version
 

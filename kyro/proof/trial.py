@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kyro.domain import shell
+from kyro.domain.evidence import shell
 from kyro.proof import process
 from kyro.proof.runners import cargo, go, junit, maven, node, python
 from kyro.proof.runners.runner import Job, Report, merged

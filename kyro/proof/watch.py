@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from kyro.domain.evidence.ownership import differing, recorded_files
 from kyro.domain.model import Task
-from kyro.domain.ownership import differing, recorded_files
 from kyro.proof import git, snapshot
 from kyro.proof.changes import beyond_line_endings, evidence_files
 from kyro.proof.contents import Contents

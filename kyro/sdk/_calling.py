@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from kyro.catalogue.calling import call
+from kyro.app.calling import call
+from kyro.app.session import Answer
+from kyro.commands import find
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.sdk._errors import InvalidInputError, classified
-from kyro.verbs.session import Answer
 
 StrPath = str | os.PathLike[str]
 # A `str` is a sequence of strings too, and a type checker would let it through.
@@ -50,7 +51,7 @@ class Caller:
 
     def _call(self, verb: str, arguments: Json) -> Answer:
         try:
-            answer = call(verb, self._path, {"scope": self._scope, **arguments}, surface="sdk", show=self._show)
+            answer = call(find(verb), self._path, {"scope": self._scope, **arguments}, surface="sdk", show=self._show)
         except KyroError as error:
             raise classified(error) from error.__cause__
         if answer.failure:
@@ -58,10 +59,10 @@ class Caller:
         return answer
 
     def _source(self, document: Document) -> object:
-        """A path is made absolute, so that `-` is a file and never standard input."""
+        """A path is made absolute, so that `-` is a file and never standard input. The verb refuses anything else."""
         if isinstance(document, Mapping):
             return dict(document)
-        return str(self._path / document)
+        return str(self._path / document) if isinstance(document, str | os.PathLike) else document
 
 
 def path_text(path: object) -> object:

@@ -62,9 +62,12 @@ class Kyro(Reading, Records):
         depends_on: Texts = (),
         risk: Literal["low", "medium", "high"] | None = None,
         kind: Kind | None = None,
+        context: str | None = None,
+        scenarios: Texts = (),
     ) -> TaskChange:
         """Add a task that came up during the sprint."""
         task = {"description": description, "checks": checks, "files": file_names(files), "depends_on": depends_on}
+        task |= {"context": context, "scenarios": scenarios}
         done = self._write("add-emergent", title=title, acceptance=acceptance, risk=risk, kind=kind, **task)
         return cast(TaskChange, done)
 

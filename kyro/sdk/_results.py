@@ -3,7 +3,7 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 from kyro.domain.model import Debt, Evidence, Handoff, QaRound, Requirement, Scenario, Verdict
-from kyro.domain.routing import Action
+from kyro.domain.sprint.routing import Action
 
 # `proven` here says only that a check ran. `Grade` tells whether a test also fails without the change.
 Proof = Literal["proven", "claimed"]

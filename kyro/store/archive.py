@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from kyro.domain import checkpoint
 from kyro.domain.errors import KyroError
-from kyro.domain.legacy import upgrade
 from kyro.domain.model import Adr, Json, LedgerEntry, Sprint, State
-from kyro.domain.tasks import active_sprint
+from kyro.domain.sprint.tasks import active_sprint
+from kyro.domain.versions import checkpoint
+from kyro.domain.versions.legacy import upgrade
 from kyro.store import jsonfile
 from kyro.store.load import checked, parse_checked
 from kyro.store.workspace import Workspace

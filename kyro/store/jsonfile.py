@@ -1,17 +1,15 @@
 """JSON to and from bytes."""
 
-import io
 import json
 import math
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import jiter
+import orjson
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
@@ -27,6 +25,8 @@ MAX_DEPTH = 100
 PIECE_BYTES = 2**16
 CONTAINERS = frozenset({dict, list})
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+# orjson reads a longer whole number as a float, and refuses to write one.
+ORJSON_INTEGERS = range(-(2**63), 2**64)
 SPLIT_IT = "split the work into smaller sprints"
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7})"
 
@@ -44,16 +44,6 @@ def read_bytes(path: Path, name: str, *, or_pipe: bool = False) -> bytes:
             return data if len(data) <= found.st_size else read_stream(stream, name, data)
     except OSError as error:
         raise invalid(f"cannot read {name}: {error.strerror}", "check the path and its permissions") from None
-
-
-def holds(path: Path, data: bytes) -> bool:
-    """Compared in pieces, since most of the time that a large read takes goes on finding memory for it."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as stream:
-                starts = range(0, len(data) + 1, PIECE_BYTES)
-                return all(stream.read(PIECE_BYTES) == data[start : start + PIECE_BYTES] for start in starts)
-    return False
 
 
 def read_stream(stream: BinaryIO, name: str, start: bytes = b"") -> bytes:
@@ -150,30 +140,34 @@ def _finite(text: str) -> float:
 
 
 def decode(data: bytes) -> Any:
-    """For bytes that are known to be sound. `parse` takes others, and can say what is wrong with them."""
-    return jiter.from_json(data)
+    """Read bytes that are known to be sound. `parse` takes others, and can say what is wrong with them."""
+    return orjson.loads(data)
 
 
 def decodes_to(data: bytes, value: object) -> bool:
-    """Not so for a file with a byte-order mark, which only `parse` reads."""
+    """Whether `decode` gives exactly this value. It does not after a byte-order mark, or for a very long number."""
     try:
-        return bool(decode(data) == value)
-    except ValueError:
+        return orjson.dumps(decode(data)) == orjson.dumps(value)
+    except (TypeError, ValueError):
         return False
 
 
 def encode(value: object) -> bytes:
+    layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     try:
-        stream = io.BytesIO(jiter.to_json(value, indent=2, allow_inf_nan=False))
-    except UnicodeEncodeError as error:
-        text = ascii(error.object[max(error.start - 40, 0) : error.end])
+        return orjson.dumps(value, option=layout)
+    except orjson.JSONEncodeError:
+        return orjson.dumps(_storable(value), option=layout)
+
+
+def _storable(value: object) -> object:
+    """Return a copy with very long numbers spelled out for orjson. Refuse text that is not valid Unicode."""
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(item) for item in value]
+    if isinstance(value, str) and (half := re.search("[\ud800-\udfff]", value)):
+        text = ascii(value[max(half.start() - 40, 0) : half.end()])
         remedy = "leave that character out of the input, or remove it from the file that holds it"
-        raise invalid(f"this cannot be stored as JSON: the end of {text} is not valid Unicode", remedy) from None
-    except (TypeError, ValueError, RecursionError) as error:
-        raise invalid(
-            f"this cannot be stored as JSON: {error}", "give only text, plain numbers, lists and objects"
-        ) from None
-    # The stream grows in place, where `+` would copy megabytes.
-    stream.seek(0, io.SEEK_END)
-    stream.write(b"\n")
-    return stream.getvalue()
+        raise invalid(f"this cannot be stored as JSON: the end of {text} is not valid Unicode", remedy)
+    return orjson.Fragment(str(value)) if type(value) is int and value not in ORJSON_INTEGERS else value

@@ -8,20 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from kyro.domain.errors import Code, KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
-from kyro.domain.policy import Policy, read_policy
-from kyro.domain.routing import Route, is_route_stored, route, stored_route
+from kyro.domain.sprint.policy import Policy, read_policy
 from kyro.store import jsonfile
 from kyro.store.stamps import is_stamped, put_stamp
 from kyro.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kyro.domain.legacy import Upgraded
+    from kyro.domain.versions.legacy import Upgraded
 
 LEARNINGS_FILE = ".local/learnings.json"
 PERSONAL_KEYS = ("activeScope", "execution", "installedAdapters", "runtimePath", "kyroInvocation")
-# Freeing a state takes a third as long as parsing it, and a command is about to end anyway. So the latest is kept
-# here, and the list holds itself too, or Python would free it as it shuts down.
-_latest: list[object] = []
 
 
 class Reading(NamedTuple):
@@ -29,14 +25,7 @@ class Reading(NamedTuple):
 
     state: State
     data: bytes
-    is_stamped: bool
     warnings: list[str]
-
-    def route(self) -> Route:
-        return stored_route(self.state) if self.is_stamped else route(self.state)
-
-    def next_action(self) -> str:
-        return self.state["handoff"]["nextAction"] if self.is_stamped else route(self.state).action
 
 
 def _mend(name: str, schema: str) -> str:
@@ -62,7 +51,7 @@ def parse_state(data: bytes, name: str) -> State:
 
 
 def parse_upgraded(data: bytes, name: str) -> "Upgraded":
-    from kyro.domain.legacy import upgrade
+    from kyro.domain.versions.legacy import upgrade
 
     return upgrade(parse_checked(data, name, "sprint"))
 
@@ -71,29 +60,18 @@ def load_state(workspace: Workspace, scope: str, *, recheck: bool = False) -> St
     return read_scope(workspace, scope, recheck=recheck).state
 
 
-def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False, earlier: Reading | None = None) -> Reading:
-    """If the file is as `earlier` found it, that reading is returned, and so its state must not have been changed."""
+def read_scope(workspace: Workspace, scope: str, *, recheck: bool = False) -> Reading:
     path = workspace.sprint_file(scope)
     name = workspace.relative(path)
-    if earlier and jsonfile.holds(path, earlier.data):
-        return earlier
-    _latest.clear()
     data = jsonfile.read_bytes(path, name)
     stamped = not recheck and is_stamped(workspace, path, data)
     state, warnings = (cast(State, jsonfile.decode(data)), []) if stamped else parse_upgraded(data, name)
     if state["scope"] != scope:
         message = f'{name} belongs to the scope "{state["scope"]}", but its folder is named "{scope}"'
         raise KyroError("INVALID_SPRINT_SHAPE", message, 'rename the folder back, or correct "scope" in the file')
-    if not stamped and not recheck and _is_as_kyro_writes_it(data, state):
-        put_stamp(workspace, path, data)
-        stamped = True
-    _latest[:] = [state, _latest]
-    return Reading(state, data, stamped, warnings)
-
-
-def _is_as_kyro_writes_it(data: bytes, state: State) -> bool:
-    """Stamped bytes are neither upgraded nor routed again, so they must need neither."""
-    return jsonfile.decodes_to(data, state) and is_route_stored(state, route(state))
+    if not stamped and not recheck:
+        put_stamp(workspace, path, data, state)
+    return Reading(state, data, warnings)
 
 
 def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> Json | None:
@@ -105,8 +83,8 @@ def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> J
     if not recheck and is_stamped(workspace, path, data):
         return cast(Json, jsonfile.decode(data))
     settings = parse_checked(data, name, schema)
-    if not recheck and jsonfile.decodes_to(data, settings):
-        put_stamp(workspace, path, data)
+    if not recheck:
+        put_stamp(workspace, path, data, settings)
     return settings
 
 

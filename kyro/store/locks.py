@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-# Not filelock: importing it takes longer than all else that a write does.
-import locket
-
 from kyro.domain.errors import KyroError
 from kyro.log import milliseconds_since, note
 
@@ -21,10 +18,13 @@ def writer_is_busy() -> KyroError:
 
 @contextmanager
 def held_lock(file: Path, wait: float = WAIT_SECONDS, busy: KyroError | None = None) -> Iterator[None]:
-    started, lock = time.monotonic(), locket.lock_file(str(file), timeout=wait, retry_period=0.01)
+    from filelock import FileLock, Timeout
+
+    # Kyro 0.1 takes the same system lock on the same file, so that file must stay, and no other kind of lock will do.
+    started, lock = time.monotonic(), FileLock(file, preserve_lock_file=True, fallback_to_soft=False)
     try:
-        lock.acquire()
-    except locket.LockError:
+        lock.acquire(timeout=wait, poll_interval=0.01)
+    except Timeout:
         raise busy or writer_is_busy() from None
     try:
         note("locked", waitedMs=milliseconds_since(started))

@@ -1,19 +1,24 @@
 """Checking files and inputs against `schemas/`, and saying in plain words what is wrong and where."""
 
 import json
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache, reduce
+from itertools import islice
 from operator import getitem
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from jsonschema_rs import Draft202012Validator, ValidationError
+import jsonschema_rs
 
 from kyro.assets import ASSETS
 from kyro.domain.model import Json
-from kyro.domain.text import listing, shorten
-from kyro.store.jsonfile import levels
+from kyro.domain.text import listing, shorten, unique
 
-# The validator gathers every error before it yields one, and each holds a copy of its value.
-MOST_VALUES_CHECKED_IN_FULL = 200_000
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+# Each error takes kilobytes of memory, and a file may hold a million faults.
+MOST_ERRORS = 20_000
 TYPE_NAMES = {"string": "text", "array": "a list", "object": "an object", "integer": "a whole number"} | {
     "number": "a number",
     "boolean": "true or false",
@@ -32,27 +37,36 @@ def schema(name: str) -> Json:
 
 
 @cache
-def _validator(name: str) -> Draft202012Validator:
-    return Draft202012Validator(schema(name))
+def _quick_check(name: str) -> jsonschema_rs.Draft202012Validator:
+    return jsonschema_rs.Draft202012Validator(schema(name))
 
 
-def _errors(name: str, value: Any) -> list[ValidationError]:
-    validator = _validator(name)
-    if validator.is_valid(value):
+def _errors(name: str, value: Any) -> "list[ValidationError]":
+    """jsonschema-rs says within a millisecond whether the value is valid. jsonschema is asked why it is not."""
+    if _quick_check(name).is_valid(value):
         return []
-    if sum(len(parent) for level in levels(value) for parent in level) > MOST_VALUES_CHECKED_IN_FULL:
-        try:
-            validator.validate(value)
-        except ValidationError as first:
-            return [first]
-    return list(validator.iter_errors(value))
+    from jsonschema import Draft202012Validator, validators
+
+    validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    return list(islice(validator(schema(name)).iter_errors(value), MOST_ERRORS))
+
+
+def _pattern(validator: object, pattern: str, value: object, rule: Json) -> "Iterator[ValidationError]":
+    """In Python, `$` also matches before a last line break. In JSON Schema it does not."""
+    from jsonschema import ValidationError
+
+    if isinstance(value, str) and not re.search(pattern.replace("$", r"\Z"), value):
+        yield ValidationError(f"must be {rule['description']}")
 
 
 def problems(name: str, value: Any) -> list[str]:
     try:
-        return [_explain(name, error) for error in _errors(name, value)]
+        found = unique(problem for error in _errors(name, value) for problem in _explain(error))
+        if not found and not _quick_check(name).is_valid(value):
+            _quick_check(name).validate(value)  # The two may read a pattern differently, and then this one decides.
     except ValueError as error:
-        return [f"it cannot be checked: {error}"]
+        return [f"it cannot be checked: {shorten(str(error), 200)}"]
+    return found
 
 
 def tidy_input(name: str, value: Any) -> tuple[list[str], list[str]]:
@@ -66,14 +80,14 @@ def tidy_input(name: str, value: Any) -> tuple[list[str], list[str]]:
     except ValueError:
         errors = []
     for error in errors:
-        if error.kind.name == "enum" and str(error.instance).strip().lower() in _rule(name, error)["enum"]:
-            _at(value, error.instance_path[:-1])[error.instance_path[-1]] = str(error.instance).strip().lower()
-        elif error.kind.name == "additionalProperties":
-            known = {key.lower(): key for key in _rule(name, error)["properties"]}
-            record = _at(value, error.instance_path)
+        path, rule = list(error.absolute_path), cast(Json, error.schema)
+        if error.validator == "enum" and str(error.instance).strip().lower() in rule["enum"]:
+            reduce(getitem, path[:-1], value)[path[-1]] = str(error.instance).strip().lower()
+        elif error.validator == "additionalProperties":
+            known, record = {key.lower(): key for key in rule["properties"]}, cast(Json, error.instance)
             for key in [key for key in record if key not in known.values()]:
                 del record[key]
-                where = _place([*error.instance_path, key])
+                where = _place([*path, key])
                 if meant := _meant(key, known):
                     misspelt.append(f"{where}: unknown key; did you mean {meant}?")
                 else:
@@ -90,36 +104,31 @@ def _meant(key: str, known: dict[str, str]) -> str | None:
     return known[alike[0]] if alike else None
 
 
-def _at(value: Any, path: list[str | int]) -> Any:
-    return reduce(getitem, path, value)
-
-
-def _rule(name: str, error: ValidationError) -> Any:
-    return _at(schema(name), error.schema_path[:-1])
-
-
-def _place(path: list[str | int]) -> str:
+def _place(path: Iterable[str | int]) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     return "".join(steps).removeprefix(".") or "the top level"
 
 
-def _explain(name: str, error: ValidationError) -> str:
-    facts: Json = error.kind.as_dict()
-    where = _place(error.instance_path)
+def _explain(error: "ValidationError") -> list[str]:
+    wanted: Any = error.validator_value
+    if error.validator == "required":
+        missing = (key for key in wanted if key not in cast(Json, error.instance))
+        return [f"{_place([*error.absolute_path, key])}: is missing" for key in missing]
     found = shorten(json.dumps(error.instance, ensure_ascii=False), 60)
-    match error.kind.name:
-        case "required":
-            return f"{_place([*error.instance_path, facts['property']])}: is missing"
+    match error.validator:
         case "type":
-            return f"{where}: must be {' or '.join(TYPE_NAMES[kind] for kind in facts['types'])}, not {found}"
+            kinds = [wanted] if isinstance(wanted, str) else wanted
+            problem = f"must be {' or '.join(TYPE_NAMES[kind] for kind in kinds)}, not {found}"
         case "enum":
-            return f"{where}: must be one of {listing(map(str, facts['options']), 20)}, not {found}"
+            problem = f"must be one of {listing(map(str, wanted), 20)}, not {found}"
         case "const":
-            return f"{where}: must be {json.dumps(facts['expected_value'])}, not {found}"
+            problem = f"must be {json.dumps(wanted)}, not {found}"
         case "minItems":
-            return f"{where}: needs at least one entry"
+            problem = "needs at least one entry"
         case "maxItems":
-            return f"{where}: has more than {facts['limit']} entries"
+            problem = f"has more than {wanted} entries"
         case "pattern":
-            return f"{where}: must be {_rule(name, error)['description']}, not {found}"
-    return f"{where}: {shorten(error.message, 200)}"
+            problem = f"{error.message}, not {found}"
+        case _:
+            problem = shorten(error.message, 200)
+    return [f"{_place(error.absolute_path)}: {problem}"]

@@ -31,8 +31,10 @@ def is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
     return read_quietly(stamp_file(workspace, path)) == stamp(data)
 
 
-def put_stamp(workspace: Workspace, path: Path, data: bytes) -> None:
-    cache.keep(workspace, stamp_file(workspace, path), stamp(data))
+def put_stamp(workspace: Workspace, path: Path, data: bytes, document: object) -> None:
+    """Note that these bytes are valid. They are then read as they stand, so they must give exactly this document."""
+    if jsonfile.decodes_to(data, document):
+        cache.keep(workspace, stamp_file(workspace, path), stamp(data))
 
 
 def version(stat: os.stat_result) -> str:

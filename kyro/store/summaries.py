@@ -2,9 +2,9 @@
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
-from kyro.domain.routing import scope_status
-from kyro.domain.tasks import all_tasks, task_summary
-from kyro.store.load import read_scope
+from kyro.domain.sprint.routing import route, scope_status
+from kyro.domain.sprint.tasks import all_tasks, task_summary
+from kyro.store.load import load_state
 from kyro.store.stamps import read_cache, version_of, write_cache
 from kyro.store.workspace import Workspace
 
@@ -14,9 +14,7 @@ CACHE = "summaries"
 def summaries(workspace: Workspace) -> dict[str, Json]:
     cached, folder = read_cache(workspace, CACHE), str(workspace.home / "scopes")
     keys = {scope: f"{scope} {version_of(f'{folder}/{scope}/sprint.json')}" for scope in workspace.scopes()}
-    # Kyro 0.1 cached its summaries without grades.
-    usable = {key: row for key, row in cached.items() if "grades" in row["taskSummary"]}
-    found = {scope: usable.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
+    found = {scope: cached.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
     current = {keys[scope]: row for scope, row in found.items() if row["status"] != "damaged"}
     if current != cached:
         write_cache(workspace, CACHE, current)
@@ -25,9 +23,9 @@ def summaries(workspace: Workspace) -> dict[str, Json]:
 
 def _summary(workspace: Workspace, scope: str) -> Json:
     try:
-        reading = read_scope(workspace, scope)
+        state = load_state(workspace, scope)
     except KyroError as error:
         return {"title": error.message, "status": "damaged", "nextAction": None, "taskSummary": task_summary([])}
-    state, step = reading.state, reading.route()
+    step = route(state)
     facts = {"title": state["title"], "status": scope_status(state, step), "nextAction": step.action}
     return facts | {"taskSummary": task_summary(all_tasks(state))}

@@ -7,12 +7,11 @@ from typing import NamedTuple, cast
 
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.model import Json, Project, State
-from kyro.domain.questions import OPENING
-from kyro.domain.routing import store_derived
-from kyro.store import cache, jsonfile, landing, load, schemas
+from kyro.domain.sprint.routing import store_derived
+from kyro.store import atomic_write, cache, jsonfile, load, schemas
 from kyro.store.locks import held_lock
 from kyro.store.stamps import put_stamp
-from kyro.store.undo import Replacement, linked
+from kyro.store.undo import Replacement
 from kyro.store.workspace import Workspace, read_if_any
 
 
@@ -27,10 +26,9 @@ class Draft(NamedTuple):
 class Transaction:
     """Documents are loaded through it, changed in memory, and written together by `commit`."""
 
-    def __init__(self, workspace: Workspace, *, dry_run: bool, earlier: load.Reading | None = None) -> None:
+    def __init__(self, workspace: Workspace, *, dry_run: bool) -> None:
         self.workspace = workspace
         self.dry_run = dry_run
-        self._earlier = earlier
         self._readings: dict[str, load.Reading] = {}
         self._files: dict[Path, bytes | None] = {}
         self._settings: dict[str, Json] = {}
@@ -56,7 +54,7 @@ class Transaction:
 
     def reading(self, scope: str) -> load.Reading:
         if scope not in self._readings:
-            self._readings[scope] = load.read_scope(self.workspace, scope, earlier=self._earlier)
+            self._readings[scope] = load.read_scope(self.workspace, scope)
         return self._readings[scope]
 
     def state(self, scope: str) -> State:
@@ -74,7 +72,7 @@ class Transaction:
     def commit(self, today: str, check: Callable[[list[Draft]], None] | None = None) -> bool:
         """Write what changed, and say whether anything did. `check` sees it first, and may refuse.
 
-        Plain files land first and sprint.json after them, so it never names a file that is not there.
+        Plain files are written first and sprint.json after them, so it never names a file that is not there.
         """
         self.replaced = [document for document in self._documents(today) if document.before != document.after]
         files = (Draft(path, read_if_any(path), data) for path, data in self._files.items())
@@ -85,23 +83,24 @@ class Transaction:
         writes = {draft.path: draft.after for draft in drafts}
         commit_point = list(writes).index(self.replaced[0].path) if self.replaced else 0
         if not self.dry_run:
-            self.replaced = [linked(self.workspace, index, document) for index, document in enumerate(self.replaced)]
-            landing.land(self.workspace, writes, commit_point)
+            atomic_write.write_all(self.workspace, writes, commit_point)
             self.written = list(writes)
             with suppress(OSError, KyroError):  # Without its stamp, a file is only validated again.
                 if writes:
                     cache.make(self.workspace)
-                for path, _, data, _ in self.replaced:
-                    put_stamp(self.workspace, path, data)
+                for path, _, data, document in self.replaced:
+                    put_stamp(self.workspace, path, data, document)
         self._readings.clear()
         return bool(writes)
 
     def _documents(self, today: str) -> Iterator[Replacement]:
         yield from self._if_changed("project", "project.json")
         for scope, state in self._states.items():
-            path, data = self.workspace.sprint_file(scope), _derive_and_encode(state, today)
+            store_derived(state, today)
+            path, data = self.workspace.sprint_file(scope), jsonfile.encode(state)
             _require_valid("sprint", state, data)
-            yield Replacement(path, self._readings[scope].data if scope in self._readings else read_if_any(path), data)
+            before = self._readings[scope].data if scope in self._readings else read_if_any(path)
+            yield Replacement(path, before, data, state)
         yield from self._if_changed("local", "local.json")
         yield from self._if_changed("learnings", load.LEARNINGS_FILE)
 
@@ -110,28 +109,17 @@ class Transaction:
         # People may format these files by hand, so one that was only read is left as it is.
         if settings is not None and (data := jsonfile.encode(settings)) != self._as_loaded[name]:
             _require_valid(name, settings, data)
-            yield Replacement(self.workspace.home / file, read_if_any(self.workspace.home / file), data)
+            yield Replacement(self.workspace.home / file, read_if_any(self.workspace.home / file), data, settings)
 
 
 @contextmanager
-def transaction(workspace: Workspace, *, dry_run: bool, earlier: load.Reading | None = None) -> Iterator[Transaction]:
+def transaction(workspace: Workspace, *, dry_run: bool) -> Iterator[Transaction]:
     if dry_run:
-        yield Transaction(workspace, dry_run=True, earlier=earlier)
+        yield Transaction(workspace, dry_run=True)
         return
     with held_lock(workspace.prepare(workspace.personal / "writer.lock")):
-        landing.finish_interrupted(workspace)
-        yield Transaction(workspace, dry_run=False, earlier=earlier)
-
-
-def _derive_and_encode(state: State, today: str) -> bytes:
-    """A search for clarification markers reads all the state. Its bytes nearly always show that there are none."""
-    if state["handoff"]["nextAction"] != "clarify":
-        store_derived(state, today, may_hold_markers=False)
-        data = jsonfile.encode(state)
-        if OPENING.encode() not in data:
-            return data
-    store_derived(state, today)
-    return jsonfile.encode(state)
+        atomic_write.finish_interrupted(workspace)
+        yield Transaction(workspace, dry_run=False)
 
 
 def _require_valid(schema: str, document: object, data: bytes) -> None:

@@ -6,9 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.domain.errors import KyroError
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Json
-from kyro.domain.places import STATE_FOLDER
 from kyro.store.stamps import mark
 from kyro.store.workspace import Workspace, read_if_any, read_quietly
 
@@ -21,8 +20,8 @@ class Replacement(NamedTuple):
     path: Path
     before: bytes | None
     after: bytes
-    # A second name of the file that held `before`. It may still be the live file, so it is moved but never written.
-    link: Path | None = None
+    # `after`, as the value that it was made from.
+    document: object
 
 
 class Entry(NamedTuple):
@@ -37,18 +36,6 @@ def _entry_files(workspace: Workspace) -> list[Path]:
     return sorted((workspace.personal / "undo").glob("[0-9]" * 9 + ".json"))
 
 
-def linked(workspace: Workspace, index: int, replacement: Replacement) -> Replacement:
-    """Call this before the file is replaced. Where the file system has hard links, its image then needs no copy."""
-    with suppress(OSError, KyroError):
-        link = workspace.prepare(workspace.personal / "undo" / f"link-{index}")
-        link.unlink(missing_ok=True)
-        # A file with another name could be written through it.
-        if not replacement.path.is_symlink() and replacement.path.stat().st_nlink == 1:
-            link.hardlink_to(replacement.path)
-            return replacement._replace(link=link)
-    return replacement
-
-
 def remember(workspace: Workspace, about: Json, replacements: list[Replacement]) -> None:
     """Called after the change is safe. If this fails, `undo` finds the files changed by other means, and refuses."""
     files = _entry_files(workspace)
@@ -59,18 +46,10 @@ def remember(workspace: Workspace, about: Json, replacements: list[Replacement])
     entry = Entry(workspace.personal / "undo" / f"{number:09}.json", about | {"files": marks})
     for index, replacement in enumerate(replacements):
         if replacement.before is not None and not about["final"]:
-            _keep_image(workspace.prepare(entry.image(index)), replacement.before, replacement.link)
+            workspace.prepare(entry.image(index)).write_bytes(replacement.before)
     workspace.prepare(entry.file).write_text(json.dumps(entry.about), encoding="utf-8")
     for old in files[: 1 - CHANGES_KEPT]:
         forget(old)
-
-
-def _keep_image(image: Path, content: bytes, link: Path | None) -> None:
-    image.unlink(missing_ok=True)
-    if link:
-        link.rename(image)
-    else:
-        image.write_bytes(content)
 
 
 def forget(entry_file: Path) -> None:

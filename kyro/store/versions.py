@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from kyro.domain.comparison import ScopeVersion, Version
 from kyro.domain.errors import KyroError, invalid
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Json, LedgerEntry, Sprint
-from kyro.domain.places import STATE_FOLDER
+from kyro.domain.versions.comparison import ScopeVersion, Version
 from kyro.store import archive
 from kyro.store.load import parse_checked, parse_state
 

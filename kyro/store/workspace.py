@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
-from kyro.domain.places import STATE_FOLDER
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.store.jsonfile import read_bytes
 
 # The TypeScript Kyro keeps its runtime in ~/.agents/kyro, so the folder alone does not make a workspace.

@@ -16,11 +16,11 @@ def change(data: Json, details: list[str] | None = None) -> str:
     return "\n".join(lines)
 
 
-def handoff(data: Json) -> str:
+def handoff_text(data: Json) -> str:
     return change(data) if "message" in data else records.handoff(data)
 
 
-def plan(data: Json) -> str:
+def plan_text(data: Json) -> str:
     if "example" in data:
         return records.as_json(data["example"])
     impact = [
@@ -69,7 +69,7 @@ def _files(data: Json) -> list[str]:
     return lines
 
 
-def setup(data: Json) -> str:
+def setup_text(data: Json) -> str:
     checks = records.section("Checks", list(map(records.check_line, data["checks"])))
     proposals = [check["command"] for check in data["proposedChecks"]]
     checks += records.section("Proposed checks; accept them all with `kyro init --yes`, or one by one", proposals)
@@ -81,4 +81,4 @@ def setup(data: Json) -> str:
     if data["checks"] and not data["tried"]:
         checks.append("To see whether they pass: kyro check try")
     folder = f"Project folder: {data['root']}"
-    return change(data, [folder, *_files(data), *(checks or [records.checks(data)]), *(starts or [no_host])])
+    return change(data, [folder, *_files(data), *(checks or [records.checks_text(data)]), *(starts or [no_host])])

@@ -5,8 +5,8 @@ import io
 import json
 import re
 
-from kyro.domain.events import event_tasks, sprint_key
 from kyro.domain.model import Json
+from kyro.domain.records.events import event_tasks, sprint_key
 from kyro.domain.text import counted, shorten
 from kyro.views import markdown
 
@@ -64,7 +64,7 @@ def _inert(cell: str) -> str:
     return re.sub(FORMULA_START, r"\1'", line)
 
 
-def decisions(data: Json) -> str:
+def decisions_text(data: Json) -> str:
     return "\n".join(line for entry in data["decisions"] for line in _decision(entry)) or "No decisions are logged."
 
 

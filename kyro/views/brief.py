@@ -2,9 +2,9 @@
 
 from shlex import quote
 
-from kyro.domain.grades import MUST_BE_PROVEN
+from kyro.domain.evidence.grades import MUST_BE_PROVEN
 from kyro.domain.model import Json
-from kyro.domain.tasks import MAX_FAILED_REVIEWS
+from kyro.domain.sprint.tasks import MAX_FAILED_REVIEWS
 from kyro.domain.text import capped, counted, listing, numbered, shorten
 from kyro.views.learnings import learning_line, proposals
 from kyro.views.records import (

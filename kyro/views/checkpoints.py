@@ -7,7 +7,7 @@ from kyro.views.brief import memory_lines, principle_lines
 from kyro.views.learnings import proposals
 
 
-def startup(data: Json) -> str:
+def startup_text(data: Json) -> str:
     brief, lines = data["brief"], []
     if brief["scope"] and brief["nextAction"] != "done":
         task = f" {brief['taskId']} ({shorten(brief['taskTitle'], 120)})" if brief["taskId"] else ""
@@ -22,20 +22,20 @@ def _rules(data: Json) -> list[str]:
     return principle_lines(data) + memory_lines(data)
 
 
-def rules(data: Json) -> str:
+def rules_text(data: Json) -> str:
     return "\n".join(_rules(data)) or "No rules."
 
 
-def phase(data: Json) -> str:
+def phase_text(data: Json) -> str:
     return f"Route: {data['nextAction']}\n{records.handoff(data)}"
 
 
-def checked(data: Json) -> str:
+def checked_text(data: Json) -> str:
     lines = [f"{counted(len(data['runs']), 'check')} passed"] if data["runs"] else []
     return "\n".join(lines + [f"warning: {warning}" for warning in data["warnings"]])
 
 
-def corrections(data: Json) -> str:
+def corrections_text(data: Json) -> str:
     lines = [f"{correction['taskId']}: {shorten(correction['detail'], 300)}" for correction in data["corrections"]]
     advice = 'For each that could happen again: kyro learn add "what to do next time"'
     lines.append(advice if lines else "No review sent work back in this sprint.")

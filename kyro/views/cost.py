@@ -1,7 +1,7 @@
 """Cost as text."""
 
-from kyro.domain.events import sprint_key
 from kyro.domain.model import Json
+from kyro.domain.records.events import sprint_key
 from kyro.domain.text import counted
 from kyro.views.records import section
 

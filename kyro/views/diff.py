@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json
-from kyro.domain.tasks import GRADES
+from kyro.domain.sprint.tasks import GRADES
 from kyro.domain.text import capped, comparable, counted, shorten
 from kyro.views import markdown
 from kyro.views.grades import grade_counts, grounds

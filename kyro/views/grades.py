@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from kyro.domain.grades import NAMES_SHOWN
+from kyro.domain.evidence.grades import NAMES_SHOWN
 from kyro.domain.model import Json
 
 

@@ -1,10 +1,11 @@
 """The story of a closed sprint, for a person who was not there."""
 
-from kyro.domain import debt, tasks
-from kyro.domain.closing import Retro
-from kyro.domain.grades import cautions
+from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import Json, State
-from kyro.domain.seals import has_current_qa
+from kyro.domain.records import debt
+from kyro.domain.sprint import tasks
+from kyro.domain.sprint.closing import Retro
+from kyro.domain.sprint.seals import has_current_qa
 from kyro.domain.text import counted
 from kyro.views.cost import cost_line
 from kyro.views.gates import measured

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from kyro.domain.grades import NAMES_KEPT
+from kyro.domain.evidence.grades import NAMES_KEPT
 from kyro.domain.model import Json
 from kyro.domain.text import counted, shorten
 

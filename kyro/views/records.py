@@ -61,15 +61,15 @@ def handoff(data: Json) -> str:
     return "\n".join(lines) or "The handoff is empty."
 
 
-def debt(data: Json) -> str:
+def debt_text(data: Json) -> str:
     return "\n".join(map(debt_line, data["debt"])) or "No debt."
 
 
-def checks(data: Json) -> str:
+def checks_text(data: Json) -> str:
     return "\n".join(map(check_line, data["checks"])) or 'No checks. Add one: kyro check add --run "the test command"'
 
 
-def rules(data: Json) -> str:
+def rules_text(data: Json) -> str:
     def line(rule: Json) -> str:
         marks = [*rule["tags"], *(mark for mark in ("global", "retired") if rule.get(mark))]
         return f"{rule['id']} ({', '.join(marks)}) {rule['rule']}"
@@ -77,7 +77,7 @@ def rules(data: Json) -> str:
     return "\n".join(map(line, data["rules"])) or "No rules."
 
 
-def decisions(data: Json) -> str:
+def decisions_text(data: Json) -> str:
     lines = (f"{a['id']} ({a['status']}, {a['date']}) {a['title']}: {a['decision']}" for a in data["adrs"])
     return "\n".join(lines) or "No decisions."
 

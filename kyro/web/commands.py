@@ -1,18 +1,32 @@
 """serve and report. `kyro --help` loads this module, so all that is heavy is imported inside the verbs."""
 
-import argparse
 import json
 from pathlib import Path
 
-from kyro.catalogue.calling import envelope
-from kyro.catalogue.command import Command, switch, value
+from kyro.app.calling import envelope
+from kyro.app.declaration import command
+from kyro.app.options import switch, value
+from kyro.app.session import Answer, Session, require_scope, scope_name
 from kyro.domain.errors import invalid
 from kyro.extras import require_extra
-from kyro.verbs.session import Answer, Session, require_scope, scope_name
 
 USUAL_PORT = 5976
 
 
+def port_number(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) > 65535:
+        raise ValueError(f"must be a whole number from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+@command(
+    "serve",
+    value("--port", f"0 picks a free one (default: {USUAL_PORT}, if free)", metavar="N", convert=port_number),
+    switch("--no-open", "do not open the browser"),
+    switch("--json", "print one JSON object, with the address and the token", "as_json"),
+    view=lambda data: "",
+    example="kyro serve --port 0 --no-open",
+)
 def serve(session: Session, *, port: int | None = None, no_open: bool = False, as_json: bool = False) -> Answer:
     """Show the live board in a browser, and serve the REST API."""
     require_extra("web", "starlette", "uvicorn")
@@ -31,6 +45,18 @@ def serve(session: Session, *, port: int | None = None, no_open: bool = False, a
     return answer
 
 
+@command(
+    "report",
+    value(
+        "--html",
+        "the file (default: .agents/kyro/.cache/report.html)",
+        metavar="FILE",
+        may_be_bare=True,
+        convert=str,
+    ),
+    view=lambda data: f"Wrote {data['path']}",
+    example="kyro report --html sprint.html",
+)
 def report(session: Session, html: str = "") -> Answer:
     """Write the board's views as one HTML file that needs no server."""
     from kyro.web.rendering import whole_report
@@ -43,38 +69,3 @@ def report(session: Session, html: str = "") -> Answer:
     path = workspace.prepare_output(session.cwd.resolve() / html if html else workspace.cache / "report.html")
     path.write_bytes(page)
     return Answer({"scope": scope, "path": str(path)})
-
-
-def port_number(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) > 65535:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 0 to 65535, not {text!r}")
-    return int(text)
-
-
-COMMANDS = {
-    "serve": Command(
-        serve,
-        lambda data: "",
-        [
-            value("--port", f"0 picks a free one (default: {USUAL_PORT}, if free)", metavar="N", type=port_number),
-            switch("--no-open", "do not open the browser"),
-            switch("--json", "print one JSON object, with the address and the token", "as_json"),
-        ],
-        example="kyro serve --port 0 --no-open",
-    ),
-    "report": Command(
-        report,
-        lambda data: f"Wrote {data['path']}",
-        [
-            value(
-                "--html",
-                "the file (default: .agents/kyro/.cache/report.html)",
-                metavar="FILE",
-                nargs="?",
-                const="",
-                type=str,
-            )
-        ],
-        example="kyro report --html sprint.html",
-    ),
-}

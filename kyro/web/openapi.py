@@ -1,7 +1,7 @@
-"""The OpenAPI document, derived from the catalogue."""
+"""The OpenAPI document, derived from the endpoints."""
 
 from kyro import __version__
-from kyro.catalogue.command import Option, whole_number
+from kyro.app.options import Option
 from kyro.domain.model import Json
 from kyro.web.endpoints import Endpoint
 
@@ -62,7 +62,7 @@ def _operation(endpoint: Endpoint) -> Json:
 
 def _query(options: dict[str, Option]) -> Json:
     described = [
-        {"name": key, "in": "query", "required": option.is_required, "schema": _schema(option)}
+        {"name": key, "in": "query", "required": option.required and not option.is_list, "schema": _schema(option)}
         for key, option in options.items()
     ]
     return {"parameters": described}
@@ -72,18 +72,11 @@ def _body(options: dict[str, Option]) -> Json:
     schema = {
         "type": "object",
         "properties": {key: _schema(option) for key, option in options.items()},
-        "required": [key for key, option in options.items() if option.is_required],
+        "required": [key for key, option in options.items() if option.required],
         "additionalProperties": False,
     }
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
 def _schema(option: Option) -> Json:
-    one: Json = TEXT
-    if option.is_switch:
-        one = {"type": "boolean"}
-    elif option.settings.get("type") is whole_number:
-        one = {"type": "integer", "minimum": 1}
-    elif "choices" in option.settings:
-        one = TEXT | {"enum": list(option.settings["choices"])}
-    return ({"type": "array", "items": one} if option.is_list else one) | {"description": option.settings["help"]}
+    return option.schema | {"description": option.help}

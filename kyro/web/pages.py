@@ -5,20 +5,19 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from kyro.catalogue.calling import call, perform
-from kyro.catalogue.command import Command
-from kyro.domain import cost
+from kyro.app.calling import call
+from kyro.app.session import Answer
+from kyro.commands import find
 from kyro.domain.errors import KyroError
-from kyro.domain.events import event_tasks, sprint_key
 from kyro.domain.links.chain import grouped, shown_status
 from kyro.domain.model import Json
+from kyro.domain.records.events import event_tasks, sprint_key
+from kyro.domain.sprint import cost
 from kyro.domain.text import comparable
 from kyro.store.workspace import Workspace
-from kyro.verbs import board
-from kyro.verbs.session import Answer
 from kyro.views.cost import cost_line
 from kyro.views.links import requirement_counts
-from kyro.web import drawing
+from kyro.web import board, drawing
 
 MOST_EVENTS = 300
 MOST_HITS = 30
@@ -45,11 +44,10 @@ class Reader:
         self.scope = None if workspace.scopes() == [scope] else scope
 
     def ask(self, name: str, **arguments: object) -> Json:
-        return call(name, self.workspace.root, {"scope": self.scope, **arguments}, surface="web").data
+        return call(find(name), self.workspace.root, {"scope": self.scope, **arguments}, surface="web").data
 
     def ask_board(self, verb: Callable[..., Answer]) -> Json:
-        command, root = Command(verb, str), self.workspace.root
-        return perform("serve", command, root, {"scope": self.scope}, surface="web", show=lambda line: None).data
+        return call(find("serve")._replace(verb=verb), self.workspace.root, {"scope": self.scope}, surface="web").data
 
     @cached_property
     def status(self) -> Json:

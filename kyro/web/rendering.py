@@ -9,16 +9,16 @@ from typing import Any
 from jinja2 import ChainableUndefined, Environment, PackageLoader, pass_context
 from jinja2.runtime import Context
 
+from kyro.app.session import default_scope, now
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.events import sprint_key
 from kyro.domain.model import Json
+from kyro.domain.records.events import sprint_key
 from kyro.domain.text import counted, listing, shorten
 from kyro.store.workspace import Workspace
-from kyro.verbs.board import require_self_contained
-from kyro.verbs.session import default_scope, now
 from kyro.views.grades import failed_before, grade_counts
 from kyro.views.printable import printable
 from kyro.web import pages
+from kyro.web.board import require_self_contained
 from kyro.web.pages import MENU, VIEWS, Place, Reader, View
 
 STATIC = Path(__file__).with_name("static")

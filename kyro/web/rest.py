@@ -8,16 +8,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from kyro.catalogue.calling import call, envelope
-from kyro.catalogue.command import UsageError
+from kyro.app.calling import call, envelope
+from kyro.app.options import UsageError
+from kyro.app.session import Answer
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
-from kyro.domain.text import listing
 from kyro.store import jsonfile
 from kyro.store.workspace import Workspace
-from kyro.verbs.board import require_self_contained
-from kyro.verbs.session import Answer
-from kyro.web.endpoints import FIXED, PREFIX, Endpoint, endpoints
+from kyro.web.board import require_self_contained
+from kyro.web.endpoints import PREFIX, Endpoint, endpoints
 from kyro.web.openapi import document
 
 MAX_BODY_BYTES = 256 * 1024
@@ -53,13 +52,9 @@ def respond(name: str, outcome: Answer | KyroError, status: int, headers: Mappin
 
 def _route(endpoint: Endpoint, workspace: Workspace, scope: str | None) -> Route:
     def perform(given: Json) -> Answer:
-        if unknown := [key for key in given if key not in endpoint.options]:
-            raise BadRequest(f"{listing(unknown)} cannot be given here; there are: {listing(endpoint.options, 30)}")
         require_self_contained(workspace)
-        arguments = given | FIXED.get(endpoint.name, {})
-        if arguments.get("scope") is None:
-            arguments["scope"] = scope
-        return call(endpoint.name, workspace.root, arguments, surface="web")
+        defaults = {"scope": scope, **endpoint.defaults}
+        return call(endpoint.command, workspace.root, given, surface="web", options=endpoint.options, defaults=defaults)
 
     async def handle(request: Request) -> Response:
         try:

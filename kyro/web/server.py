@@ -15,12 +15,12 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from kyro.catalogue.calling import unexpected
+from kyro.app.calling import unexpected
 from kyro.domain.errors import KyroError, invalid
 from kyro.store.workspace import Workspace
-from kyro.verbs.board import revision
 from kyro.web import rendering, rest
 from kyro.web.access import LOOPBACK, Access, Guard
+from kyro.web.board import revision
 from kyro.web.pages import Place
 
 

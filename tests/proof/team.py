@@ -1,6 +1,6 @@
 """A teammate with a clone of their own, and ways to read what Kyro takes a task to have changed."""
 
-from kyro.domain.tasks import find_task
+from kyro.domain.sprint.tasks import find_task
 from kyro.proof.changes import SprintFiles
 from kyro.store.load import load_state
 from kyro.store.workspace import Workspace

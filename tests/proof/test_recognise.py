@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from kyro.domain import shell
-from kyro.domain.checks import project_commands
+from kyro.domain.evidence import shell
+from kyro.domain.evidence.checks import project_commands
 from kyro.proof.recognise.proposals import propose
 from tests.support import Project
 

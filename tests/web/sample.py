@@ -5,10 +5,10 @@ import json
 import time
 from unittest import mock
 
-from kyro.domain import cost
+from kyro.app.session import now
+from kyro.domain.sprint import cost
 from kyro.store import trace
 from kyro.store.workspace import Workspace
-from kyro.verbs.session import now
 from tests.support import repository, scope_plan
 
 REQUIREMENTS = {
@@ -49,7 +49,7 @@ UNPROVEN = {
 
 def sample_project(root):
     step = 5 * 3600 * 10**9
-    with mock.patch("kyro.verbs.session.time", wraps=time) as clock:
+    with mock.patch("kyro.app.session.time", wraps=time) as clock:
         clock.time_ns.side_effect = itertools.count(time.time_ns() - 110 * step, step).__next__
         project = repository(root)
         project.write("check.sh", "exit 0\n")

@@ -3,10 +3,13 @@
 import pytest
 from openapi_spec_validator import validate
 
-from kyro.catalogue.index import every_command
-from kyro.web.endpoints import READS, WRITES
+from kyro.commands import every_command
+from kyro.web.endpoints import endpoints
 from tests.support import task
 from tests.web.sample import record_worker
+
+READS = {endpoint.name for endpoint in endpoints() if endpoint.method == "GET"}
+WRITES = {endpoint.name for endpoint in endpoints() if endpoint.method == "POST"}
 
 NEEDED = {"recall": {"query": "shop"}, "why": {"name": "T1"}, "diff": {"base": "HEAD"}}
 
@@ -95,7 +98,7 @@ def test_the_only_writes_are_those_of_a_person_at_the_board():
 
 
 def test_a_verb_that_is_not_listed_is_not_served(api):
-    for name in every_command().keys() - READS.keys() - WRITES.keys():
+    for name in every_command().keys() - READS - WRITES:
         assert {api.get(path_of(name)).status_code, api.post(path_of(name), json={}).status_code} == {404}, name
 
 
@@ -108,12 +111,12 @@ def test_a_read_takes_no_post_and_a_write_no_get(api):
     "path", ["/recall?query=a&semantic=true", "/gate?name=coverage&mode=off", "/trace?clear=true", "/handoff?note=a"]
 )
 def test_an_option_that_would_make_a_read_do_more_is_refused(api, path):
-    assert "cannot be given here" in api.get(path).json()["error"]["message"]
+    assert "is unknown; there are" in api.get(path).json()["error"]["message"]
 
 
 @pytest.mark.parametrize(("path", "given"), [("/clarify", {"source": "README.md"}), ("/review", {"overrides": ["a"]})])
 def test_a_write_cannot_name_a_file_or_override_a_gate(api, path, given):
-    assert "cannot be given here" in api.post(path, json=given).json()["error"]["message"]
+    assert "is unknown; there are" in api.post(path, json=given).json()["error"]["message"]
 
 
 def test_a_revision_is_never_an_option_of_git(project, api):

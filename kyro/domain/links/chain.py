@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
-from kyro.domain.decision_log import logged_decisions
-from kyro.domain.events import sprint_key
-from kyro.domain.file_kinds import is_test_file
-from kyro.domain.grades import cautions
+from kyro.domain.evidence.file_kinds import is_test_file
+from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import Adr, Json, Phase, Sprint, State, Task
-from kyro.domain.tasks import (
+from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.records.events import sprint_key
+from kyro.domain.sprint.tasks import (
     GRADES,
     grade_and_grounds,
     graded_evidence,

@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kyro.domain.evidence.ownership import among
 from kyro.domain.links.chain import Chain, grouped
 from kyro.domain.model import Json
-from kyro.domain.ownership import among
 from kyro.domain.text import comparable
 
 TASK_LINKS = {"task": "key", "story": "story", "decision": "decisions", "check": "checks"}

@@ -8,8 +8,8 @@ from typing import Any
 
 from kyro.domain.merge.work import NO_WORK, judgement, work_of
 from kyro.domain.model import Sprint, Task
-from kyro.domain.seals import seal
-from kyro.domain.tasks import sprint_tasks, verdicts
+from kyro.domain.sprint.seals import seal
+from kyro.domain.sprint.tasks import sprint_tasks, verdicts
 
 Record = Mapping[str, Any]
 HISTORIES = ("qa", "overrides", "unblocks")

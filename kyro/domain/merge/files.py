@@ -4,16 +4,16 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any, cast
 
-from kyro.domain import debt
-from kyro.domain.analysis import structure_findings
 from kyro.domain.merge.closed import holds_sprint, tasks_not_held
 from kyro.domain.merge.ids import agree_on_ids, align
 from kyro.domain.merge.values import Merge
 from kyro.domain.merge.work import NO_WORK, agree_on_work, reopen_outdated
 from kyro.domain.model import Json, LedgerEntry, Sprint, State
-from kyro.domain.routing import store_derived
-from kyro.domain.seals import meaning
-from kyro.domain.tasks import sprint_tasks, standing
+from kyro.domain.plan.analysis import structure_findings
+from kyro.domain.records import debt
+from kyro.domain.sprint.routing import store_derived
+from kyro.domain.sprint.seals import meaning
+from kyro.domain.sprint.tasks import sprint_tasks, standing
 
 # Where the scope is in its life. These change together, so they cannot be taken from different sides.
 ENDING = ("completion", "completionHistory", "retirement")

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from kyro.domain.decision_log import logged_decisions
-from kyro.domain.digests import birthmark
+from kyro.domain.digests import new_uid
 from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json, State
-from kyro.domain.repair import fresh_id
-from kyro.domain.seals import seal
-from kyro.domain.tasks import all_tasks, sprint_number
+from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.sprint.seals import seal
+from kyro.domain.sprint.tasks import all_tasks, sprint_number
+from kyro.domain.versions.repair import fresh_id
 
 Renames = dict[Any, Any]
 Records = list[Any]
@@ -62,8 +62,8 @@ def align(
     merge: Merge, kind: str, sides: list[Records], senior: int = 1, reserved: set[str] | None = None
 ) -> list[Renames]:
     """`sides` is base, ours and theirs. Renames their records, and returns each side's old ids with their new ones."""
-    known = {record["id"]: birthmark(record) for record in reversed(sides[0]) if "uid" not in record}
-    keyed = [_keyed(side, lambda r: r.get("uid") or known.get(r["id"]) or birthmark(r)) for side in sides]
+    known = {record["id"]: new_uid(record) for record in reversed(sides[0]) if "uid" not in record}
+    keyed = [_keyed(side, lambda r: r.get("uid") or known.get(r["id"]) or new_uid(r)) for side in sides]
     taken = {record["id"] for side in sides for record in side} | (reserved or set())
 
     def fresh(name: str) -> str:

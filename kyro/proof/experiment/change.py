@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from kyro.domain import file_kinds
+from kyro.domain.evidence import file_kinds
 from kyro.proof.contents import Contents
 from kyro.proof.edits import LINK, Edits
 from kyro.proof.experiment.copy import CannotTell, File, Files, read

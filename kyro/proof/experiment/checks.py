@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.domain import file_kinds, shell
-from kyro.domain.checks import Command
-from kyro.domain.ownership import among
+from kyro.domain.evidence import file_kinds, shell
+from kyro.domain.evidence.checks import Command
+from kyro.domain.evidence.ownership import among
 from kyro.log import note
 from kyro.proof import process, trial
 from kyro.proof.experiment.copy import CannotTell, Copy, Files

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError
-from kyro.domain.file_kinds import is_source
-from kyro.domain.places import STATE_FOLDER
+from kyro.domain.evidence.file_kinds import is_source
+from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.proof import git, scratch
 from kyro.proof.edits import EXECUTABLE, LINK, PLAIN
 from kyro.proof.runners.runner import Redirect

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from kyro.domain import file_kinds, shell
+from kyro.domain.evidence import file_kinds, shell
 from kyro.domain.text import counted, listing, unique
 from kyro.proof.experiment.change import Change
 from kyro.proof.experiment.checks import Attempt, Ran, Rerunner

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from kyro.domain.grades import without_file
+from kyro.domain.evidence.grades import without_file
 from kyro.proof.experiment.change import Change
 from kyro.proof.experiment.checks import Attempt, Ran, Rerunner
 from kyro.proof.experiment.copy import CannotTell

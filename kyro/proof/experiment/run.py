@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from kyro.domain import file_kinds, shell
-from kyro.domain.grades import NAMES_SHOWN, NO_CHECK, Finding
+from kyro.domain.evidence import file_kinds, shell
+from kyro.domain.evidence.grades import NAMES_SHOWN, NO_CHECK, Finding
 from kyro.domain.text import counted, unique
 from kyro.proof import flaky, scratch
 from kyro.proof.experiment import old_tests, thorough

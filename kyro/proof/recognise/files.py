@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from kyro.domain.checks import matches
 from kyro.domain.errors import KyroError
+from kyro.domain.evidence.checks import matches
 from kyro.domain.model import Json
 from kyro.proof import git
 from kyro.store.textfile import yaml_fields

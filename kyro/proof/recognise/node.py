@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from kyro.domain import shell
+from kyro.domain.evidence import shell
 from kyro.domain.model import Json
 from kyro.proof.recognise import node_scripts
 from kyro.proof.recognise.files import Files, has, strings, table, text

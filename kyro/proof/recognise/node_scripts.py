@@ -2,7 +2,7 @@
 
 import re
 
-from kyro.domain import shell
+from kyro.domain.evidence import shell
 
 CALLS_A_SCRIPT = r"\b(?:npm|pnpm|yarn|bun) +(?:run(?:-script)? +)?([\w:.-]+)"
 RUNS_THE_PACKAGES = (

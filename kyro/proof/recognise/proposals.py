@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.domain.checks import command_problem
+from kyro.domain.evidence.checks import command_problem
 from kyro.domain.model import Check
 from kyro.domain.text import repeated, slug, unique
 from kyro.proof.recognise import dotnet, go, java, node, python, rust

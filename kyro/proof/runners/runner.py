@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.domain.checks import Command
+from kyro.domain.evidence.checks import Command
+from kyro.domain.evidence.tolerance import DID_NOT_LOAD
 from kyro.domain.model import Json
-from kyro.domain.tolerance import DID_NOT_LOAD
 
 OUTCOMES = ("failed", "passed", "skipped")
 # How a failure begins where the tests could not be built.

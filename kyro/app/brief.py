@@ -1,0 +1,212 @@
+"""The brief: everything that the next step needs, and nothing else."""
+
+from typing import TYPE_CHECKING, cast
+
+from kyro.app.reminders import reminders, retro_proposals
+from kyro.app.session import Answer, scope_to_name
+from kyro.domain.errors import KyroError
+from kyro.domain.evidence.checks import task_commands
+from kyro.domain.evidence.grades import cautions, criteria_without_a_test
+from kyro.domain.model import Json, Project, State, Task
+from kyro.domain.plan.planning import carried_over, next_sprint_number
+from kyro.domain.plan.questions import open_questions
+from kyro.domain.records import debt
+from kyro.domain.sprint.routing import Action, Route, next_planned, route, scope_status
+from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command, task_command
+from kyro.domain.sprint.tasks import (
+    all_tasks,
+    awaits_review,
+    failed_verdicts,
+    failures_since_unblock,
+    grade,
+    graded_evidence,
+    has_passed,
+    is_ready,
+    needs_a_person,
+    passed_ids,
+    proof,
+    risk,
+    standing,
+    task_summary,
+)
+from kyro.domain.sprint.work import evidence_gaps
+from kyro.domain.text import by_id
+from kyro.store.load import load_policy, load_project
+from kyro.store.settings import setting
+from kyro.store.workspace import Workspace
+from kyro.views.brief import brief_text, room_for_memory
+
+if TYPE_CHECKING:
+    from kyro.app.change import Change
+
+# For each route: the mode of the sprint-forge skill, then the budget class, reasoning tier and token budget that
+# wrappers written for the TypeScript Kyro read.
+GUIDANCE: dict[Action, tuple[str, str, str, int]] = {
+    "init": ("analyze", "brief", "deep", 1500),
+    "clarify": ("clarify", "brief", "light", 1500),
+    "plan_sprint": ("plan", "brief", "deep", 1500),
+    "execute_task": ("execute", "execute", "standard", 2500),
+    "review_task": ("review", "review", "standard", 2500),
+    "resolve_blocker": ("blocked", "brief", "standard", 1500),
+    "qa_or_close": ("close", "close", "standard", 3200),
+    "close_sprint": ("close", "close", "standard", 3200),
+    "await_scope_completion": ("finish", "brief", "light", 1500),
+    "done": ("finish", "brief", "light", 1500),
+}
+NO_TASK: Json = dict.fromkeys(("taskId", "taskTitle", "taskDescription", "taskContext", "nextTaskReview")) | {
+    key: [] for key in ("taskFiles", "taskAcceptanceCriteria", "taskScenarios", "taskChecks")
+}
+
+
+def with_next_step(change: "Change", answer: Answer) -> Answer:
+    """End a verb's answer with the next brief, so that the agent needs no call to ask for it."""
+    if answer.phase != "preview":
+        try:
+            answer.data["next"] = build_brief(change.session.workspace, change.state)
+        except KyroError as error:
+            # The change is already on disk, so this must not look like a refusal.
+            change.warnings.append(f"the change is saved, but the next step cannot be shown: {error.message}")
+    return answer
+
+
+def build_brief(
+    workspace: Workspace, state: State | None, task_id: str | None = None, verbosity: str = "detailed"
+) -> Json:
+    project, step = load_project(workspace), route(state)
+    mode, budget_class, tier, tokens = GUIDANCE[step.action]
+    task = by_id(all_tasks(state), task_id) if state and task_id else step.task
+    command = next_command(state, step, load_policy(workspace)) if state else first_command(set_up=workspace.exists)
+    if state and task and task is not step.task and step.action != "clarify" and _can_act_on(state, task):
+        command = task_command(task)
+    other_scope = scope_to_name(workspace, state["scope"]) if state else None
+    brief: Json = {
+        "schemaVersion": 1,
+        "packMode": "scope" if task_id is None else "task",
+        "verbosity": verbosity,
+        "nextAction": step.action,
+        "nextTaskId": step.task_id,
+        "nextCommand": command and in_scope(command, other_scope),
+        **_scope_part(state, step, task, other_scope),
+        **(_task_part(state, task, project) if state and task else NO_TASK),
+        "principles": [p for p in project.get("principles", []) if p["severity"] == "non-negotiable"],
+        "projectChecks": [] if task else project.get("checks", []),
+        "delegationEnabled": setting(workspace, "execution.delegationEnabled"),
+        "warnings": [f"the sprint has no task {task_id}"] if task_id and not task else [],
+        "routing": {"modes": [mode]},
+        "budgetClass": budget_class,
+        "reasoningTier": tier,
+        "maxContextTokens": tokens,
+        "budgetGuidance": "The brief is complete; do not read sprint.json.",
+    }
+    brief["cliRecipes"] = (
+        [{"id": step.action, "purpose": "the next step", "command": brief["nextCommand"]}] if command else []
+    )
+    if state and mode == "close":
+        brief |= retro_proposals(workspace, all_tasks(state))
+    brief |= reminders(workspace, state, project, brief, room_for_memory(brief))
+    return brief | {"estimatedTokens": len(brief_text(brief)) // 4}
+
+
+def _can_act_on(state: State, task: Task) -> bool:
+    blocked = standing(task) == "blocked" or needs_a_person(task)
+    return blocked or awaits_review(task) or is_ready(task, passed_ids(all_tasks(state)))
+
+
+def _scope_part(state: State | None, step: Route, task: Task | None, other_scope: str | None) -> Json:
+    if state is None:
+        nothing: Json = dict.fromkeys(
+            ("scope", "status", "objective", "activeSprintSlug", "activeSprintObjective", "handoffNote")
+        )
+        lists = ("specRequirements", "specNonGoals", "specOpenQuestions", "blockers", "reviewPending")
+        return nothing | {key: [] for key in lists} | {"openDebtCount": 0}
+    sprint, spec, handoff = state["activeSprint"], state["spec"], cast(Json, state["handoff"])
+    tasks = all_tasks(state)
+    linked = {
+        scenario["requirement"] for scenario in spec["scenarios"] if task and scenario["id"] in task["scenario_refs"]
+    }
+    part: Json = {
+        "scope": state["scope"],
+        "status": scope_status(state, step),
+        "objective": state["objective"],
+        "activeSprintNumber": sprint and sprint["n"],
+        "activeSprintSlug": sprint and sprint["slug"],
+        "activeSprintObjective": sprint and sprint["objective"],
+        "taskSummary": task_summary(tasks),
+        "openDebtCount": len(debt.open_debt(state)),
+        "specRequirements": [r for r in spec["requirements"] if task is None or r["id"] in linked],
+        "specNonGoals": spec["nonGoals"],
+        "specOpenQuestions": open_questions(state) if step.action == "clarify" else [],
+        "handoffNote": handoff["note"],
+        "envelope": {
+            key: handoff[key] for key in ("outputDir", "assumptions", "pendingDecisions", "discarded") if key in handoff
+        },
+        "blockers": blockers(state, other_scope),
+        "reviewPending": [task["id"] for task in tasks if awaits_review(task)],
+    }
+    if step.action == "plan_sprint":
+        part |= _planning_part(state)
+    elif step.action in ("qa_or_close", "close_sprint") and sprint:
+        part |= {"definitionOfDone": sprint["definitionOfDone"], "debt": debt.open_debt(state)}
+    elif step.action == "await_scope_completion":
+        part["debt"] = debt.unresolved(state)
+    return part
+
+
+def _planning_part(state: State) -> Json:
+    carried = carried_over(state)
+    return {
+        "nextSprint": next_planned(state),
+        "nextSprintNumber": next_sprint_number(state),
+        "successCriteria": state["successCriteria"],
+        "previousSprint": state["previousSprint"],
+        "recommendations": carried["recommendations"],
+        "debt": carried["dueDebt"],
+        "unscheduledDebt": [item for item in debt.unresolved(state) if item["targetSprint"] is None],
+        "clarifications": state["clarifications"],
+    }
+
+
+def _task_part(state: State, task: Task, project: Project) -> Json:
+    tasks = {other["id"]: other for other in all_tasks(state)}
+    failed = failed_verdicts(task)
+    latest = task["verdict"] or (failed[-1] if failed else None)
+    findings = latest["findings"] if latest else []
+    sprint = state["activeSprint"]
+    return {
+        "taskCautions": cautions(graded_evidence(task)),
+        "taskId": task["id"],
+        "taskTitle": task["title"],
+        "taskDescription": task["description"],
+        "taskContext": task["context"],
+        "taskFiles": task["files_to_touch"],
+        "taskAcceptanceCriteria": task["acceptance_criteria"],
+        "taskChecks": [command.run for command in task_commands(task, project)],
+        "taskKind": task.get("kind"),
+        "taskRisk": risk(task),
+        "taskStanding": standing(task),
+        "taskDependencies": [_dependency(name, tasks.get(name)) for name in task["depends_on"]],
+        "taskScenarios": [
+            scenario for scenario in state["spec"]["scenarios"] if scenario["id"] in task["scenario_refs"]
+        ],
+        "taskEvidence": task["evidence"] if task["status"] in ("done", "blocked") else None,
+        "taskProof": proof(task),
+        "taskGrade": grade(task),
+        "criteriaWithoutTest": criteria_without_a_test(task) if graded_evidence(task) else [],
+        "evidenceGaps": evidence_gaps(task) if task["status"] == "done" else [],
+        "startCommit": sprint["git"]["startCommit"] if sprint and "git" in sprint else None,
+        "nextTaskReview": {
+            "taskId": task["id"],
+            "status": task["status"],
+            "hasPassVerdict": has_passed(task),
+            "checkerFindings": findings,
+            "failedRounds": failures_since_unblock(task),
+            "unblockedBecause": task["unblocks"][-1]["reason"] if task.get("unblocks") else None,
+        },
+    }
+
+
+def _dependency(name: str, task: Task | None) -> Json:
+    if task is None:
+        return {"id": name, "title": "", "standing": "missing", "summary": None}
+    summary = task["evidence"]["summary"] if task["evidence"] and has_passed(task) else None
+    return {"id": name, "title": task["title"], "standing": standing(task), "summary": summary}

@@ -1,0 +1,180 @@
+"""A transaction as a verb uses it: one scope, one line that says what happened, and the trace."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from kyro.app.session import Answer, Session, read_state, scope_name
+from kyro.app.sparse_checkout import require_checked_out, require_workspace_checked_out
+from kyro.app.state_scan import refuse_new_secrets
+from kyro.domain.errors import KyroError
+from kyro.domain.model import Json, State
+from kyro.domain.sprint.tasks import sprint_number
+from kyro.store import state_backup, trace, undo
+from kyro.store.load import load_project
+from kyro.store.transaction import Draft, Transaction, transaction
+
+# What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
+BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
+
+
+class Change:
+    def __init__(self, session: Session, documents: Transaction, role: str) -> None:
+        self.session = session
+        self.documents = documents
+        self.act = session.act(role)
+        self.warnings: list[str] = []
+        # Whose trace a change that loads no scope belongs in, and whether `undo` must stop here.
+        self.trail: str | None = None
+        self.is_final = False
+        # An undo or a merge brings back text that was written before, which the scan for secrets must not stop.
+        self.restores = False
+        self._state: State | None = None
+        self._events: list[Json] = []
+        self._news: str | None = None
+
+    @property
+    def state(self) -> State:
+        if self._state is None:
+            scope = scope_name(self.session)
+            self._state = self.documents.state(scope)
+            self.warnings += self.documents.reading(scope).warnings
+            require_not_retired(self._state)
+        return self._state
+
+    def replace_state(self, state: State) -> None:
+        workspace = self.session.workspace
+        require_checked_out(workspace, self.session.cwd, [workspace.sprint_file(state["scope"])])
+        self.documents.put_state(state)
+        self._state = state
+
+    def trace(self, kind: str, **fields: object) -> None:
+        self._events.append({"type": kind, "actor": self.act.by, **fields})
+
+    def commit(
+        self, message: str, data: Json | None = None, *, reason: str | None = None, traced: bool = True
+    ) -> Answer:
+        """`traced` is off for changes that are personal, since the trace is shared."""
+        reason = self.session.reason or reason
+        changed = self.documents.commit(self.act.date, lambda drafts: self._scan(drafts, message, reason, traced))
+        if state_backup.is_held(self.session.workspace):
+            state_backup.take(self.session.workspace, self.documents.written)
+        data = data or {}
+        if changed and traced and not self.session.dry_run:
+            self._write_trace(message, data, reason)
+            self._news = message
+        if not self.session.dry_run:
+            self._remember(message)
+        if self._state:
+            # The commit has just derived the route, and stored it here.
+            step = self._state["handoff"]
+            data = {"scope": self._state["scope"], **data, "nextAction": step["nextAction"]}
+            data["nextTaskId"] = step["nextTaskId"]
+        data = {"message": message, **data, "warnings": self.warnings}
+        return Answer(data, self.session.phase(changed))
+
+    def _scan(self, drafts: list[Draft], message: str, reason: str | None, traced: bool) -> None:
+        call: Json = {"actor": self.act.by, "reason": reason}
+        if self.restores:
+            refuse_new_secrets(self.session.workspace, [], [call | {"reason": self.session.reason}])
+        else:
+            events = [call | {"message": message}, *self._events] if traced else []
+            refuse_new_secrets(self.session.workspace, drafts, events)
+
+    def announce(self) -> None:
+        """Tell the plugins' listeners. The answer holds `self.warnings`, so it gains what is added here."""
+        workspace = self.session.workspace
+        try:
+            if self._news is None or not load_project(workspace).get("plugins"):
+                return
+            from kyro.plugins.announcing import announce
+
+            scope = self._state["scope"] if self._state else self.trail
+            facts = {"root": str(workspace.root), "scope": scope, "actor": self.act.by, "at": self.act.at}
+            facts |= {"command": self.session.command, "message": self._news}
+            self.warnings += announce(workspace, facts, self.documents.replaced, self._events)
+        except KyroError as error:
+            self.warnings.append(f"the change is saved, but no plugin could be told: {error.message}")
+
+    def _remember(self, message: str) -> None:
+        workspace = self.session.workspace
+        # Setting Kyro up is not a change to undo.
+        replaced = [r for r in self.documents.replaced if r.before is not None or r.path.name != "project.json"]
+        about: Json = {
+            "command": self.session.command,
+            "message": message,
+            **self.act._asdict(),
+            "final": self.is_final,
+        }
+        if replaced:
+            with suppress(OSError, KyroError):
+                undo.remember(workspace, about | {"scope": self._state and self._state["scope"]}, replaced)
+
+    def _write_trace(self, message: str, data: Json, reason: str | None) -> None:
+        session = self.session
+        call: Json = {"type": "tool_command_run", "actor": self.act.by, "surface": session.surface}
+        call |= {"command": session.command, "message": message}
+        if data.get("taskId"):
+            call["args"] = {"task": data["taskId"]}
+        elif data.get("affectedTaskIds"):
+            call["args"] = {"tasks": data["affectedTaskIds"]}
+        if reason:
+            call["reason"] = reason
+        scope = self._state["scope"] if self._state else self.trail or trace.PROJECT_TRAIL
+        # Task ids start again in each sprint, so an event names its task only together with this.
+        sprint = {"sprintN": sprint_number(self._state)} if self._state else {}
+        try:
+            trace.append(session.workspace, scope, self.act.at, [sprint | event for event in (call, *self._events)])
+        except (OSError, KyroError) as error:
+            self.warnings.append(f"the change is saved, but the trace could not be written: {error}")
+
+
+@contextmanager
+def changing(session: Session, role: str = "agent", *, creating: bool = False) -> Iterator[Change]:
+    """Hold the writer lock. Nothing is written unless the verb calls `commit`. Listeners run once it is free."""
+    require_workspace_checked_out(session.workspace, session.cwd)
+    if not creating and not session.workspace.exists:
+        raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
+    if not session.dry_run:
+        require_not_a_worker()
+    with transaction(session.workspace, dry_run=session.dry_run) as documents:
+        discarded = _make_way_for_a_run(session)
+        change = Change(session, documents, role)
+        change.warnings += discarded
+        yield change
+    change.announce()
+
+
+def require_not_a_worker() -> None:
+    if role := os.environ.get("KYRO_ROLE"):
+        message = f"this is a worker of `kyro run` (KYRO_ROLE={role}), and a worker writes no state"
+        raise KyroError("WRITE_NOT_PERMITTED", message, "print your answer; the run records it")
+
+
+def _make_way_for_a_run(session: Session) -> list[str]:
+    """A worker's edit of state is discarded first, or this change would carry it into the record."""
+    workspace = session.workspace
+    if session.dry_run or not state_backup.is_held(workspace):
+        return []
+    if session.surface != "run":
+        if not state_backup.is_running(workspace):
+            return []
+        if not session.command.startswith(BESIDE_A_RUN):
+            raise state_backup.busy()
+    return state_backup.restore(workspace)
+
+
+def require_not_retired(state: State) -> None:
+    if state.get("retirement"):
+        raise KyroError("SCOPE_RETIRED", f"{state['scope']} is retired, and that is final", "kyro scope list")
+
+
+def read_changeable(session: Session) -> State:
+    """Read the state without the lock, for a verb that runs checks or gates before it changes anything."""
+    state = read_state(session)
+    require_not_retired(state)
+    return state
+
+
+def diverged(what: str) -> KyroError:
+    return KyroError("STATE_DIVERGED", f"{what} changed while the checks ran", "run the same command again")

@@ -1,1 +1,0 @@
-"""Every verb with its options and its views, described once for all surfaces."""

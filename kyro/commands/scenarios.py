@@ -1,0 +1,46 @@
+"""scenario: examples of a requirement, and the tasks that deliver them."""
+
+from kyro.app.change import changing
+from kyro.app.declaration import command
+from kyro.app.options import value
+from kyro.app.session import Answer, Session
+from kyro.domain.model import Scenario
+from kyro.domain.plan import scenarios
+from kyro.domain.sprint.tasks import find_task
+from kyro.domain.text import next_id
+
+
+@command(
+    "scenario add",
+    value("--requirement", "the requirement that it illustrates", metavar="ID", required=True),
+    value("--given", "the situation", required=True),
+    value("--when", "the action", required=True),
+    value("--then", "the outcome", required=True),
+    value("--id", "default: the next S number", "scenario_id", "ID"),
+    writes=True,
+    pre_approved=True,
+)
+def add(
+    session: Session, requirement: str, given: str, when: str, then: str, *, scenario_id: str | None = None
+) -> Answer:
+    """Add a given, when, then example of a requirement."""
+    with changing(session) as change:
+        name = scenario_id or next_id("S", (scenario["id"] for scenario in change.state["spec"]["scenarios"]))
+        scenario: Scenario = {"id": name, "requirement": requirement, "given": given, "when": when, "then": then}
+        scenarios.add_scenario(change.state, scenario)
+        return change.commit(f"Added the scenario {name}", {"id": name, "scenario": scenario})
+
+
+@command(
+    "scenario link",
+    value("--task", "the task", "task_id", "ID", required=True),
+    value("--scenario", "the scenario", "scenario_id", "ID", required=True),
+    writes=True,
+    pre_approved=True,
+)
+def link(session: Session, task_id: str, scenario_id: str) -> Answer:
+    """Say that a task delivers a scenario."""
+    with changing(session) as change:
+        task = find_task(change.state, task_id)
+        scenario = scenarios.link_scenario(change.state, task, scenario_id)
+        return change.commit(f"{task['id']} delivers {scenario['id']}", {"taskId": task["id"], "id": scenario["id"]})

@@ -1,0 +1,167 @@
+"""Changing definitions in the live sprint, and working out which approvals fall."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any, cast
+
+from kyro.domain.errors import invalid, refuse_problems
+from kyro.domain.model import Act, Json, State, Task
+from kyro.domain.plan.impact import impact, reworded_scenarios
+from kyro.domain.plan.problems import cycle_problems, repeated_ids, rows, scenario_problems, task_problems
+from kyro.domain.sprint.dispositions import dispose
+from kyro.domain.sprint.seals import void_verdict
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, has_passed, is_disposed, sprint_number, standing
+from kyro.domain.text import by_id, listing, unique
+
+REMEDY = "correct those; for a valid input, see: kyro plan --update-active --example"
+NEEDED = {"requirement": ("statement",), "scenario": ("requirement", "given", "when", "then")}
+UNSET: Json = {"checks": [], "risk": "medium", "parallel": False}
+
+
+def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
+    """Apply the input and describe its impact. `delivered` holds the scenarios that closed sprints were held to."""
+    _require_its_sprint(state, given)
+    before = deepcopy(state)
+    refuse_problems(list(_input_problems(state, given)), "the change cannot be applied", REMEDY)
+    changes = [*_edit_spec(state, given), *_edit_tasks(state, given, act)]
+    if not changes:
+        raise invalid("the input changes nothing", "give the fields that should differ")
+    problems = [*_result_problems(state, given), *_frozen_problems(reworded_scenarios(before, state) & delivered)]
+    refuse_problems(problems, "the change cannot be applied", REMEDY)
+
+    reached = impact(before, state)
+    affected = [task for task in all_tasks(state) if task["id"] in reached]
+    invalidated = [task["id"] for task in affected if has_passed(task)]
+    for task in affected:
+        void_verdict(task)
+        task["status"] = "pending" if task["status"] == "done" else task["status"]
+    return {
+        "changes": changes,
+        "affectedTaskIds": [task["id"] for task in affected],
+        "invalidatedTaskIds": invalidated,
+        "changedRequirementIds": _changed(changes, "requirement"),
+        "changedScenarioIds": _changed(changes, "scenario"),
+        "retainedEvidenceTaskIds": [task["id"] for task in affected if task["evidence"]],
+        "taskImpact": list(reached.values()),
+        "removedChecks": list(_removed_checks(changes)),
+    }
+
+
+def log_evolution(state: State, reason: str, changes: list[Json], act: Act, **consequences: list[Any]) -> None:
+    """Why the plan changed, and where. The earlier wording is in git."""
+    entry: Json = {"at": act.at, "by": act.by, "sprint": sprint_number(state), "reason": reason}
+    entry["changed"] = [f"{change['target']} {change['field']}" for change in changes]
+    state.setdefault("specEvolution", []).append(entry | {key: value for key, value in consequences.items() if value})
+
+
+def change_of(target: str, field: str, before: object, after: object) -> Json:
+    return {"target": target, "field": field, "before": before, "after": after}
+
+
+def _require_its_sprint(state: State, given: Json) -> None:
+    if not any(key in given for key in ("sprint", "tasks", "definitionOfDone")):
+        return
+    sprint = active_sprint(state)
+    if given.get("sprint") not in (None, {"n": sprint["n"], "slug": sprint["slug"]}):
+        message = f"the input is for another sprint; the active one is {sprint['n']} ({sprint['slug']})"
+        raise invalid(message, 'correct "sprint", or leave it out; closed sprints never change')
+
+
+def _input_problems(state: State, given: Json) -> Iterator[str]:
+    for key in ("tasks", "requirements", "scenarios"):
+        yield from repeated_ids(rows(given, key))
+    for place, row in rows(given, "tasks"):
+        task = by_id(all_tasks(state), row["id"])
+        if task is None:
+            yield f"{place}.id: the sprint has no task {row['id']}; add one with `kyro add-emergent`"
+        elif is_disposed(task):
+            yield f"{place}.id: {task['id']} was {standing(task)}"
+        elif "action" in row and row.keys() - {"id", "action", "reason"}:
+            yield f"{place}: a task is either cancelled or edited"
+    for kind, records in _spec_records(state):
+        for place, row in rows(given, f"{kind}s"):
+            if by_id(records, row["id"]):
+                continue
+            if "action" in row:
+                yield f"{place}.id: there is no {kind} {row['id']}"
+            elif missing := [key for key in NEEDED[kind] if key not in row]:
+                yield f"{place}: a new {kind} needs {listing(missing)}"
+
+
+def _spec_records(state: State) -> list[tuple[str, list[Any]]]:
+    return [("requirement", state["spec"]["requirements"]), ("scenario", state["spec"]["scenarios"])]
+
+
+def _assign(target: str, record: Any, fields: Json) -> Iterator[Json]:
+    for field, value in fields.items():
+        if field not in ("id", "reason") and (present := record.get(field, UNSET.get(field))) != value:
+            record[field] = value
+            yield change_of(target, field, present, value)
+
+
+def _edit_spec(state: State, given: Json) -> Iterator[Json]:
+    for kind, records in _spec_records(state):
+        for row in given.get(f"{kind}s", []):
+            record = by_id(records, row["id"])
+            if record is None:
+                records.append(row)
+                yield change_of(f"{kind}:{row['id']}", "added", None, row)
+            elif "action" in row:
+                yield from _remove_requirement(state, record)
+            else:
+                yield from _assign(f"{kind}:{record['id']}", record, row)
+    owners = {"successCriteria": state, "nonGoals": state["spec"], "definitionOfDone": state["activeSprint"]}
+    for field, owner in owners.items():
+        if field in given:
+            yield from _assign("scope", owner, {field: given[field]})
+
+
+def _remove_requirement(state: State, requirement: Any) -> Iterator[Json]:
+    spec = state["spec"]
+    spec["requirements"].remove(requirement)
+    yield change_of(f"requirement:{requirement['id']}", "removed", requirement, None)
+    for scenario in [scenario for scenario in spec["scenarios"] if scenario["requirement"] == requirement["id"]]:
+        spec["scenarios"].remove(scenario)
+        yield change_of(f"scenario:{scenario['id']}", "removed", scenario, None)
+
+
+def _edit_tasks(state: State, given: Json, act: Act) -> Iterator[Json]:
+    for row in given.get("tasks", []):
+        task = cast(Task, by_id(all_tasks(state), row["id"]))
+        if "action" in row:
+            dispose(state, task, "cancelled", row.get("reason", given["reason"]), None, act)
+            yield change_of(f"task:{task['id']}", "disposition", None, "cancelled")
+        else:
+            lists = {key: unique(row[key]) for key in ("depends_on", "scenario_refs") if key in row}
+            yield from _assign(f"task:{task['id']}", task, row | lists)
+
+
+def _result_problems(state: State, given: Json) -> Iterator[str]:
+    tasks, spec = all_tasks(state), state["spec"]
+    task_ids, scenario_ids = {task["id"] for task in tasks}, {scenario["id"] for scenario in spec["scenarios"]}
+    for place, row in rows(given, "tasks"):
+        yield from task_problems(f"{place}.", row, task_ids, scenario_ids)
+    yield from scenario_problems(rows(given, "scenarios"), {requirement["id"] for requirement in spec["requirements"]})
+    live = [task for task in tasks if not is_disposed(task)]
+    yield from cycle_problems([(task["id"], cast(Json, task)) for task in live])
+    if any("action" in row for row in given.get("requirements", [])):
+        for task in live:
+            if gone := [name for name in task["scenario_refs"] if name not in scenario_ids]:
+                yield f"{task['id']} still delivers {listing(gone)}; cancel it too, or change its scenario_refs"
+
+
+def _frozen_problems(scenarios: set[str]) -> Iterator[str]:
+    for name in sorted(scenarios):
+        yield f"a closed sprint was held to {name} and its requirement; add the new wording under a new id"
+
+
+def _changed(changes: list[Json], kind: str) -> list[str]:
+    targets = (change["target"].partition(":") for change in changes)
+    return unique(name for found, _, name in targets if found == kind)
+
+
+def _removed_checks(changes: list[Json]) -> Iterator[Json]:
+    for change in changes:
+        if change["field"] == "checks":
+            task_id = change["target"].partition(":")[2]
+            yield from ({"taskId": task_id, "command": run} for run in change["before"] if run not in change["after"])

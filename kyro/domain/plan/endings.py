@@ -1,0 +1,52 @@
+"""How a scope ends: completed, which can be reopened, or retired, which is final."""
+
+from kyro.domain.digests import digest
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.model import Act, Json, State
+from kyro.domain.plan.planning import require_no_sprint
+from kyro.domain.records.debt import unresolved
+from kyro.domain.sprint.routing import route
+from kyro.domain.sprint.tasks import sprint_number
+from kyro.domain.text import listing
+
+
+def complete(state: State, summary: str | None, debt_accepted_because: str | None, act: Act) -> None:
+    """No sprint follows, so debt that was deferred to one is as unresolved as any other."""
+    require_no_sprint(state)
+    completion: Json = {"completedAt": act.at, "by": act.by} | ({"summary": summary} if summary else {})
+    if owed := unresolved(state):
+        if debt_accepted_because is None:
+            remedy = f'kyro debt resolve {owed[0]["id"]}, or add --accept-open-debt --reason "why it can stay"'
+            raise KyroError("BLOCKING_FINDINGS", f"debt is unresolved: {listing(item['id'] for item in owed)}", remedy)
+        accepted = {"reason": debt_accepted_because, "items": owed, "debtCollectionSha256": digest(state["debt"])}
+        completion["debtAcceptance"] = accepted
+    state["completion"] = completion
+
+
+def reopen(state: State, reason: str, act: Act) -> None:
+    if route(state).action not in ("done", "await_scope_completion"):
+        raise invalid(f"{state['scope']} has not ended", "kyro next")
+    # A scope whose roadmap is spent is done without anyone having said so.
+    implied = {"completedAt": state["ledger"][-1]["closedAt"] if state["ledger"] else act.at, "by": "kyro"}
+    entry = {"reopenedAt": act.at, "by": act.by, "reason": reason, "afterSprint": sprint_number(state)}
+    state.setdefault("completionHistory", []).append(entry | {"completion": state.pop("completion", None) or implied})
+
+
+def retire(state: State, reason: str, successor: str | None, approved: str, act: Act) -> None:
+    if sprint := state["activeSprint"]:
+        remedy = 'close it, or cancel its work as well: kyro scope discard --reason "why"'
+        raise KyroError("SPRINT_ALREADY_ACTIVE", f"sprint {sprint['n']} of {state['scope']} is still active", remedy)
+    if successor == state["scope"]:
+        raise invalid("a scope cannot supersede itself", "name the scope that replaces it")
+    retirement: Json = {
+        "status": "retired",
+        "reason": reason,
+        "retiredAt": act.at,
+        "by": act.by,
+        "planDigest": approved,
+    }
+    if successor:
+        retirement["supersededBy"] = successor
+    if completion := state.pop("completion", None):
+        retirement["previousCompletion"] = completion
+    state["retirement"] = retirement

@@ -1,0 +1,45 @@
+"""Which tasks a change of definitions reaches."""
+
+from collections import deque
+
+from kyro.domain.model import Json, State
+from kyro.domain.sprint.seals import meaning
+from kyro.domain.sprint.tasks import all_tasks, is_disposed
+
+
+def reworded_scenarios(before: State, after: State) -> set[str]:
+    """Scenarios that are gone or ask for something else, themselves or through their requirement."""
+    old, new = _asked(before), _asked(after)
+    return {name for name, asked in old.items() if new.get(name) != asked}
+
+
+def _asked(state: State) -> dict[str, object]:
+    statements = {requirement["id"]: requirement["statement"] for requirement in state["spec"]["requirements"]}
+    scenarios = state["spec"]["scenarios"]
+    return {s["id"]: (statements.get(s["requirement"]), s["given"], s["when"], s["then"]) for s in scenarios}
+
+
+def impact(before: State, after: State) -> dict[str, Json]:
+    """Each task whose meaning changed, then everything that was built on one."""
+    shaken = reworded_scenarios(before, after)
+    earlier = {task["id"]: task for task in all_tasks(before)}
+    reached: dict[str, Json] = {}
+    dependents: dict[str, list[str]] = {}
+    for task in all_tasks(after):
+        old = earlier.get(task["id"])
+        if old is None or is_disposed(task):
+            continue
+        for dependency in task["depends_on"]:
+            dependents.setdefault(dependency, []).append(task["id"])
+        if meaning(old) != meaning(task):
+            reached[task["id"]] = {"taskId": task["id"], "cause": "edited", "via": []}
+        elif via := [name for name in old["scenario_refs"] if name in shaken]:
+            reached[task["id"]] = {"taskId": task["id"], "cause": "scenario", "via": via}
+    waiting = deque(reached)
+    while waiting:
+        name = waiting.popleft()
+        for dependent in dependents.get(name, []):
+            if dependent not in reached:
+                reached[dependent] = {"taskId": dependent, "cause": "dependency", "via": [name]}
+                waiting.append(dependent)
+    return reached

@@ -1,0 +1,128 @@
+"""The route and every status, derived from the facts. The stored copy is for others who read the file."""
+
+from typing import Literal, NamedTuple
+
+from kyro.domain.model import Phase, PlannedSprint, Sprint, State, Task
+from kyro.domain.plan.questions import open_questions
+from kyro.domain.records.debt import unresolved
+from kyro.domain.sprint.seals import has_current_qa
+from kyro.domain.sprint.tasks import (
+    all_tasks,
+    awaits_review,
+    is_disposed,
+    is_ready,
+    is_settled,
+    passed_ids,
+    sprint_number,
+    sprint_tasks,
+)
+
+Action = Literal[
+    "init",
+    "clarify",
+    "plan_sprint",
+    "execute_task",
+    "review_task",
+    "resolve_blocker",
+    "qa_or_close",
+    "close_sprint",
+    "await_scope_completion",
+    "done",
+]
+
+
+class Route(NamedTuple):
+    action: Action
+    task: Task | None = None
+
+    @property
+    def task_id(self) -> str | None:
+        return self.task["id"] if self.task else None
+
+
+def route(state: State | None) -> Route:
+    if state is None:
+        return Route("init")
+    if has_ended(state):
+        return Route("done")
+    if open_questions(state):
+        return Route("clarify")
+    if state["activeSprint"]:
+        return _route_sprint(state["activeSprint"])
+    if next_planned(state) or _was_just_reopened(state):
+        return Route("plan_sprint")
+    return Route("await_scope_completion" if unresolved(state) else "done")
+
+
+def _route_sprint(sprint: Sprint) -> Route:
+    tasks = sprint_tasks(sprint)
+    if task := next(filter(awaits_review, tasks), None):
+        return Route("review_task", task)
+    passed = passed_ids(tasks)
+    if task := next((task for task in tasks if is_ready(task, passed)), None):
+        return Route("execute_task", task)
+    if not all(map(is_settled, tasks)):
+        return Route("resolve_blocker")
+    return Route("close_sprint" if has_current_qa(sprint) else "qa_or_close")
+
+
+def has_ended(state: State) -> bool:
+    return bool(state.get("completion") or state.get("retirement"))
+
+
+def planned_sprints(state: State) -> list[PlannedSprint]:
+    last = sprint_number(state)
+    ahead = [entry for entry in state["roadmap"]["sprints"] if entry["n"] > last and entry["state"] != "cancelled"]
+    return sorted(ahead, key=lambda entry: entry["n"])
+
+
+def next_planned(state: State) -> PlannedSprint | None:
+    return next(iter(planned_sprints(state)), None)
+
+
+def _was_just_reopened(state: State) -> bool:
+    history = state.get("completionHistory")
+    if not history:
+        return False
+    if "afterSprint" in history[-1]:
+        return bool(history[-1]["afterSprint"] == sprint_number(state))
+    # The TypeScript Kyro records only in its stored route whether a sprint has closed since.
+    return state["handoff"]["nextAction"] in ("plan_sprint", "clarify")
+
+
+def phase_status(phase: Phase) -> str:
+    statuses = {task["status"] for task in phase["tasks"] if not is_disposed(task)}
+    if "blocked" in statuses:
+        return "blocked"
+    if phase["tasks"] and statuses <= {"done"}:
+        return "done"
+    return "active" if statuses & {"done", "in_progress"} else "pending"
+
+
+def sprint_status(sprint: Sprint) -> str:
+    tasks = sprint_tasks(sprint)
+    if all(task["status"] == "pending" and not task["evidence"] and not is_disposed(task) for task in tasks):
+        return "planned"
+    return "complete" if all(task["status"] == "done" or is_disposed(task) for task in tasks) else "executing"
+
+
+def scope_status(state: State, step: Route) -> str:
+    if state.get("retirement"):
+        return "retired"
+    if step.action == "done":
+        return "completed"
+    if state["activeSprint"] is None:
+        return "planning"
+    stuck = any(task["status"] == "blocked" and not is_disposed(task) for task in all_tasks(state))
+    return "blocked" if stuck or state["handoff"]["blockers"] or step.action == "resolve_blocker" else "active"
+
+
+def store_derived(state: State, today: str) -> None:
+    step = route(state)
+    state["status"] = scope_status(state, step)
+    if sprint := state["activeSprint"]:
+        sprint["status"] = sprint_status(sprint)
+        for phase in sprint["phases"]:
+            phase["status"] = phase_status(phase)
+    if (state["handoff"]["nextAction"], state["handoff"]["nextTaskId"]) != (step.action, step.task_id):
+        state["handoff"].update({"nextAction": step.action, "nextTaskId": step.task_id, "lastUpdated": today})

@@ -1,0 +1,49 @@
+"""A verdict is sealed to the definition and the evidence that it judged, and falls when either changes."""
+
+from kyro.domain.digests import digest
+from kyro.domain.model import Json, Sprint, State, Task
+from kyro.domain.sprint.tasks import all_tasks, risk, sprint_tasks, standing
+
+
+def meaning(task: Task) -> Json:
+    """What the task asks for. Its title, scenario links and parallel mark only present it."""
+    return {
+        "description": task["description"],
+        "context": task["context"],
+        "files_to_touch": task["files_to_touch"],
+        "acceptance_criteria": task["acceptance_criteria"],
+        "depends_on": task["depends_on"],
+        "checks": task.get("checks", []),
+        "risk": risk(task),
+        # Only where it is given, so that the seals of tasks without one stay valid.
+        **({"kind": task["kind"]} if "kind" in task else {}),
+    }
+
+
+def seal(task: Task) -> str:
+    return digest([meaning(task), task["evidence"]])[:16]
+
+
+def sprint_seal(sprint: Sprint) -> str:
+    """What a QA pass is bound to: each task's verdict or disposition."""
+    outcomes = [[task["verdict"] and task["verdict"].get("seal"), standing(task)] for task in sprint_tasks(sprint)]
+    return digest([outcomes, sprint["definitionOfDone"]])[:16]
+
+
+def has_current_qa(sprint: Sprint) -> bool:
+    audits = sprint.get("qa")
+    return bool(audits and audits[-1].get("seal") == sprint_seal(sprint))
+
+
+def void_verdict(task: Task) -> None:
+    if task["verdict"]:
+        task.setdefault("pastVerdicts", []).append(task["verdict"])
+        task["verdict"] = None
+
+
+def void_broken_passes(state: State) -> None:
+    """Take the pass from every task that is no longer what its reviewer saw."""
+    for task in all_tasks(state):
+        verdict = task["verdict"]
+        if verdict and verdict["result"] == "pass" and verdict.get("seal") != seal(task):
+            void_verdict(task)

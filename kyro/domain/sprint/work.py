@@ -1,0 +1,85 @@
+"""The maker's side of a task: starting it, handing in evidence, and being let back in after a block."""
+
+from kyro.domain.errors import KyroError, invalid
+from kyro.domain.evidence.ownership import among
+from kyro.domain.model import Act, Evidence, State, Task
+from kyro.domain.plan.questions import require_no_questions
+from kyro.domain.sprint.seals import void_verdict
+from kyro.domain.sprint.steps import EMERGENT_COMMAND, evidence_command, unblock_command
+from kyro.domain.sprint.tasks import (
+    all_tasks,
+    failures,
+    failures_since_unblock,
+    find_task,
+    is_disposed,
+    needs_a_person,
+    passed_ids,
+    standing,
+    waits_for,
+)
+from kyro.domain.text import listing
+
+COMFORTABLE_IN_PROGRESS = 3
+
+
+def workable_task(state: State, task_id: str) -> Task:
+    """The task, provided that work on it may be recorded now."""
+    task = find_task(state, task_id)
+    name = task["id"]
+    require_no_questions(state)
+    if is_disposed(task):
+        remedy = f"go on with `kyro next`, or add its work again as a new task: {EMERGENT_COMMAND}"
+        raise invalid(f"{name} was {standing(task)}", remedy)
+    if needs_a_person(task):
+        message = f"{name} failed {failures_since_unblock(task)} reviews and waits for a person"
+        raise KyroError("TASK_BLOCKED", message, f"ask the user, who can run: {unblock_command(task)}")
+    awaited = set(task["depends_on"])
+    if waiting := waits_for(task, passed_ids([other for other in all_tasks(state) if other["id"] in awaited])):
+        raise KyroError("TASK_BLOCKED", f"{name} depends on {listing(waiting)}, which must pass first", "kyro next")
+    return task
+
+
+def start(state: State, task: Task) -> list[str]:
+    """Mark the task in progress, and return any warning."""
+    if task["status"] == "done":
+        raise invalid(f"{task['id']} is already done", f"to hand in more work: {evidence_command(task)}")
+    if task["status"] == "blocked":
+        raise KyroError("TASK_BLOCKED", f"{task['id']} is blocked until it has new evidence", evidence_command(task))
+    task["status"] = "in_progress"
+    running = [other["id"] for other in all_tasks(state) if standing(other) == "in_progress"]
+    if len(running) > COMFORTABLE_IN_PROGRESS:
+        return [f"{len(running)} tasks are in progress ({listing(running)}); finish one before starting more"]
+    return []
+
+
+def record(task: Task, evidence: Evidence, status: str) -> None:
+    void_verdict(task)
+    task.pop("disposition", None)
+    task["evidence"] = evidence
+    task["status"] = status
+
+
+def unblock(task: Task, reason: str, act: Act) -> None:
+    if standing(task) != "blocked" and not needs_a_person(task):
+        raise invalid(f"{task['id']} is not blocked; it is {standing(task)}", "kyro next")
+    task.setdefault("unblocks", []).append(
+        {"reason": reason, "by": act.by, "at": act.at, "afterFailures": failures(task)}
+    )
+    task.pop("disposition", None)
+    task["status"] = "pending"
+
+
+def evidence_gaps(task: Task) -> list[str]:
+    """Where the files in the evidence fall short of the work that it reports."""
+    evidence = task["evidence"]
+    if evidence is None or "fingerprint" not in evidence:
+        return []
+    files = evidence["fingerprint"]
+    gaps = []
+    if missing := [name for name in task["files_to_touch"] if not any(map(among([name]), files))]:
+        gaps.append(f"planned, but not among the changed files: {listing(missing)}")
+    elif not files:
+        gaps.append("the evidence covers no file, so the review is tied to none; name them with --file")
+    if untouched := evidence.get("untouched"):
+        gaps.append(f"named, but not changed by this task: {listing(untouched)}")
+    return gaps

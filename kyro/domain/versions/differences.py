@@ -1,0 +1,103 @@
+"""How two versions of a record, a list of records or a sprint's tasks differ."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from kyro.domain.evidence.grades import cautions
+from kyro.domain.model import Json, Task
+from kyro.domain.plan.amending import change_of
+from kyro.domain.sprint.seals import meaning
+from kyro.domain.sprint.tasks import grade_and_grounds, graded_evidence, has_passed, proof, standing, verdicts
+
+Record = Mapping[str, Any]
+
+
+def paired(before: Iterable[Record], after: Iterable[Record], key: str = "id") -> Iterator[tuple[Any, Any, Any]]:
+    """Each id with its earlier and its later record, or None. Records that share an id pair up in order."""
+    old, new = _keyed(before, key), _keyed(after, key)
+    return ((name[0], old.get(name), new.get(name)) for name in old | new)
+
+
+def _keyed(records: Iterable[Record], key: str) -> dict[tuple[Any, int], Record]:
+    seen: Counter[Any] = Counter()
+    keyed = {}
+    for record in records:
+        seen[record[key]] += 1
+        keyed[record[key], seen[record[key]]] = record
+    return keyed
+
+
+def field_changes(target: str, before: Record, after: Record) -> Iterator[Json]:
+    for field in {**before, **after}:
+        if before.get(field) != after.get(field):
+            yield change_of(target, field, before.get(field), after.get(field))
+
+
+def definition_changes(kind: str, before: Iterable[Record], after: Iterable[Record]) -> Iterator[Json]:
+    for name, old, new in paired(before, after):
+        if old and new:
+            yield from field_changes(f"{kind}:{name}", old, new)
+        else:
+            yield change_of(f"{kind}:{name}", "added" if new else "removed", old, new)
+
+
+def record_changes(kind: str, title: str, before: Iterable[Record], after: Iterable[Record]) -> Iterator[Json]:
+    """Debt, decisions and rules, by title."""
+    for name, old, new in paired(before, after):
+        if old == new:
+            continue
+        if old and new:
+            change = _status(new) if _status(old) != _status(new) else "edited"
+        else:
+            change = "added" if new else "removed"
+        record = new or old
+        yield {"kind": kind, "id": name, "title": record.get(title, ""), "change": change, "status": _status(record)}
+
+
+def _status(record: Record) -> str:
+    return "retired" if record.get("retired") else str(record.get("status", "active"))
+
+
+def definition(task: Task) -> Json:
+    return {"id": task["id"], "title": task["title"], **meaning(task), "scenario_refs": task["scenario_refs"]}
+
+
+def finished(before: Task | None, task: Task) -> Json | None:
+    """The pass that the task gained, if it gained one."""
+    evidence, verdict = task["evidence"], task["verdict"]
+    if not (has_passed(task) and evidence and verdict) or (before and before["verdict"] == verdict):
+        return None
+    return {
+        "proof": proof(task),
+        **grade_and_grounds(task),
+        "runs": evidence.get("runs", []),
+        "by": evidence["by"],
+        "reviewedBy": None if verdict.get("automatic") else verdict["by"],
+        "waivers": verdict.get("waived_criteria", []),
+    }
+
+
+def new_cautions(before: Task | None, task: Task) -> list[str]:
+    """Those of work that was recorded or judged between the two versions, whether it has passed or is in review."""
+    is_as_before = before and (before["evidence"], before["verdict"]) == (task["evidence"], task["verdict"])
+    return [] if is_as_before else cautions(graded_evidence(task))
+
+
+def lost_a_pass(before: Task | None, task: Task) -> bool:
+    """Also one that was both given and voided between the two versions."""
+    if before and has_passed(before) and before["verdict"] != task["verdict"]:
+        return True
+    known = verdicts(before) if before else []
+    return any(past["result"] == "pass" and past not in known for past in task.get("pastVerdicts", []))
+
+
+def moved(before: Task | None, task: Task, *, planned_now: bool) -> Json | None:
+    """Where a task that has no pass went. The untouched tasks of a new sprint are only counted."""
+    was, was_disposed = ("pending" if planned_now else None), None
+    if before:
+        was, was_disposed = standing(before), before.get("disposition")
+    disposition = task.get("disposition")
+    if has_passed(task) or (was == standing(task) and disposition == was_disposed):
+        return None
+    return {"standing": standing(task), "proof": proof(task), **grade_and_grounds(task), "disposition": disposition}

@@ -1,1 +1,0 @@
-"""What Kyro can be asked to do: gather facts, apply a rule in a transaction, return an answer."""
