@@ -1,0 +1,1 @@
+"""What every verb stands on: its declaration, the session, the transaction and the steps that verbs share."""

@@ -2,10 +2,10 @@
 
 from contextlib import nullcontext, suppress
 
-from kyro.autopilot import parking, task_trees, worktrees
-from kyro.autopilot.accounts import Account
+from kyro.autopilot import task_trees, unfinished, worktrees
 from kyro.autopilot.attempt import Attempt, Failed, GaveUp
-from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.reports import Report
+from kyro.autopilot.run import Run
 from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.workers import WorkerFailed
 from kyro.commands import decision_log
@@ -21,75 +21,73 @@ from kyro.domain.text import shorten
 from kyro.store.load import load_policy
 
 
-def build(pilot: Pilot, sprint: int, task: Task, *, apart: bool) -> None:
+def build(run: Run, sprint: int, task: Task, *, apart: bool) -> None:
     """`apart` gives the task a git worktree of its own."""
-    here = TaskTree(
-        task_trees.task_name(pilot.scope, sprint, task["id"]), task["id"], task["files_to_touch"], pilot.root
-    )
-    place = worktrees.separate(pilot, here) if apart else nullcontext(here)
-    with place as task_tree, parking.occupied(pilot, task_tree):
+    here = TaskTree(task_trees.task_name(run.scope, sprint, task["id"]), task["id"], task["files_to_touch"], run.root)
+    place = worktrees.separate(run, here) if apart else nullcontext(here)
+    with place as task_tree, unfinished.occupied(run, task_tree):
         if task["status"] == "pending":
-            start(pilot.acting("start", "implementer"), task["id"])
-        story = pilot.journal.stories.setdefault(task_tree.name, {"rounds": []})
-        attempt = Attempt(pilot, task_tree, sprint, story, parking.resume(pilot, task_tree))
-        is_reviewable = awaits_review(task) and not below_minimum(task, load_policy(pilot.workspace))
+            start(run.acting("start", "implementer"), task["id"])
+        story = run.journal.stories.setdefault(task_tree.name, {"rounds": []})
+        attempt = Attempt(run, task_tree, sprint, story, unfinished.resume(run, task_tree))
+        is_reviewable = awaits_review(task) and not below_minimum(task, load_policy(run.workspace))
         if is_reviewable and task["evidence"] and not attempt.conflicted:
-            attempt.account = Account.of_evidence(task["evidence"])
-        if why := _try(pilot, attempt, story):
-            _escalate(pilot, task_tree, why, story)
+            attempt.report = Report.of_evidence(task["evidence"])
+        if why := _try(run, attempt, story):
+            _escalate(run, task_tree, why, story)
 
 
-def _try(pilot: Pilot, attempt: Attempt, story: Story) -> str | None:
+def _try(run: Run, attempt: Attempt, story: Story) -> str | None:
     """Returns why the task is blocked, or None once it has passed."""
     task_id = attempt.task_tree.task_id
     while True:
         move = rounds.next_move(story)
         if move == "block":
             return rounds.why_it_stopped(story)
-        if needs_a_person(pilot.task(task_id)):
+        if needs_a_person(run.task(task_id)):
             return "three reviews failed"
         if move == "consult":
-            _consult_the_architect(pilot, attempt, story)
+            _consult_the_architect(run, attempt, story)
             continue
         try:
-            attempt.run()
+            attempt.make()
             return None
         except GaveUp as reason:
             return f"its implementer cannot go on: {reason}"
         except Failed as failed:
             story["rounds"].append(failed.round)
-            pilot.journal.save()
-            pilot.say(f"{task_id}: {rounds.headlines(story)[len(story['rounds']) - 1]}")
+            run.journal.save()
+            run.say(f"{task_id}: {rounds.headlines(story)[len(story['rounds']) - 1]}")
 
 
-def _consult_the_architect(pilot: Pilot, attempt: Attempt, story: Story) -> None:
+def _consult_the_architect(run: Run, attempt: Attempt, story: Story) -> None:
     task_id, ruling = attempt.task_tree.task_id, None
     try:
         answer = attempt.ask_for_a_ruling()
         ruling = answer["ruling"]
-        session = pilot.acting("decision add", "architect")
+        session = run.acting("decision add", "architect")
         decision_log.add(session, answer["ruling"], answer["rationale"], tasks=[task_id])
     except WorkerFailed as failure:
-        pilot.warn(f"{task_id} got no ruling: {failure}")
+        run.warn(f"{task_id} got no ruling: {failure}")
     story["ruling"] = ruling
-    pilot.journal.save()
+    run.journal.save()
 
 
-def _escalate(pilot: Pilot, task_tree: TaskTree, why: str, story: Story) -> None:
-    branch = parking.park(pilot, task_tree)
+def _escalate(run: Run, task_tree: TaskTree, why: str, story: Story) -> None:
+    branch = unfinished.set_aside(run, task_tree)
     told = rounds.headlines(story)
     where = f" Its changes are on the branch {branch}." if branch else ""
-    if not needs_a_person(pilot.task(task_tree.task_id)):
-        _record_block(pilot, task_tree.task_id, f"{shorten(why, 600)}.{where}", told, where)
+    if not needs_a_person(run.task(task_tree.task_id)):
+        _record_block(run, task_tree.task_id, f"{shorten(why, 600)}.{where}", told, where)
     # After a person has unblocked it, the task starts afresh, and the branch is theirs.
-    pilot.journal.parked.pop(task_tree.name, None)
-    pilot.journal.stories.pop(task_tree.name, None)
-    pilot.blocked.append({"taskId": task_tree.task_id, "reason": why, "story": told, "branch": branch})
-    pilot.say(f"{task_tree.task_id}: blocked: {shorten(why, 200)}")
+    run.journal.parked.pop(task_tree.name, None)
+    run.journal.stories.pop(task_tree.name, None)
+    run.blocked.append({"taskId": task_tree.task_id, "reason": why, "story": told, "branch": branch})
+    run.say(f"{task_tree.task_id}: blocked: {shorten(why, 200)}")
 
 
-def _record_block(pilot: Pilot, task_id: str, summary: str, told: list[str], where: str) -> None:
-    session = pilot.acting("record-evidence", "implementer")
+def _record_block(run: Run, task_id: str, summary: str, told: list[str], where: str) -> None:
+    session = run.acting("record-evidence", "implementer")
     with suppress(KyroError):
         record_evidence(session, task_id, summary, notes="\n".join(told), status="blocked")
         return

@@ -39,6 +39,6 @@ def dollars(text: str) -> float:
 )
 def run(session: Session, **options: Any) -> Answer:
     """Work through the sprint unattended, with a fresh agent for each step, and commit each task that passes."""
-    from kyro.autopilot import run
+    from kyro.autopilot.start import start_run
 
-    return run.run(session, **options)
+    return start_run(session, **options)

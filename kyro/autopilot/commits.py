@@ -2,9 +2,9 @@
 
 import textwrap
 
-from kyro.autopilot.parking import forget
-from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.run import Run
 from kyro.autopilot.task_trees import TaskTree, files_of
+from kyro.autopilot.unfinished import forget
 from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Task
 from kyro.domain.sprint.tasks import grade, proof
@@ -12,24 +12,24 @@ from kyro.domain.text import shorten
 from kyro.proof import checkout, git, snapshot
 
 
-def commit_with_state(pilot: Pilot, files: list[str], message: str) -> str:
-    state_files = list(snapshot.listed(pilot.root, STATE_FOLDER))
+def commit_with_state(run: Run, files: list[str], message: str) -> str:
+    state_files = list(snapshot.listed(run.root, STATE_FOLDER))
     if files or state_files:
-        pilot.journal.head = checkout.commit(pilot.root, [*files, *state_files], message)
-        pilot.journal.save()
-    return checkout.head(pilot.root)
+        run.journal.head = checkout.commit(run.root, [*files, *state_files], message)
+        run.journal.save()
+    return checkout.head(run.root)
 
 
-def commit_task(pilot: Pilot, task_tree: TaskTree, task: Task) -> None:
-    commit = commit_with_state(pilot, files_of(pilot, task_tree), _commit_message(task_tree.name, task))
+def commit_task(run: Run, task_tree: TaskTree, task: Task) -> None:
+    commit = commit_with_state(run, files_of(run, task_tree), _commit_message(task_tree.name, task))
     result = {"proof": proof(task), "grade": grade(task), "commit": commit}
-    pilot.passed.append({"taskId": task["id"], "title": task["title"], **result})
-    pilot.say(f"{task['id']}: passed ({grade(task)}), committed as {commit[:12]}")
-    forget(pilot, task_tree)
+    run.passed.append({"taskId": task["id"], "title": task["title"], **result})
+    run.say(f"{task['id']}: passed ({grade(task)}), committed as {commit[:12]}")
+    forget(run, task_tree)
 
 
-def is_last_commit(pilot: Pilot, task_tree: TaskTree) -> bool:
-    return git.line(pilot.root, "log", "-1", "--format=%(trailers:key=Kyro-Task,valueonly)") == task_tree.name
+def is_last_commit(run: Run, task_tree: TaskTree) -> bool:
+    return git.line(run.root, "log", "-1", "--format=%(trailers:key=Kyro-Task,valueonly)") == task_tree.name
 
 
 def _commit_message(name: str, task: Task) -> str:

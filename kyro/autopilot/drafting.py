@@ -7,7 +7,7 @@ from kyro.app.brief import build_brief
 from kyro.app.inputs import read_input
 from kyro.app.planning import plan
 from kyro.autopilot.approvals import require_approval
-from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.run import Run
 from kyro.autopilot.workers import Step, ask
 from kyro.commands import adr as decisions
 from kyro.domain.digests import digest
@@ -41,69 +41,69 @@ DECIDE = (
 )
 
 
-def analyse(pilot: Pilot, document: Path) -> None:
+def analyse(run: Run, document: Path) -> None:
     """Start the scope, once its analysis is approved."""
     text = read_text(document)
     # A changed document gets a new draft, and the old one keeps any edits that a person made.
-    file = _draft_file(pilot, f"analysis-{digest(text)[:8]}")
+    file = _draft_file(run, f"analysis-{digest(text)[:8]}")
     if not file.exists():
         stated = "\n".join(f"{need.id} {need.statement}".strip() for need in read_document(document).needs)
         parts = {"Your step": ANALYSE, document.name: text, "Requirements that it states; keep their ids": stated}
-        _save(pilot, file, _ask_for_plan(pilot, "analyst", parts, SCOPE_KEYS, 1))
-    given = _load(pilot, file)
-    plan(pilot.acting("plan")._replace(dry_run=True), given)
-    require_approval(pilot, "analysis", "Approve this analysis?", analysis_text(given), _how_to_edit(pilot, file))
-    pilot.noted(plan(pilot.acting("plan", "analyst"), given))
+        _save(run, file, _ask_for_plan(run, "analyst", parts, SCOPE_KEYS, 1))
+    given = _load(run, file)
+    plan(run.acting("plan")._replace(dry_run=True), given)
+    require_approval(run, "analysis", "Approve this analysis?", analysis_text(given), _how_to_edit(run, file))
+    run.noted(plan(run.acting("plan", "analyst"), given))
     file.unlink()
 
 
-def plan_sprint(pilot: Pilot) -> None:
-    state = pilot.state()
+def plan_sprint(run: Run) -> None:
+    state = run.state()
     number = next_sprint_number(state)
-    file, decisions_file = _draft_file(pilot, f"plan-{number}"), _draft_file(pilot, f"decisions-{number}")
-    scope = {"The scope": task_text(build_brief(pilot.workspace, state))}
+    file, decisions_file = _draft_file(run, f"plan-{number}"), _draft_file(run, f"decisions-{number}")
+    scope = {"The scope": task_text(build_brief(run.workspace, state))}
     if not file.exists():
         decisions_file.unlink(missing_ok=True)
-        _save(pilot, file, _ask_for_plan(pilot, "product-manager", {"Your step": PLAN, **scope}, SPRINT_KEYS, number))
-    given = _load(pilot, file)
-    preview = plan(pilot.acting("plan")._replace(dry_run=True), given).data
+        _save(run, file, _ask_for_plan(run, "product-manager", {"Your step": PLAN, **scope}, SPRINT_KEYS, number))
+    given = _load(run, file)
+    preview = plan(run.acting("plan")._replace(dry_run=True), given).data
     unknown_tasks = _unknown_tasks(preview["taskIds"])
     if not decisions_file.exists():
         parts = {"Your step": DECIDE, **scope, "The plan": jsonfile.encode(given).decode()}
-        step = Step("architect", "worker-architect", parts, pilot.root, number, problems=unknown_tasks)
-        _save(pilot, decisions_file, ask(pilot, step))
-    decided = _load(pilot, decisions_file)
+        step = Step("architect", "worker-architect", parts, run.root, number, problems=unknown_tasks)
+        _save(run, decisions_file, ask(run, step))
+    decided = _load(run, decisions_file)
     problems = schemas.problems("worker-architect", decided) or unknown_tasks(decided)
-    refuse_problems(problems, f"{pilot.workspace.relative(decisions_file)} is malformed", "correct it, or delete it")
+    refuse_problems(problems, f"{run.workspace.relative(decisions_file)} is malformed", "correct it, or delete it")
     details = plan_text(given, preview, decided["decisions"])
-    require_approval(pilot, "plan", "Approve this plan?", details, _how_to_edit(pilot, file))
-    pilot.noted(plan(pilot.acting("plan", "product-manager"), given))
-    record_decisions(pilot, number)
+    require_approval(run, "plan", "Approve this plan?", details, _how_to_edit(run, file))
+    run.noted(plan(run.acting("plan", "product-manager"), given))
+    record_decisions(run, number)
 
 
-def record_decisions(pilot: Pilot, sprint: int) -> None:
+def record_decisions(run: Run, sprint: int) -> None:
     """They link to tasks, so they follow the plan. A run that was killed in between finds them here."""
-    file = _draft_file(pilot, f"decisions-{sprint}")
+    file = _draft_file(run, f"decisions-{sprint}")
     if not file.exists():
         return
-    state = pilot.state()
+    state = run.state()
     known = {adr["title"] for adr in state["adrs"]}
-    is_that_plan = state["activeSprint"] and state["activeSprint"]["slug"] == _planned_slug(pilot, sprint)
+    is_that_plan = state["activeSprint"] and state["activeSprint"]["slug"] == _planned_slug(run, sprint)
     # The plan is recorded by now, so a secret that a person put in the draft must not stop the rest.
-    for adr in without_secrets(_load(pilot, file)["decisions"]) if is_that_plan else []:
+    for adr in without_secrets(_load(run, file)["decisions"]) if is_that_plan else []:
         if adr["title"] not in known:
             fields = (adr[key] for key in ("title", "context", "decision", "consequences", "alternatives"))
-            decisions.add(pilot.acting("adr add", "architect"), *fields, tasks=adr.get("tasks", []))
+            decisions.add(run.acting("adr add", "architect"), *fields, tasks=adr.get("tasks", []))
     file.unlink()
-    _draft_file(pilot, f"plan-{sprint}").unlink(missing_ok=True)
+    _draft_file(run, f"plan-{sprint}").unlink(missing_ok=True)
 
 
-def _planned_slug(pilot: Pilot, sprint: int) -> str | None:
-    file = _draft_file(pilot, f"plan-{sprint}")
-    return _load(pilot, file).get("sprint", {}).get("slug") if file.exists() else None
+def _planned_slug(run: Run, sprint: int) -> str | None:
+    file = _draft_file(run, f"plan-{sprint}")
+    return _load(run, file).get("sprint", {}).get("slug") if file.exists() else None
 
 
-def _ask_for_plan(pilot: Pilot, role: str, parts: dict[str, str], keys: tuple[str, ...], sprint: int) -> Json:
+def _ask_for_plan(run: Run, role: str, parts: dict[str, str], keys: tuple[str, ...], sprint: int) -> Json:
     """An answer that `kyro plan` would refuse, by its rules or by a gate, is malformed."""
 
     def own_part(answer: Json) -> Json:
@@ -111,7 +111,7 @@ def _ask_for_plan(pilot: Pilot, role: str, parts: dict[str, str], keys: tuple[st
 
     def problems(answer: Json) -> list[str]:
         try:
-            plan(pilot.acting("plan")._replace(dry_run=True), own_part(answer))
+            plan(run.acting("plan")._replace(dry_run=True), own_part(answer))
         except KyroError as error:
             return [error.message]
         return []
@@ -122,8 +122,8 @@ def _ask_for_plan(pilot: Pilot, role: str, parts: dict[str, str], keys: tuple[st
         return [f"these tasks have no kind, which is one of {listing(KINDS)}: {listing(lacking)}"] if lacking else []
 
     example = own_part(schemas.schema("plan")["examples"][0])
-    step = Step(role, "plan", parts, pilot.root, sprint, problems=problems, example=example, omissions=omissions)
-    return own_part(ask(pilot, step))
+    step = Step(role, "plan", parts, run.root, sprint, problems=problems, example=example, omissions=omissions)
+    return own_part(ask(run, step))
 
 
 def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:
@@ -134,20 +134,20 @@ def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:
     return problems
 
 
-def _draft_file(pilot: Pilot, name: str) -> Path:
-    file = state_backup.run_folder(pilot.workspace) / "drafts" / pilot.scope / f"{name}.json"
+def _draft_file(run: Run, name: str) -> Path:
+    file = state_backup.run_folder(run.workspace) / "drafts" / run.scope / f"{name}.json"
     # A worker may have put a link in the way, and drafts are deleted as well as written.
-    pilot.workspace.destination(file)
+    run.workspace.destination(file)
     return file
 
 
-def _save(pilot: Pilot, file: Path, draft: Json) -> None:
-    replace_whole(pilot.workspace.prepare(file), jsonfile.encode(draft))
+def _save(run: Run, file: Path, draft: Json) -> None:
+    replace_whole(run.workspace.prepare(file), jsonfile.encode(draft))
 
 
-def _load(pilot: Pilot, file: Path) -> Json:
-    return read_input(pilot.session._replace(cwd=pilot.root), pilot.workspace.relative(file), "kyro plan --example")
+def _load(run: Run, file: Path) -> Json:
+    return read_input(run.session._replace(cwd=run.root), run.workspace.relative(file), "kyro plan --example")
 
 
-def _how_to_edit(pilot: Pilot, file: Path) -> str:
-    return f"; first edit {pilot.workspace.relative(file)} if you like, or delete it for a new draft"
+def _how_to_edit(run: Run, file: Path) -> str:
+    return f"; first edit {run.workspace.relative(file)} if you like, or delete it for a new draft"

@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
-from kyro.autopilot import commits, ending, parking, task_trees, worktrees
-from kyro.autopilot.pilot import Pilot
+from kyro.autopilot import commits, ending, task_trees, unfinished, worktrees
+from kyro.autopilot.run import Run
 from kyro.autopilot.task_trees import TaskTree
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json
@@ -51,48 +51,48 @@ def _wait_for_git(root: Path) -> None:
         time.sleep(0.05)
 
 
-def take_custody(pilot: Pilot) -> None:
+def back_up_state(run: Run) -> None:
     """A killed run's copies still hold, unless a person has moved git on, which may have brought other state."""
-    workspace = pilot.workspace
-    earlier = pilot.journal.head and git.commit_id(pilot.root, pilot.journal.head)
+    workspace = run.workspace
+    earlier = run.journal.head and git.commit_id(run.root, run.journal.head)
     if was_killed := state_backup.is_held(workspace):
-        _wait_for_git(pilot.root)
+        _wait_for_git(run.root)
     with transaction(workspace, dry_run=False):
-        if was_killed and earlier and checkout.take_back_commits(pilot.root, earlier):
-            pilot.restore_state()
+        if was_killed and earlier and checkout.take_back_commits(run.root, earlier):
+            run.restore_state()
         state_backup.release(workspace)
         state_backup.take(workspace)
-    pilot.journal.head = checkout.head(pilot.root)
+    run.journal.head = checkout.head(run.root)
 
 
-def clear_up(pilot: Pilot) -> None:
+def clear_up(run: Run) -> None:
     # The main tree first: what it holds of a worktree's task is only a copy, and the worktree's must be parked last.
-    for record in sorted(pilot.journal.trees.values(), key=lambda record: record["top"] is not None):
-        _clear(pilot, record)
-    for top in sorted(pilot.journal.worktrees):
-        worktrees.dismantle(pilot, Path(top))
-    parking.drop_spare_branches(pilot)
-    if changed := task_trees.users_changes(pilot):
+    for record in sorted(run.journal.trees.values(), key=lambda record: record["top"] is not None):
+        _clear(run, record)
+    for top in sorted(run.journal.worktrees):
+        worktrees.remove(run, Path(top))
+    unfinished.drop_spare_branches(run)
+    if changed := task_trees.users_changes(run):
         raise _uncommitted(changed)
-    ending.commit_close(pilot)
-    pilot.journal.save()
+    ending.commit_close(run)
+    run.journal.save()
 
 
-def _clear(pilot: Pilot, record: Json) -> None:
+def _clear(run: Run, record: Json) -> None:
     top = record["top"] and Path(record["top"])
-    root = Path(record["root"]) if top else pilot.root
+    root = Path(record["root"]) if top else run.root
     task_tree = TaskTree(record["name"], record["task_id"], record["declared"], root, top)
-    is_known = record["scope"] in pilot.workspace.scopes()
-    task = by_id(all_tasks(load_state(pilot.workspace, record["scope"])), task_tree.task_id) if is_known else None
+    is_known = record["scope"] in run.workspace.scopes()
+    task = by_id(all_tasks(load_state(run.workspace, record["scope"])), task_tree.task_id) if is_known else None
     passed = task is not None and has_passed(task)
-    changed = [] if top else task_trees.users_changes(pilot)
-    if any(_changed_since(pilot.root / path, pilot.journal.last_alive + GRACE_SECONDS) for path in changed):
+    changed = [] if top else task_trees.users_changes(run)
+    if any(_changed_since(run.root / path, run.journal.last_alive + GRACE_SECONDS) for path in changed):
         raise _uncommitted(changed, f", of which some may be unfinished work on {task_tree.task_id}")
     if task and passed:
-        if not top and (changed or not commits.is_last_commit(pilot, task_tree)):
-            commits.commit_task(pilot, task_tree, task)
-        parking.forget(pilot, task_tree)
-    parking.vacate(pilot, task_tree, keep_work=not passed)
+        if not top and (changed or not commits.is_last_commit(run, task_tree)):
+            commits.commit_task(run, task_tree, task)
+        unfinished.forget(run, task_tree)
+    unfinished.vacate(run, task_tree, keep_work=not passed)
 
 
 def _changed_since(path: Path, moment: float) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from kyro.autopilot.pilot import Casting
+from kyro.autopilot.run import Assignment
 from kyro.domain.errors import invalid
 from kyro.domain.settings import ROLES
 from kyro.domain.text import listing
@@ -12,14 +12,14 @@ from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 
 
-def caster(workspace: Workspace, flags: dict[str, Sequence[str]]) -> Callable[[str], Casting]:
+def assign_roles(workspace: Workspace, flags: dict[str, Sequence[str]]) -> Callable[[str], Assignment]:
     """`flags` holds what was given for runner, model and command: each VALUE, or ROLE=VALUE."""
     runners = in_force.runners(workspace)
     # Settled now, since a worker could change the settings.
     chosen = {role: {key: _choose(workspace, role, key, given) for key, given in flags.items()} for role in ROLES}
 
     @cache
-    def cast(role: str) -> Casting:
+    def assignment(role: str) -> Assignment:
         name, model, command = (chosen[role][key] for key in ("runner", "model", "command"))
         name = name or ("command" if command else None)
         if name is None:
@@ -29,9 +29,9 @@ def caster(workspace: Workspace, flags: dict[str, Sequence[str]]) -> Callable[[s
             raise invalid("\n  ".join([message, *in_force.outages(workspace)]), "kyro run --help")
         if name.lower() == "command" and not command:
             raise invalid(f"the command runner has no command for the {role}", 'add --command "your-agent"')
-        return Casting(runners[name.lower()], model, command)
+        return Assignment(runners[name.lower()], model, command)
 
-    return cast
+    return assignment
 
 
 def _choose(workspace: Workspace, role: str, key: str, given: Sequence[str]) -> str | None:

@@ -1,154 +1,136 @@
-"""run: settle the options, take the workspace, follow the route, and report how it ended."""
+"""What the parts of one run share: its options, its memory, its tally, and the reason that it is stopping."""
 
-import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from kyro.app.change import require_not_a_worker
-from kyro.app.session import Answer, Session, scope_name, scope_to_name
-from kyro.autopilot import approvals, recovery
+from kyro.app.session import Answer, Session
 from kyro.autopilot.journal import Journal
-from kyro.autopilot.pilot import Halt, Options, Pilot
-from kyro.autopilot.roles import caster
-from kyro.autopilot.steering import follow_route
-from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Json
-from kyro.domain.plan.problems import scope_name_problem
-from kyro.domain.sprint import cost
-from kyro.domain.sprint.routing import route
-from kyro.domain.sprint.steps import in_scope
-from kyro.domain.text import listing, slug
-from kyro.importers.document import read_document
+from kyro.domain.errors import KyroError
+from kyro.domain.evidence.places import is_work
+from kyro.domain.model import Json, State, Task
+from kyro.domain.sprint.tasks import find_task
+from kyro.hosts.runners.runner import Runner
+from kyro.proof import checkout
 from kyro.store import state_backup
 from kyro.store.load import load_state
-from kyro.store.settings import setting
 from kyro.store.transaction import transaction
 
-MAX_JOBS = 64
+Reason = Literal["done", "gate", "blocked", "limit", "host", "error", "interrupted"]
 
 
-def run(
-    session: Session,
-    *,
-    document: str | None = None,
-    runners: Sequence[str] = (),
-    models: Sequence[str] = (),
-    commands: Sequence[str] = (),
-    approve: Sequence[str] = (),
-    qa: bool = False,
-    jobs: int | None = None,
-    setup: str | None = None,
-    worker_timeout: int | None = None,
-    max_steps: int | None = None,
-    max_cost: float | None = None,
-) -> Answer:
-    workspace = session.workspace
-    require_not_a_worker()
-    if not workspace.exists:
-        raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
-    options = Options(
-        cast=caster(workspace, {"runner": runners, "model": models, "command": commands}),
-        approved=_gates(approve),
-        qa=qa,
-        jobs=jobs or setting(workspace, "run.jobs"),
-        setup=setup or setting(workspace, "run.setup"),
-        worker_seconds=worker_timeout or setting(workspace, "run.workerTimeout"),
-        max_steps=max_steps or setting(workspace, "run.maxSteps"),
-        max_cost=max_cost or setting(workspace, "run.maxCost"),
-    )
-    if options.jobs > MAX_JOBS:
-        raise invalid(f"{options.jobs} jobs are too many", f"give --jobs {MAX_JOBS} or fewer")
-    for role in ("implementer", "checker"):
-        options.cast(role)
-    recovery.require_repository(workspace.root)
-    with ExitStack() as run_lock:
-        run_lock.enter_context(state_backup.only_run(workspace, wait=0.5))
-        recovery.require_no_links(workspace)
-        journal = Journal(workspace)
-        scope, source = _aim(session, document, journal)
-        pilot = Pilot(session, scope, options, journal, run_lock)
-        if session.dry_run:
-            return _preview(pilot)
-        recovery.take_custody(pilot)
+class Halt(Exception):
+    """The run ends here. At a gate, `details` is what the person is asked to judge."""
+
+    def __init__(self, reason: Reason, message: str, remedy: str, gate: str | None = None, details: str = "") -> None:
+        super().__init__(message)
+        self.reason, self.message, self.remedy, self.gate, self.details = reason, message, remedy, gate, details
+
+
+class Assignment(NamedTuple):
+    runner: Runner
+    model: str | None
+    command: str | None
+
+
+class Options(NamedTuple):
+    assignment: Callable[[str], Assignment]
+    approved: frozenset[str]
+    qa: bool
+    jobs: int
+    setup: str | None
+    worker_seconds: int
+    max_steps: int
+    max_cost: float | None
+
+
+class Run:
+    def __init__(self, session: Session, scope: str, options: Options, journal: Journal, run_lock: ExitStack) -> None:
+        self.session = session._replace(scope=scope, surface="run")
+        self.workspace, self.root, self.scope = session.workspace, session.workspace.root, scope
+        self.options, self.journal = options, journal
+        self.halt: Halt | None = None
+        # Held by whoever has uncommitted work in the tree where the run started.
+        self.main_tree = threading.Lock()
+        # git reads the list of worktrees to add one, or a branch, and fails on an entry that is half made.
+        self.worktree_list = threading.Lock()
+        self.run_lock = run_lock
+        self.tally_lock = threading.Lock()
+        self.steps = 0
+        self.worker_runs: list[Json] = []
+        self.at_work: dict[str, float] = {}
+        self.passed: list[Json] = []
+        self.blocked: list[Json] = []
+        self.closed: list[Json] = []
+        self.failed_audits = 0
+        self.warnings: list[str] = []
+
+    def say(self, line: str) -> None:
+        self.session.show(line)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def stop(self, halt: Halt) -> None:
+        """The first reason stands, since the later ones follow from it."""
+        self.halt = self.halt or halt
+
+    def require_not_stopping(self) -> None:
+        if self.halt:
+            raise self.halt
+
+    def require_not_interrupted(self) -> None:
+        """A process that Ctrl-C stopped has not failed."""
+        if self.halt and self.halt.reason == "interrupted":
+            raise self.halt
+
+    def state(self) -> State:
+        """As verbs left it, whatever a worker has just done to the file."""
+        with transaction(self.workspace, dry_run=False):
+            self.restore_state()
+            return load_state(self.workspace, self.scope)
+
+    def restore_state(self, held: state_backup.Copies | None = None) -> None:
+        """Call this under the writer lock. `git clean -x` removes the run's own files, and `held` replaces them."""
+        workspace = self.workspace
+        if not state_backup.is_held(workspace):
+            if held:
+                state_backup.keep(workspace, held)
+            else:
+                state_backup.take(workspace)
+            # A lock on a file that was removed keeps no other process out.
+            self.run_lock.close()
+            self.run_lock.enter_context(state_backup.only_run(workspace, wait=0.5))
+            self.journal.save()
+        for warning in state_backup.restore(workspace):
+            self.warn(warning)
+
+    def task(self, task_id: str) -> Task:
+        return find_task(self.state(), task_id)
+
+    def acting(self, command: str, role: str | None = None) -> Session:
+        """The session for an ordinary verb, in the name of a role's worker."""
+        actor = f"{role} ({self.options.assignment(role).runner.name})" if role else "kyro run"
+        return self.session._replace(command=command, actor=actor, prompt=None)
+
+    def noted(self, answer: Answer, task_id: str | None = None) -> Json:
+        for warning in answer.data["warnings"]:
+            self.warn(f"{task_id}: {warning}" if task_id else warning)
+        return answer.data
+
+    @contextmanager
+    def running_checks(self, root: Path) -> Iterator[None]:
+        """Untracked files that appear meanwhile are kept out of commits."""
+        before = checkout.untracked(root)
         try:
-            recovery.clear_up(pilot)
-            with _terminating_as_ctrl_c():
-                return _report(pilot, follow_route(pilot, source))
+            yield
+        except KyroError:
+            self.require_not_interrupted()
+            raise
         finally:
-            with transaction(workspace, dry_run=False):
-                state_backup.release(workspace)
-
-
-def _gates(given: Sequence[str]) -> frozenset[str]:
-    gates = {name.strip().lower() for names in given for name in names.split(",")} - {""}
-    if unknown := sorted(gates.difference(approvals.GRANTABLE)):
-        raise invalid(f"{listing(unknown)} cannot be approved ahead", f"give --approve {','.join(approvals.GRANTABLE)}")
-    return frozenset(gates)
-
-
-def _aim(session: Session, document: str | None, journal: Journal) -> tuple[str, Path | None]:
-    """The scope, and the document that it comes from if it is still to be started."""
-    scopes, origin = session.workspace.scopes(), journal.origin
-    if document:
-        backlog = read_document(session.cwd / document)
-        path = backlog.path.resolve()
-        earlier = origin["scope"] if origin and origin["document"] == str(path) else None
-        scope = session.scope or earlier or slug(backlog.title)
-        if problem := scope_name_problem(scope):
-            raise invalid(f"the new scope cannot be named: {problem}", "name it with --scope")
-        journal.origin = {"scope": scope, "document": str(path)}
-        return scope, None if scope in scopes else path
-    if origin and not scopes and session.scope in (None, origin["scope"]):
-        return origin["scope"], Path(origin["document"])
-    return scope_name(session), None
-
-
-@contextmanager
-def _terminating_as_ctrl_c() -> Iterator[None]:
-    """CI cancels a job with SIGTERM, and its work deserves the same care."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
-
-
-def _preview(pilot: Pilot) -> Answer:
-    state = load_state(pilot.workspace, pilot.scope) if pilot.scope in pilot.workspace.scopes() else None
-    step = route(state)
-    cast = listing(f"{role} by {pilot.options.cast(role).runner.name}" for role in ("implementer", "checker"))
-    message = f"it would begin at {step.action} {step.task_id or ''}".rstrip() + f"; {cast}"
-    return Answer(_data(pilot, Halt("done", message, "")) | {"stopped": None}, "preview")
-
-
-def _report(pilot: Pilot, halt: Halt) -> Answer:
-    is_fine = halt.reason in ("done", "gate")
-    failure = None if is_fine else KyroError("RUN_STOPPED", halt.message, _remedy(pilot, halt))
-    return Answer(_data(pilot, halt), "applied" if pilot.steps or pilot.closed else "noop", failure)
-
-
-def _remedy(pilot: Pilot, halt: Halt) -> str:
-    is_started = pilot.scope in pilot.workspace.scopes()
-    return in_scope(halt.remedy, scope_to_name(pilot.workspace, pilot.scope)) if is_started else halt.remedy
-
-
-def _data(pilot: Pilot, halt: Halt) -> Json:
-    return {
-        "scope": pilot.scope,
-        "stopped": halt.reason,
-        "gate": halt.gate,
-        "message": halt.message,
-        "details": halt.details,
-        "remedy": _remedy(pilot, halt) or None,
-        "passed": pilot.passed,
-        "blocked": pilot.blocked,
-        "closed": pilot.closed,
-        "unfinishedBranches": [parked.branch for parked in pilot.journal.parked.values()],
-        "cost": cost.total(pilot.worker_runs),
-        "warnings": pilot.warnings,
-    }
+            if written := set(filter(is_work, checkout.untracked(root) - before)):
+                self.journal.byproducts.update(written)
+                self.journal.save()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from kyro.autopilot.pilot import Pilot
+from kyro.autopilot.run import Run
 from kyro.domain.evidence.ownership import among
 from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.proof import checkout
@@ -26,20 +26,20 @@ def task_name(scope: str, sprint: int, task_id: str) -> str:
     return f"{scope}/{sprint}-{task_id}"
 
 
-def files_of(pilot: Pilot, task_tree: TaskTree) -> list[str]:
-    return _without_byproducts(pilot, task_tree.root, task_tree.declared)
+def files_of(run: Run, task_tree: TaskTree) -> list[str]:
+    return _without_byproducts(run, task_tree.root, task_tree.declared)
 
 
-def work_on(pilot: Pilot, task_tree: TaskTree) -> checkout.Snapshot:
-    return checkout.snapshot(task_tree.root, files_of(pilot, task_tree), f"Unfinished work on {task_tree.name}")
+def work_on(run: Run, task_tree: TaskTree) -> checkout.Snapshot:
+    return checkout.snapshot(task_tree.root, files_of(run, task_tree), f"Unfinished work on {task_tree.name}")
 
 
-def users_changes(pilot: Pilot) -> list[str]:
-    return _without_byproducts(pilot, pilot.root, [])
+def users_changes(run: Run) -> list[str]:
+    return _without_byproducts(run, run.root, [])
 
 
-def _without_byproducts(pilot: Pilot, root: Path, declared: list[str]) -> list[str]:
+def _without_byproducts(run: Run, root: Path, declared: list[str]) -> list[str]:
     """The uncommitted files. One that a task declares is its work, even if a check also writes it."""
-    byproducts = pilot.journal.byproducts
+    byproducts = run.journal.byproducts
     leftovers = byproducts & checkout.untracked(root) if byproducts else set()
     return [path for path in checkout.uncommitted(root) if path not in leftovers or among(declared)(path)]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from kyro.app.session import now
 from kyro.autopilot import briefs
-from kyro.autopilot.oversight import overseen
-from kyro.autopilot.pilot import Halt, Pilot
+from kyro.autopilot.run import Halt, Run
+from kyro.autopilot.worker_limits import within_limits
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
 from kyro.domain.sprint import cost
@@ -50,12 +50,12 @@ class Step(NamedTuple):
     omissions: Callable[[Json], list[str]] = lambda answer: []
 
 
-def ask(pilot: Pilot, step: Step) -> Json:
+def ask(run: Run, step: Step) -> Json:
     """The worker's answer. A malformed one gets one retry."""
     example = step.example or schemas.schema(step.schema)["examples"][0]
     parts = step.parts
     for is_last_try in (False, True):
-        reply = _work(pilot, step, briefs.compose(pilot.workspace, step.role, parts, example))
+        reply = _work(run, step, briefs.compose(run.workspace, step.role, parts, example))
         answer = last_object(reply.text)
         problems = _problems(step, answer)
         if reply.denied and (problems or (answer or {}).get("status") == "blocked"):
@@ -65,18 +65,18 @@ def ask(pilot: Pilot, step: Step) -> Json:
             problems = step.omissions(answer)
             if is_last_try or not problems:
                 for omission in problems:
-                    pilot.warn(f"the {step.role} was asked twice, and {omission}")
-                return _fit_to_store(pilot, step, answer)
+                    run.warn(f"the {step.role} was asked twice, and {omission}")
+                return _fit_to_store(run, step, answer)
         refused = "\n".join([*problems, "", "It was:", reply.text[-20_000:]])
         parts = step.parts | {"Your last answer was refused; any edits that you made are kept": refused}
     raise WorkerFailed(f"the {step.role} gave a malformed answer twice: {shorten('; '.join(problems), 600)}")
 
 
-def _fit_to_store(pilot: Pilot, step: Step, answer: Json) -> Json:
+def _fit_to_store(run: Run, step: Step, answer: Json) -> Json:
     """A finding may quote the secret that it is about. A plan holds commands, so one with a secret is sent back."""
     masked: Json = answer if step.schema == "plan" else without_secrets(answer)
     if masked != answer:
-        pilot.warn(f"the {step.role}'s answer held what looks like a secret, which was recorded as ***")
+        run.warn(f"the {step.role}'s answer held what looks like a secret, which was recorded as ***")
     return masked
 
 
@@ -87,21 +87,21 @@ def _problems(step: Step, answer: Json | None) -> list[str]:
     return schemas.tidy_input(step.schema, answer)[0] or step.problems(answer)
 
 
-def _work(pilot: Pilot, step: Step, brief: str) -> Reply:
-    casting = pilot.options.cast(step.role)
-    _take_a_step(pilot)
-    with tempfile.TemporaryDirectory(prefix="kyro-worker-") as folder, _at_work(pilot, step):
+def _work(run: Run, step: Step, brief: str) -> Reply:
+    assigned = run.options.assignment(step.role)
+    _take_a_step(run)
+    with tempfile.TemporaryDirectory(prefix="kyro-worker-") as folder, _at_work(run, step):
         scratch = Path(folder)
-        job = Job(step.role, step.role == "implementer", casting.model, casting.command, scratch)
-        with overseen(pilot, step.root, step.role, may_edit=job.may_edit) as edited:
-            outcome, printed = _run(pilot, step, casting.runner.command_line(job), brief, scratch)
-            reply = casting.runner.read(job, printed)
-            _record(pilot, step, reply, outcome.duration_ms)
-    pilot.require_not_interrupted()
+        job = Job(step.role, step.role == "implementer", assigned.model, assigned.command, scratch)
+        with within_limits(run, step.root, step.role, may_edit=job.may_edit) as edited:
+            outcome, printed = _run(run, step, assigned.runner.command_line(job), brief, scratch)
+            reply = assigned.runner.read(job, printed)
+            _record(run, step, reply, outcome.duration_ms)
+    run.require_not_interrupted()
     # A host may give its reason in its reply, and only a warning on standard error.
     last_words = shorten(mask(f"{printed.stderr[-600:]}\n{reply.text[-300:]}".strip()), 1000)
     if reply.trouble and not outcome.stopped_because:
-        message = f"the {casting.runner.name} runner met {reply.trouble}, which is not the task's fault: {last_words}"
+        message = f"the {assigned.runner.name} runner met {reply.trouble}, which is not the task's fault: {last_words}"
         raise Halt("host", message, f"wait for the host, or mend its login, permissions or command, {AGAIN}")
     if outcome.stopped_because:
         raise WorkerFailed(f"the {step.role} {outcome.stopped_because}")
@@ -112,53 +112,51 @@ def _work(pilot: Pilot, step: Step, brief: str) -> Reply:
     return reply
 
 
-def _take_a_step(pilot: Pilot) -> None:
-    pilot.require_not_stopping()
-    options = pilot.options
-    with pilot.tally_lock:
-        spent = cost.total(pilot.worker_runs)["costUsd"] or 0
-        if pilot.steps >= options.max_steps:
+def _take_a_step(run: Run) -> None:
+    run.require_not_stopping()
+    options = run.options
+    with run.tally_lock:
+        spent = cost.total(run.worker_runs)["costUsd"] or 0
+        if run.steps >= options.max_steps:
             raise Halt("limit", f"the limit of {options.max_steps} steps is reached", "run the same command again")
         if options.max_cost is not None and spent >= options.max_cost:
             message = f"the limit of ${options.max_cost:g} is reached: ${spent:g} is spent"
             raise Halt("limit", message, "run the same command again")
-        pilot.steps += 1
+        run.steps += 1
 
 
 @contextmanager
-def _at_work(pilot: Pilot, step: Step) -> Iterator[None]:
+def _at_work(run: Run, step: Step) -> Iterator[None]:
     label = f"{step.task_id}: {step.role}" if step.task_id else step.role
-    pilot.say(f"{label} started")
-    pilot.at_work[label] = time.monotonic()
+    run.say(f"{label} started")
+    run.at_work[label] = time.monotonic()
     try:
         yield
     finally:
-        del pilot.at_work[label]
+        del run.at_work[label]
 
 
-def _run(
-    pilot: Pilot, step: Step, command: list[str] | str, brief: str, scratch: Path
-) -> tuple[process.Outcome, Printed]:
+def _run(run: Run, step: Step, command: list[str] | str, brief: str, scratch: Path) -> tuple[process.Outcome, Printed]:
     given, out, err = (scratch / name for name in ("brief", "stdout", "stderr"))
     given.write_bytes(brief.encode(errors="replace"))
     variables = {"KYRO_ROLE": step.role, "KYRO_TASK": step.task_id or "", "GIT_COMMITTER_NAME": checkout.WORKER_NAME}
     streams = process.Streams(given, err, os.environ | variables, MAX_OUTPUT_BYTES)
     try:
-        outcome = process.run_logged(command, step.root, out, pilot.options.worker_seconds, streams)
+        outcome = process.run_logged(command, step.root, out, run.options.worker_seconds, streams)
     except (FileNotFoundError, PermissionError) as error:
         message = f"the {step.role} cannot be started: {error.filename}: {error.strerror}"
         raise Halt("host", message, f"install it and put it on PATH, {AGAIN}") from None
     return outcome, Printed(outcome.exit_code, process.ending(out, READ_BYTES), process.ending(err, READ_BYTES))
 
 
-def _record(pilot: Pilot, step: Step, reply: Reply, duration_ms: int) -> None:
-    casting = pilot.options.cast(step.role)
-    event: Json = {"type": cost.EVENT, "actor": pilot.acting("run", step.role).actor, "role": step.role}
-    event |= {"sprint": step.sprint, "taskId": step.task_id, "runner": casting.runner.name, "model": casting.model}
+def _record(run: Run, step: Step, reply: Reply, duration_ms: int) -> None:
+    assigned = run.options.assignment(step.role)
+    event: Json = {"type": cost.EVENT, "actor": run.acting("run", step.role).actor, "role": step.role}
+    event |= {"sprint": step.sprint, "taskId": step.task_id, "runner": assigned.runner.name, "model": assigned.model}
     event |= {"inputTokens": reply.input_tokens, "outputTokens": reply.output_tokens, "costUsd": reply.cost_usd}
     event |= {"durationMs": duration_ms}
-    pilot.worker_runs.append(event)
-    if reply.cost_usd is None and pilot.options.max_cost is not None:
-        pilot.warn(f"the {casting.runner.name} runner reported no price, so the limit on cost does not count it")
+    run.worker_runs.append(event)
+    if reply.cost_usd is None and run.options.max_cost is not None:
+        run.warn(f"the {assigned.runner.name} runner reported no price, so the limit on cost does not count it")
     with suppress(OSError, KyroError):
-        trace.append(pilot.workspace, pilot.scope, now(), [{k: v for k, v in event.items() if v is not None}])
+        trace.append(run.workspace, run.scope, now(), [{k: v for k, v in event.items() if v is not None}])

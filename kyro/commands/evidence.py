@@ -23,9 +23,9 @@ from kyro.domain.sprint import work
 from kyro.domain.sprint.dispositions import KINDS
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.review import pass_on_checks, proof_required
-from kyro.domain.sprint.seals import meaning
 from kyro.domain.sprint.steps import evidence_command
 from kyro.domain.sprint.tasks import grade, has_passed, proof, risk, sprint_number
+from kyro.domain.sprint.verdicts import meaning
 from kyro.domain.text import counted, listing, unique
 from kyro.proof import flaky, git
 from kyro.proof.changes import SprintFiles, TaskChange

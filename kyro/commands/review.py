@@ -13,7 +13,6 @@ from kyro.domain.model import Task
 from kyro.domain.plan.analysis import require_principles
 from kyro.domain.plan.questions import require_no_questions
 from kyro.domain.sprint import review as rules
-from kyro.domain.sprint.seals import seal
 from kyro.domain.sprint.tasks import (
     MAX_FAILED_REVIEWS,
     failures_since_unblock,
@@ -22,6 +21,7 @@ from kyro.domain.sprint.tasks import (
     has_passed,
     needs_a_person,
 )
+from kyro.domain.sprint.verdicts import task_digest
 from kyro.proof.changes import evidence_files
 from kyro.store.load import load_policy
 
@@ -67,10 +67,10 @@ def review(
     gates = gating.run_review(session.workspace, before, seen) if verdict == "pass" else []
     with changing(session._replace(scope=before["scope"]), "checker") as change:
         task = find_task(change.state, task_id)
-        if seal(task) != seal(seen):
+        if task_digest(task) != task_digest(seen):
             raise diverged(task["id"])
         require_no_questions(change.state)
-        if digest and digest != seal(task):
+        if digest and digest != task_digest(task):
             message = f"{task['id']} is no longer what the digest {digest} described"
             raise KyroError("REVIEW_REQUEST_DIVERGED", message, f"kyro next --task {task['id']}")
         drafted = rules.draft_verdict(task, verdict, checked, waived, findings, change.act)
@@ -82,7 +82,7 @@ def review(
             _trace(change, task)
         if verdict == "pass" and not drafted["checked_criteria"]:
             change.warnings.append("no criterion was met: every one is waived")
-        data = {"taskId": task["id"], "status": task["status"], "verdict": task["verdict"], "digest": seal(task)}
+        data = {"taskId": task["id"], "status": task["status"], "verdict": task["verdict"], "digest": task_digest(task)}
         return with_next_step(change, change.commit(_outcome(task), data, reason="; ".join([*findings, *waived])))
 
 

@@ -45,7 +45,7 @@ class Pass(NamedTuple):
     is_closed: bool
 
 
-def verify(session: Session, *, base: str | None = None, timeout: float | None = None) -> Answer:
+def _verify_scopes(session: Session, *, base: str | None = None, timeout: float | None = None) -> Answer:
     """Everything is read before the first command runs, so no check can change what is verified."""
     workspace, scopes = session.workspace, chosen_scopes(session)
     history = ClosedHistory(workspace, base) if base else None
@@ -153,7 +153,7 @@ def _answer(found: list[Diagnosis], tasks: list[Json], runs: list[Json]) -> Answ
     example="kyro verify --base origin/main --junit kyro.xml",
     runs_commands=True,
 )
-def _verify(
+def verify(
     session: Session,
     *,
     base: str | None = None,
@@ -166,7 +166,7 @@ def _verify(
     if report:
         # A path that cannot be written fails before the slow part, and an older report cannot pass for this one.
         report.write_bytes(b"")
-    answer = verify(session._replace(show=lambda line: session.show(_inert(line))), base=base, timeout=timeout)
+    answer = _verify_scopes(session._replace(show=lambda line: session.show(_inert(line))), base=base, timeout=timeout)
     if report:
         report.write_bytes(verification.junit(answer.data))
     if github:

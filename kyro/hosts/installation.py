@@ -53,7 +53,7 @@ def _manifest(workspace: Workspace) -> Json:
     )
 
 
-def _mark(content: bytes) -> str:
+def _digest(content: bytes) -> str:
     return sha256(content.replace(b"\r\n", b"\n"))[:16]
 
 
@@ -74,23 +74,23 @@ def plan_installation(
     wanted = {name: text.encode() for name, text in texts.items()}
     # Anyone can commit to the manifest, so it is not trusted to name what may be removed.
     recorded = {
-        name: mark for name, mark in manifest["files"].items() if name.startswith(INSTALLED) and ".." not in name
+        name: digest for name, digest in manifest["files"].items() if name.startswith(INSTALLED) and ".." not in name
     }
 
     changes: dict[str, bytes | None] = {}
     edited = []
     for name in sorted(wanted.keys() | recorded.keys()):
         present, content = read_if_any(workspace.root / name), wanted.get(name)
-        if present == content or (present and content and _mark(present) == _mark(content)):
+        if present == content or (present and content and _digest(present) == _digest(content)):
             continue
-        if present is None or force or _mark(present) == recorded.get(name):
+        if present is None or force or _digest(present) == recorded.get(name):
             changes[name] = content
         else:
             edited.append(name)
 
     granted = _plan_shared_files(workspace, hosts, pre_approved, manifest, changes)
-    marks = {name: recorded.get(name) if name in edited else _mark(wanted[name]) for name in sorted(wanted)}
-    updated: Json = {"hosts": [host for host in HOSTS if host in hosts], "files": marks, "permissions": granted}
+    digests = {name: recorded.get(name) if name in edited else _digest(wanted[name]) for name in sorted(wanted)}
+    updated: Json = {"hosts": [host for host in HOSTS if host in hosts], "files": digests, "permissions": granted}
     if mcp or manifest.get("mcp"):
         updated["mcp"] = mcp
         current = _read_object(workspace, settings.MCP_SERVERS)

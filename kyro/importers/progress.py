@@ -8,8 +8,8 @@ from kyro.domain.plan.questions import MARKER
 from kyro.domain.records import debt
 from kyro.domain.sprint.dispositions import dispose
 from kyro.domain.sprint.review import draft_verdict
-from kyro.domain.sprint.seals import seal
 from kyro.domain.sprint.tasks import all_tasks, is_disposed, is_imported_claim, standing, verdicts
+from kyro.domain.sprint.verdicts import task_digest
 from kyro.domain.text import listing
 from kyro.importers.backlog import Item
 from kyro.importers.intake import Intake
@@ -100,7 +100,7 @@ def seal_claims(intake: Intake) -> None:
         if (verdict := task["verdict"]) and is_imported_claim(task):
             fields = cast(Json, task)
             fields.update({key: _quoted(fields[key]) for key in WORDING})
-            verdict.update({"checked_criteria": list(task["acceptance_criteria"]), "seal": seal(task)})
+            verdict.update({"checked_criteria": list(task["acceptance_criteria"]), "seal": task_digest(task)})
 
 
 def _quoted(value: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kyro import __version__
 from kyro.store.load import LEARNINGS_FILE
-from kyro.store.stamps import version_of
+from kyro.store.stamps import signature_of
 from kyro.store.workspace import Workspace
 
 
@@ -45,4 +45,4 @@ def _names(folder: str, suffix: str) -> list[str]:
 
 
 def _signature(paths: list[str]) -> str:
-    return ",".join([__version__, *map(version_of, paths)])
+    return ",".join([__version__, *map(signature_of, paths)])

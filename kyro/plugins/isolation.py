@@ -57,15 +57,15 @@ def _printing_to_stderr() -> Iterator[None]:
 
 
 def _failure(workspace: Workspace, plugin: str, part: str, error: BaseException) -> PluginFailed:
-    mark = _traceback_hash(error)
-    log = workspace.cache / "plugins" / f"{mark}.log"
+    failure_id = _traceback_hash(error)
+    log = workspace.cache / "plugins" / f"{failure_id}.log"
     with suppress(OSError, KyroError):
         text = masked("".join(traceback.format_exception(error)), os.environ)
         workspace.prepare(log).write_text(text, encoding="utf-8", errors="replace")
     cause = str(error) if isinstance(error, Unexpected) else "".join(traceback.format_exception_only(error))
     remedy = f"see {workspace.relative(log)}; to do without it: kyro plugin disable {plugin}"
     return PluginFailed(
-        plugin, f"the plugin {plugin} failed in {part} [{mark}]", shorten(masked(cause, os.environ), 300), remedy
+        plugin, f"the plugin {plugin} failed in {part} [{failure_id}]", shorten(masked(cause, os.environ), 300), remedy
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kyro.store.stamps import version
+from kyro.store.stamps import signature
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -14,7 +14,7 @@ MAX_MEGABYTES = 100
 
 def versions(root: Path, patterns: Sequence[str]) -> dict[Path, str]:
     """What changes when a report is written, even with the same content."""
-    return {path: version(path.stat()) for pattern in patterns for path in matching(root, pattern)}
+    return {path: signature(path.stat()) for pattern in patterns for path in matching(root, pattern)}
 
 
 def matching(root: Path, pattern: str) -> list[Path]:

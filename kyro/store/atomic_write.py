@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kyro.log import note
-from kyro.store.stamps import mark
+from kyro.store.stamps import checksum
 from kyro.store.workspace import Workspace, read_if_any, read_quietly
 from kyro.store.writing import put_in_place, write_synced
 
@@ -46,10 +46,10 @@ def finish_interrupted(workspace: Workspace) -> None:
     with suppress(ValueError, TypeError, RecursionError):
         entries = json.loads(read_quietly(_journal(workspace)))
         (_, first, _, committed), *rest = entries
-        if mark(read_if_any(_own_file(workspace, first))) == committed:
+        if checksum(read_if_any(_own_file(workspace, first))) == committed:
             for index, name, before, after in rest:
                 path, staged = _own_file(workspace, name), _staged(workspace, int(index))
-                if mark(read_if_any(path)) == before and (after is None or mark(read_if_any(staged)) == after):
+                if checksum(read_if_any(path)) == before and (after is None or checksum(read_if_any(staged)) == after):
                     _put(workspace, workspace.prepare(path), staged if after else None)
     _clear(workspace)
 
@@ -70,7 +70,7 @@ def _staged(workspace: Workspace, index: int) -> Path:
 
 def _write_journal(workspace: Workspace, writes: Writes, commit_point: int) -> None:
     entries = [
-        [index, path.relative_to(workspace.home).as_posix(), mark(read_if_any(path)), mark(data)]
+        [index, path.relative_to(workspace.home).as_posix(), checksum(read_if_any(path)), checksum(data)]
         for index, (path, data) in enumerate(writes.items())
         if index >= commit_point
     ]

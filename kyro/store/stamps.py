@@ -14,10 +14,10 @@ from kyro.store.workspace import Workspace, read_quietly
 
 
 def stamp(data: bytes) -> bytes:
-    return f"{__version__} {mark(data)}".encode()
+    return f"{__version__} {checksum(data)}".encode()
 
 
-def mark(content: bytes | None) -> str | None:
+def checksum(content: bytes | None) -> str | None:
     """A checksum that, unlike a stamp, outlasts an upgrade. None stands for no file."""
     return None if content is None else xxh3_64_hexdigest(content)
 
@@ -37,15 +37,15 @@ def put_stamp(workspace: Workspace, path: Path, data: bytes, document: object) -
         cache.keep(workspace, stamp_file(workspace, path), stamp(data))
 
 
-def version(stat: os.stat_result) -> str:
+def signature(stat: os.stat_result) -> str:
     """What git's index also goes by. A cache that someone committed matches no file of another clone."""
     return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
-def version_of(file: str, *, follow_symlinks: bool = True) -> str:
+def signature_of(file: str, *, follow_symlinks: bool = True) -> str:
     """Empty if there is no such file. It takes text, because making a Path for each of many triples the time."""
     try:
-        return version(os.stat(file, follow_symlinks=follow_symlinks))  # noqa: PTH116
+        return signature(os.stat(file, follow_symlinks=follow_symlinks))  # noqa: PTH116
     except OSError:
         return ""
 
@@ -57,8 +57,8 @@ def _cache_file(workspace: Workspace, name: str) -> Path:
 
 def read_cache(workspace: Workspace, name: str) -> Json:
     """Empty if it is missing, damaged or another release's."""
-    checksum, _, rows = read_quietly(_cache_file(workspace, name)).partition(b"\n")
-    found: Json = jsonfile.decode(rows) if checksum == stamp(rows) else {}
+    first_line, _, rows = read_quietly(_cache_file(workspace, name)).partition(b"\n")
+    found: Json = jsonfile.decode(rows) if first_line == stamp(rows) else {}
     return found
 
 

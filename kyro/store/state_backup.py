@@ -24,7 +24,7 @@ def run_folder(workspace: Workspace) -> Path:
 
 
 def _folder(workspace: Workspace) -> Path:
-    return run_folder(workspace) / "custody"
+    return run_folder(workspace) / "custody"  # A run of Kyro 0.1 that was killed left its backup under this name.
 
 
 def guarded_files(workspace: Workspace) -> list[Path]:

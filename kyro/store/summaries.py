@@ -5,7 +5,7 @@ from kyro.domain.model import Json
 from kyro.domain.sprint.routing import route, scope_status
 from kyro.domain.sprint.tasks import all_tasks, task_summary
 from kyro.store.load import load_state
-from kyro.store.stamps import read_cache, version_of, write_cache
+from kyro.store.stamps import read_cache, signature_of, write_cache
 from kyro.store.workspace import Workspace
 
 CACHE = "summaries"
@@ -13,7 +13,7 @@ CACHE = "summaries"
 
 def summaries(workspace: Workspace) -> dict[str, Json]:
     cached, folder = read_cache(workspace, CACHE), str(workspace.home / "scopes")
-    keys = {scope: f"{scope} {version_of(f'{folder}/{scope}/sprint.json')}" for scope in workspace.scopes()}
+    keys = {scope: f"{scope} {signature_of(f'{folder}/{scope}/sprint.json')}" for scope in workspace.scopes()}
     found = {scope: cached.get(key) or _summary(workspace, scope) for scope, key in keys.items()}
     current = {keys[scope]: row for scope, row in found.items() if row["status"] != "damaged"}
     if current != cached:

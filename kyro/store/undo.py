@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.domain.model import Json
-from kyro.store.stamps import mark
+from kyro.store.stamps import checksum
 from kyro.store.workspace import Workspace, read_if_any, read_quietly
 
 CHANGES_KEPT = 20
@@ -40,10 +40,11 @@ def remember(workspace: Workspace, about: Json, replacements: list[Replacement])
     """Called after the change is safe. If this fails, `undo` finds the files changed by other means, and refuses."""
     files = _entry_files(workspace)
     number = int(files[-1].stem) + 1 if files else 1
-    marks = [
-        {"path": workspace.relative(r.path), "before": mark(r.before), "after": mark(r.after)} for r in replacements
+    checksums = [
+        {"path": workspace.relative(r.path), "before": checksum(r.before), "after": checksum(r.after)}
+        for r in replacements
     ]
-    entry = Entry(workspace.personal / "undo" / f"{number:09}.json", about | {"files": marks})
+    entry = Entry(workspace.personal / "undo" / f"{number:09}.json", about | {"files": checksums})
     for index, replacement in enumerate(replacements):
         if replacement.before is not None and not about["final"]:
             workspace.prepare(entry.image(index)).write_bytes(replacement.before)
@@ -70,10 +71,10 @@ def latest(workspace: Workspace, scope: str | None) -> Entry | None:
 def _is_whole(about: Json) -> bool:
     """An entry could have been committed, so it is not trusted to name a file that is not state."""
     described = all(key in about for key in ("command", "message", "by", "at", "final"))
-    marked = (
+    listed = (
         re.fullmatch(STATE_FILE, file["path"]) and "before" in file and "after" in file for file in about["files"]
     )
-    return described and all(marked) and bool(re.fullmatch(SCOPE_NAME, about["scope"] or "none"))
+    return described and all(listed) and bool(re.fullmatch(SCOPE_NAME, about["scope"] or "none"))
 
 
 def images(workspace: Workspace, entry: Entry) -> tuple[dict[Path, bytes | None], list[str]]:
@@ -83,6 +84,9 @@ def images(workspace: Workspace, entry: Entry) -> tuple[dict[Path, bytes | None]
         path = workspace.root / file["path"]
         restored[path] = read_if_any(entry.image(index))
         # An undo that was killed may have put the files back already.
-        if mark(restored[path]) != file["before"] or mark(read_if_any(path)) not in (file["after"], file["before"]):
+        if checksum(restored[path]) != file["before"] or checksum(read_if_any(path)) not in (
+            file["after"],
+            file["before"],
+        ):
             moved_on.append(file["path"])
     return restored, moved_on

@@ -65,7 +65,7 @@ class Workspace(NamedTuple):
         return path
 
     def destination(self, path: Path) -> Path:
-        """Where a write to `path` would land. Anyone can commit a link, so not every destination is allowed."""
+        """Where a write to `path` would end up. Anyone can commit a link, so not every destination is allowed."""
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(self.root):
             problem = "leads out of the workspace through a symbolic link"

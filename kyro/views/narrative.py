@@ -5,7 +5,7 @@ from kyro.domain.model import Json, State
 from kyro.domain.records import debt
 from kyro.domain.sprint import tasks
 from kyro.domain.sprint.closing import Retro
-from kyro.domain.sprint.seals import has_current_qa
+from kyro.domain.sprint.verdicts import has_current_qa
 from kyro.domain.text import counted
 from kyro.views.cost import cost_line
 from kyro.views.gates import measured

@@ -15,7 +15,6 @@ from kyro.domain.moments import recorded_time
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.records import debt
 from kyro.domain.records.events import sprint_key
-from kyro.domain.sprint.seals import seal
 from kyro.domain.sprint.tasks import (
     awaits_review,
     grade,
@@ -32,9 +31,10 @@ from kyro.domain.sprint.tasks import (
     verdicts,
     waits_for,
 )
+from kyro.domain.sprint.verdicts import task_digest
 from kyro.store import archive
 from kyro.store.load import LEARNINGS_FILE
-from kyro.store.stamps import version
+from kyro.store.stamps import signature
 from kyro.store.workspace import Workspace
 
 
@@ -84,11 +84,11 @@ def debt_by_age(session: Session) -> Answer:
 
 def revision(workspace: Workspace) -> str:
     """A value that differs after any write to the state."""
-    marks = []
+    signatures = []
     for path in _state_paths(workspace):
         with suppress(OSError):
-            marks.append(f"{path!r} {version(path.lstat())}")
-    return digest(sorted(marks))[:16]
+            signatures.append(f"{path!r} {signature(path.lstat())}")
+    return digest(sorted(signatures))[:16]
 
 
 def require_self_contained(workspace: Workspace) -> None:
@@ -130,7 +130,7 @@ def _described(sprint: Sprint) -> Json:
             "waitsFor": waits_for(task, passed),
             "neededBy": followers.get(task["id"], []),
             "verdicts": verdicts(task),
-            "digest": seal(task) if awaits_review(task) else None,
+            "digest": task_digest(task) if awaits_review(task) else None,
         }
 
     facts = {"n": sprint["n"], "title": sprint["title"], "objective": sprint["objective"], "qa": sprint.get("qa", [])}

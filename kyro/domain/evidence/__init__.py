@@ -1,0 +1,1 @@
+"""What evidence holds: checks, whose files are whose, and grades."""

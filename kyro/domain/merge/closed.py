@@ -8,8 +8,8 @@ from typing import Any
 
 from kyro.domain.merge.work import NO_WORK, judgement, work_of
 from kyro.domain.model import Sprint, Task
-from kyro.domain.sprint.seals import seal
 from kyro.domain.sprint.tasks import sprint_tasks, verdicts
+from kyro.domain.sprint.verdicts import task_digest
 
 Record = Mapping[str, Any]
 HISTORIES = ("qa", "overrides", "unblocks")
@@ -68,7 +68,7 @@ def _holds_work(closed: Task, task: Task, base: Task | None) -> bool:
     if task.get("disposition") not in (None, closed.get("disposition")):
         return False
     # Evidence that was replaced later is not archived, but a verdict on it is, with its seal.
-    if seal(task) in {verdict.get("seal") for verdict in closed.get("pastVerdicts", [])}:
+    if task_digest(task) in {verdict.get("seal") for verdict in closed.get("pastVerdicts", [])}:
         return True
     if task["evidence"] != closed["evidence"]:
         return False

@@ -12,8 +12,8 @@ from kyro.domain.model import Json, LedgerEntry, Sprint, State
 from kyro.domain.plan.analysis import structure_findings
 from kyro.domain.records import debt
 from kyro.domain.sprint.routing import store_derived
-from kyro.domain.sprint.seals import meaning
 from kyro.domain.sprint.tasks import sprint_tasks, standing
+from kyro.domain.sprint.verdicts import meaning
 
 # Where the scope is in its life. These change together, so they cannot be taken from different sides.
 ENDING = ("completion", "completionHistory", "retirement")

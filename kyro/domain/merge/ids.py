@@ -12,8 +12,8 @@ from kyro.domain.digests import new_uid
 from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json, State
 from kyro.domain.records.decision_log import logged_decisions
-from kyro.domain.sprint.seals import seal
 from kyro.domain.sprint.tasks import all_tasks, sprint_number
+from kyro.domain.sprint.verdicts import task_digest
 from kyro.domain.versions.repair import fresh_id
 
 Renames = dict[Any, Any]
@@ -149,11 +149,11 @@ def _follow(state: State, renames: dict[str, Renames], old_links: set[tuple[str,
 
     targets = renames | {"sprint": {str(old): str(new) for old, new in renames["sprint"].items()}}
     for task in all_tasks(state):
-        verdict = task["verdict"] if task["verdict"] and task["verdict"].get("seal") == seal(task) else None
+        verdict = task["verdict"] if task["verdict"] and task["verdict"].get("seal") == task_digest(task) else None
         task["depends_on"] = renamed("task", task["depends_on"])
         task["scenario_refs"] = renamed("scenario", task["scenario_refs"])
         if verdict:
-            verdict["seal"] = seal(task)
+            verdict["seal"] = task_digest(task)
         if (disposition := task.get("disposition")) and (target := disposition.get("target")):
             target["id"] = targets[target["kind"]].get(target["id"], target["id"])
     for scenario in state["spec"]["scenarios"]:

@@ -5,8 +5,8 @@ from typing import Any, cast
 from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json, Sprint, State, Task, Verdict
 from kyro.domain.plan.impact import impact
-from kyro.domain.sprint.seals import void_verdict
 from kyro.domain.sprint.tasks import all_tasks, needs_a_person, sprint_tasks, verdicts
+from kyro.domain.sprint.verdicts import void_verdict
 
 NO_WORK: Json = {"status": "pending", "evidence": None, "verdict": None, "disposition": None}
 

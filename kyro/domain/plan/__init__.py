@@ -1,0 +1,1 @@
+"""Making and changing a plan, and finding what is wrong with one."""

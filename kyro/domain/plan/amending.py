@@ -9,8 +9,8 @@ from kyro.domain.model import Act, Json, State, Task
 from kyro.domain.plan.impact import impact, reworded_scenarios
 from kyro.domain.plan.problems import cycle_problems, repeated_ids, rows, scenario_problems, task_problems
 from kyro.domain.sprint.dispositions import dispose
-from kyro.domain.sprint.seals import void_verdict
 from kyro.domain.sprint.tasks import active_sprint, all_tasks, has_passed, is_disposed, sprint_number, standing
+from kyro.domain.sprint.verdicts import void_verdict
 from kyro.domain.text import by_id, listing, unique
 
 REMEDY = "correct those; for a valid input, see: kyro plan --update-active --example"

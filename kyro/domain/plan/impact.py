@@ -3,8 +3,8 @@
 from collections import deque
 
 from kyro.domain.model import Json, State
-from kyro.domain.sprint.seals import meaning
 from kyro.domain.sprint.tasks import all_tasks, is_disposed
+from kyro.domain.sprint.verdicts import meaning
 
 
 def reworded_scenarios(before: State, after: State) -> set[str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, State
-from kyro.domain.sprint.seals import void_broken_passes
 from kyro.domain.sprint.tasks import sprint_number
+from kyro.domain.sprint.verdicts import void_broken_passes
 from kyro.domain.text import comparable, listing, numbered, position, shorten, unique
 
 OPENING = "[NEEDS CLARIFICATION"

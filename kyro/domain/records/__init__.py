@@ -1,0 +1,1 @@
+"""What a scope keeps beside its tasks: debt, rules, decisions, learnings and trace events."""

@@ -11,9 +11,9 @@ from kyro.domain.plan.questions import require_no_questions
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.qa import saw
 from kyro.domain.sprint.routing import store_derived
-from kyro.domain.sprint.seals import has_current_qa
 from kyro.domain.sprint.steps import QA_COMMAND
 from kyro.domain.sprint.tasks import active_sprint, awaits_review, is_disposed, is_settled, sprint_tasks, standing
+from kyro.domain.sprint.verdicts import has_current_qa
 from kyro.domain.text import listing
 
 UNFINISHED_OUTCOMES = ("partial", "abandoned", "aborted")

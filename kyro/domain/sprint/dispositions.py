@@ -5,8 +5,8 @@ from kyro.domain.model import Act, Disposition, State, Target, Task
 from kyro.domain.plan.graph import cycles
 from kyro.domain.records import debt
 from kyro.domain.sprint.routing import planned_sprints
-from kyro.domain.sprint.seals import void_verdict
 from kyro.domain.sprint.tasks import all_tasks, find_task, has_passed, is_disposed, is_settled, sprint_number, standing
+from kyro.domain.sprint.verdicts import void_verdict
 from kyro.domain.text import listing, unique
 
 KINDS = ("deferred", "superseded", "cancelled")

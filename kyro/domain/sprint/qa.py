@@ -9,8 +9,8 @@ from kyro.domain.model import Act, Files, QaRound, ReviewFinding, Sprint, State,
 from kyro.domain.plan.planning import add_emergent
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.review import draft_verdict, judge, parse_finding
-from kyro.domain.sprint.seals import sprint_seal
 from kyro.domain.sprint.tasks import active_sprint, find_task, is_settled, sprint_tasks
+from kyro.domain.sprint.verdicts import sprint_digest
 from kyro.domain.text import comparable, listing, shorten, unique
 
 
@@ -29,7 +29,7 @@ def record(
     audit: QaRound = {"verdict": verdict, "findings": parsed, "by": act.by, "recordedAt": act.at}
     if verdict == "pass":
         _require_passable(sprint, audit, reopen, policy)
-        audit.update({"seal": sprint_seal(sprint), "files": _short(files.fingerprint)})
+        audit.update({"seal": sprint_digest(sprint), "files": _short(files.fingerprint)})
         audit["modes"] = _short(files.executable)
     elif reopen:
         audit["corrections"] = unique(find_task(state, name)["id"] for name in reopen)

@@ -7,9 +7,9 @@ from kyro.domain.evidence.grades import below_minimum
 from kyro.domain.evidence.ownership import stale_files
 from kyro.domain.model import Act, Files, ReviewFinding, Task, Verdict, Waiver
 from kyro.domain.sprint.policy import Policy
-from kyro.domain.sprint.seals import seal, void_verdict
 from kyro.domain.sprint.steps import evidence_command, task_command
 from kyro.domain.sprint.tasks import failures, needs_a_person, proof, risk, standing
+from kyro.domain.sprint.verdicts import task_digest, void_verdict
 from kyro.domain.text import comparable, listing, position, shorten
 
 SEVERITIES = ("critical", "warning", "suggestion")
@@ -64,7 +64,7 @@ def draft_verdict(
         "findings": [parse_finding(text) for text in findings],
         "by": act.by,
         "reviewedAt": act.at,
-        "seal": seal(task),
+        "seal": task_digest(task),
     }
     if waivers:
         verdict["waived_criteria"] = waivers

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from kyro.domain.model import Phase, PlannedSprint, Sprint, State, Task
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.records.debt import unresolved
-from kyro.domain.sprint.seals import has_current_qa
 from kyro.domain.sprint.tasks import (
     all_tasks,
     awaits_review,
@@ -16,6 +15,7 @@ from kyro.domain.sprint.tasks import (
     sprint_number,
     sprint_tasks,
 )
+from kyro.domain.sprint.verdicts import has_current_qa
 
 Action = Literal[
     "init",

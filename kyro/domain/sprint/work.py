@@ -4,7 +4,6 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.evidence.ownership import among
 from kyro.domain.model import Act, Evidence, State, Task
 from kyro.domain.plan.questions import require_no_questions
-from kyro.domain.sprint.seals import void_verdict
 from kyro.domain.sprint.steps import EMERGENT_COMMAND, evidence_command, unblock_command
 from kyro.domain.sprint.tasks import (
     all_tasks,
@@ -17,6 +16,7 @@ from kyro.domain.sprint.tasks import (
     standing,
     waits_for,
 )
+from kyro.domain.sprint.verdicts import void_verdict
 from kyro.domain.text import listing
 
 COMFORTABLE_IN_PROGRESS = 3

@@ -1,0 +1,1 @@
+"""State over time: older formats, archives, and what differs between two versions."""

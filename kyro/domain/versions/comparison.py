@@ -8,8 +8,8 @@ from kyro.domain.model import Files, Json, Sprint, State
 from kyro.domain.records.debt import all_debt
 from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.sprint.policy import read_policy
-from kyro.domain.sprint.seals import has_current_qa
 from kyro.domain.sprint.tasks import has_passed, sprint_tasks, standing
+from kyro.domain.sprint.verdicts import has_current_qa
 from kyro.domain.versions import differences
 from kyro.domain.versions.archive_content import same_content
 from kyro.domain.versions.differences import definition, definition_changes, field_changes, paired, record_changes

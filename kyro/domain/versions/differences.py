@@ -7,8 +7,8 @@ from typing import Any
 from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import Json, Task
 from kyro.domain.plan.amending import change_of
-from kyro.domain.sprint.seals import meaning
 from kyro.domain.sprint.tasks import grade_and_grounds, graded_evidence, has_passed, proof, standing, verdicts
+from kyro.domain.sprint.verdicts import meaning
 
 Record = Mapping[str, Any]
 

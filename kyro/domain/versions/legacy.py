@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, cast
 from kyro.domain.digests import digest
 from kyro.domain.model import Evidence, Json, State, Task, Verdict
 from kyro.domain.sprint.review import unanswered_criteria
-from kyro.domain.sprint.seals import seal, void_broken_passes, void_verdict
 from kyro.domain.sprint.tasks import active_sprint, all_tasks
+from kyro.domain.sprint.verdicts import task_digest, void_broken_passes, void_verdict
 from kyro.domain.text import listing
 
 STATE: Json = {
@@ -89,11 +89,11 @@ def _upgrade_task(state: State, task: Task) -> None:
         return
     if task["evidence"] is None or task["status"] != "done" or unanswered_criteria(task, verdict):
         void_verdict(task)
-    elif "seal" not in verdict and _unsealed_pass_stands(state, as_stored, task["evidence"], verdict):
-        verdict["seal"] = seal(task)
+    elif "seal" not in verdict and _pass_without_a_digest_stands(state, as_stored, task["evidence"], verdict):
+        verdict["seal"] = task_digest(task)
 
 
-def _unsealed_pass_stands(state: State, as_stored: Task, evidence: Evidence, verdict: Verdict) -> bool:
+def _pass_without_a_digest_stands(state: State, as_stored: Task, evidence: Evidence, verdict: Verdict) -> bool:
     if "reviewedMaterialDigest" in verdict:
         return verdict["reviewedMaterialDigest"] == _material_digest(state, as_stored)
     # 4.x keeps the old verdict when evidence is replaced; only the order of the two timestamps tells.

@@ -8,8 +8,8 @@ from kyro.domain.model import Project, State
 from kyro.domain.plan.graph import cycles
 from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.records.rules import every_rule
-from kyro.domain.sprint.seals import void_broken_passes
 from kyro.domain.sprint.tasks import all_tasks, has_passed, is_disposed, live_tasks
+from kyro.domain.sprint.verdicts import void_broken_passes
 from kyro.domain.text import next_id
 
 

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from kyro.autopilot import approvals, drafting, ending
-from kyro.autopilot.pilot import Halt, Pilot
+from kyro.autopilot.run import Halt, Run
 from kyro.autopilot.scheduling import work_through_tasks
 from kyro.autopilot.workers import WorkerFailed
 from kyro.domain.errors import KyroError
@@ -17,13 +17,13 @@ from kyro.domain.text import listing, repeated
 from kyro.views.run import live_workers
 
 
-def follow_route(pilot: Pilot, source: Path | None) -> Halt:
+def follow_route(run: Run, source: Path | None) -> Halt:
     """`source` is the requirements document, if the scope is still to be started."""
     try:
         if source:
-            drafting.analyse(pilot, source)
+            drafting.analyse(run, source)
         while True:
-            _take_next_step(pilot, pilot.state())
+            _take_next_step(run, run.state())
     except Halt as halt:
         return halt
     except WorkerFailed as failure:
@@ -32,23 +32,23 @@ def follow_route(pilot: Pilot, source: Path | None) -> Halt:
         return Halt("error", error.message, error.remedy)
 
 
-def _take_next_step(pilot: Pilot, state: State) -> None:
+def _take_next_step(run: Run, state: State) -> None:
     _require_distinct_ids(state)
     match route(state).action:
         case "clarify":
-            approvals.settle_questions(pilot)
+            approvals.settle_questions(run)
         case "plan_sprint":
-            if pilot.closed and "plan" not in pilot.options.approved:
+            if run.closed and "plan" not in run.options.approved:
                 raise Halt("gate", "the next sprint is not planned yet", "run the same command again", "plan")
-            drafting.plan_sprint(pilot)
+            drafting.plan_sprint(run)
         case "execute_task" | "review_task":
-            drafting.record_decisions(pilot, active_sprint(state)["n"])
-            with live_workers(pilot.at_work) if pilot.session.prompt else nullcontext():
-                work_through_tasks(pilot)
-        case "qa_or_close" if ending.wants_audit(pilot, state):
-            ending.audit(pilot, state)
+            drafting.record_decisions(run, active_sprint(state)["n"])
+            with live_workers(run.at_work) if run.session.prompt else nullcontext():
+                work_through_tasks(run)
+        case "qa_or_close" if ending.wants_audit(run, state):
+            ending.audit(run, state)
         case "qa_or_close" | "close_sprint":
-            ending.close(pilot, state)
+            ending.close(run, state)
         case "resolve_blocker":
             blockers = task_blockers(state)
             reasons = "\n  ".join(blocker["reason"] for blocker in blockers)

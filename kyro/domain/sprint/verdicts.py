@@ -1,4 +1,4 @@
-"""A verdict is sealed to the definition and the evidence that it judged, and falls when either changes."""
+"""A verdict holds a digest of what it judged, under the key `seal`, and is void once that digest no longer matches."""
 
 from kyro.domain.digests import digest
 from kyro.domain.model import Json, Sprint, State, Task
@@ -15,16 +15,16 @@ def meaning(task: Task) -> Json:
         "depends_on": task["depends_on"],
         "checks": task.get("checks", []),
         "risk": risk(task),
-        # Only where it is given, so that the seals of tasks without one stay valid.
+        # Only where it is given, so that the digests of tasks without one stay valid.
         **({"kind": task["kind"]} if "kind" in task else {}),
     }
 
 
-def seal(task: Task) -> str:
+def task_digest(task: Task) -> str:
     return digest([meaning(task), task["evidence"]])[:16]
 
 
-def sprint_seal(sprint: Sprint) -> str:
+def sprint_digest(sprint: Sprint) -> str:
     """What a QA pass is bound to: each task's verdict or disposition."""
     outcomes = [[task["verdict"] and task["verdict"].get("seal"), standing(task)] for task in sprint_tasks(sprint)]
     return digest([outcomes, sprint["definitionOfDone"]])[:16]
@@ -32,7 +32,7 @@ def sprint_seal(sprint: Sprint) -> str:
 
 def has_current_qa(sprint: Sprint) -> bool:
     audits = sprint.get("qa")
-    return bool(audits and audits[-1].get("seal") == sprint_seal(sprint))
+    return bool(audits and audits[-1].get("seal") == sprint_digest(sprint))
 
 
 def void_verdict(task: Task) -> None:
@@ -45,5 +45,5 @@ def void_broken_passes(state: State) -> None:
     """Take the pass from every task that is no longer what its reviewer saw."""
     for task in all_tasks(state):
         verdict = task["verdict"]
-        if verdict and verdict["result"] == "pass" and verdict.get("seal") != seal(task):
+        if verdict and verdict["result"] == "pass" and verdict.get("seal") != task_digest(task):
             void_verdict(task)

@@ -30,7 +30,7 @@ ADVICE = {
 }
 
 
-class Account(NamedTuple):
+class Report(NamedTuple):
     """The fields are arguments of `record_evidence`."""
 
     summary: str
@@ -39,12 +39,12 @@ class Account(NamedTuple):
     proves: tuple[str, ...]
 
     @classmethod
-    def of_answer(cls, answer: Json) -> "Account":
+    def of_answer(cls, answer: Json) -> "Report":
         unproven, changed_tests = (answer.get(key, "").strip() or None for key in ("unproven", "changedTests"))
         return cls(answer["summary"], unproven, changed_tests, tuple(answer.get("proves", [])))
 
     @classmethod
-    def of_evidence(cls, evidence: Evidence) -> "Account":
+    def of_evidence(cls, evidence: Evidence) -> "Report":
         proves = [f"{row['criterion']}={row['test']}" for row in evidence.get("proves", [])]
         return cls.of_answer({**evidence, "proves": proves})
 
