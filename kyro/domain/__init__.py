@@ -1,1 +1,1 @@
-"""The rules. Pure: no files, clock, git or printing."""
+"""Kyro's rules, as pure code that uses no files, clock, git or printing."""

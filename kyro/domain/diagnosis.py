@@ -1,4 +1,4 @@
-"""One line of `doctor` or `verify`."""
+"""The record for one line of the report that `doctor` or `verify` prints."""
 
 from typing import NamedTuple
 

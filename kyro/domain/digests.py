@@ -15,7 +15,7 @@ def canonical(value: object) -> bytes:
 
 
 def canonical_object(members: dict[str, bytes]) -> bytes:
-    """Of members that are each canonical already."""
+    """Build a canonical JSON object from values that are already in canonical form."""
     return b"{%s}" % b",".join(b"%s:%s" % (canonical(name), members[name]) for name in sorted(members))
 
 
@@ -24,10 +24,10 @@ def digest(value: object) -> str:
 
 
 def new_uid(record: object) -> str:
-    """A new record's `uid`: what it is still known by after a merge has given it another id."""
+    """Return the `uid` for a new record, which still identifies it after a merge has changed its id."""
     return digest(record)[:8]
 
 
 def as_written(content: bytes) -> bytes:
-    """Without the byte-order mark and CRLF that an editor or a checkout may have added."""
+    """Remove the byte-order mark and the CRLF line endings that an editor or a checkout may have added."""
     return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")

@@ -1,4 +1,4 @@
-"""Refusals: a stable code, the fact, and a next step."""
+"""The error that Kyro raises when it refuses something. It has a stable code, a message and a next step."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -64,7 +64,7 @@ def invalid(message: str, remedy: str) -> KyroError:
 
 
 def problems_error(problems: Sequence[str], subject: str, remedy: str, code: Code) -> KyroError | None:
-    """Every problem in one refusal, so that one more attempt is enough."""
+    """Return one error that lists the problems, so that all can be fixed at once, or None if there are none."""
     if not problems:
         return None
     lines = capped(problems, MAX_PROBLEMS_SHOWN)

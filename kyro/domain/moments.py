@@ -1,4 +1,4 @@
-"""Times as people type them. One without a zone is UTC, as the trace is."""
+"""Parse times as people type them. A time without a zone is UTC, as in the trace."""
 
 import re
 from contextlib import suppress
@@ -25,7 +25,7 @@ INSTANT = timedelta(microseconds=1)
 
 
 class Span(NamedTuple):
-    """All that a spelling covers: a date is a whole day, and 14:30 a whole minute."""
+    """The period that a typed time covers: a date is a whole day, and 14:30 a whole minute."""
 
     first: datetime
     last: datetime

@@ -1,4 +1,4 @@
-"""Dotted names in nested tables, which JSON and TOML both are."""
+"""Read, set and remove values in nested JSON or TOML tables, by dotted names such as `run.model`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -25,7 +25,7 @@ def leaves(table: Json, prefix: str = "") -> Iterator[Leaf]:
 
 
 def put(table: Json, name: str, value: object) -> None:
-    """A name that is there already keeps its place and its spelling."""
+    """Set the value under a dotted name. A name that exists already keeps its place and its spelling."""
     for leaf in leaves(table):
         if folded(leaf.name) == folded(name):
             leaf.table[leaf.key] = value

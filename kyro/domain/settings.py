@@ -68,7 +68,7 @@ SETTINGS = {
 
 
 def folded(name: str) -> str:
-    """A name without what differs between JSON, TOML and shell habits: letter case, hyphens and underscores."""
+    """Normalise a setting's name, so that letter case, hyphens and underscores make no difference."""
     return name.strip().lower().replace("-", "").replace("_", "")
 
 
@@ -78,7 +78,7 @@ def variable(name: str) -> str:
 
 
 def converted(declared: Setting, given: object) -> Any:
-    """The value that was meant, whether it was typed as text or stored with a type. None if there is none."""
+    """Convert a typed or stored value to the setting's type. Return None if it is not a valid value."""
     if not isinstance(given, str | int | float):
         return None
     text = str(given).strip()

@@ -13,14 +13,15 @@ Record = TypeVar("Record", bound=Mapping[str, Any])
 
 
 def comparable(text: str) -> str:
-    """Text without the differences that retyping it introduces."""
+    """Normalise text for comparison, ignoring letter case, spacing, backticks and the form of Unicode."""
     return " ".join(unicodedata.normalize("NFC", text).replace("`", "").split()).lower()
 
 
 def slug(text: str, most: int = 60, fallback: str = "scope") -> str:
-    """A name for a title. If it has to leave out more than accents and punctuation, it ends in a digest of the title.
+    """Turn a title into a name of lower-case letters, digits and hyphens.
 
-    The digest is what keeps two branches from giving one name to different titles.
+    If more than accents and punctuation is lost, the name ends in a digest of the title, so that two branches do not
+    give one name to different titles.
     """
     decomposed = unicodedata.normalize("NFKD", text)
     name = "-".join(re.findall(r"[a-z0-9]+", decomposed.encode("ascii", "ignore").decode().lower()))
@@ -32,7 +33,7 @@ def slug(text: str, most: int = 60, fallback: str = "scope") -> str:
 
 
 def position(name: str, texts: list[str]) -> int | None:
-    """Where `name` stands in a numbered list, whether it is given as the text or as the number."""
+    """Return the index of the list item that `name` gives by its text or by its number from 1, or None."""
     wanted = comparable(name)
     for index, text in enumerate(texts):
         if comparable(text) == wanted:
@@ -56,7 +57,7 @@ def next_id(prefix: str, taken: Iterable[str], width: int = 1) -> str:
 
 
 def leaves_workspace(path: str) -> bool:
-    """Judged by its spelling, the same on every system."""
+    """Return whether a path is absolute or leads out of the workspace, judged by its text alone on every system."""
     return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(path.replace("\\", "/"))))
 
 
@@ -79,7 +80,7 @@ def numbered(lines: Iterable[str]) -> list[str]:
 
 
 def capped(lines: Sequence[str], most: int, where_all_are: str = "") -> list[str]:
-    """The first lines, and one that counts the rest."""
+    """Return the first `most` lines, followed by one that counts the rest."""
     rest = "; ".join(filter(None, [f"and {len(lines) - most} more", where_all_are]))
     return [*lines[:most], rest] if len(lines) > most else list(lines)
 

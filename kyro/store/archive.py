@@ -18,7 +18,7 @@ Reader = Callable[[str], tuple[bytes, str]]
 
 
 def file_name(name: str) -> str:
-    """The name comes from state, so only its last part is trusted."""
+    """Return the last part of an archive file's path. The path comes from state, so its folders are not trusted."""
     return PurePosixPath(name.replace("\\", "/")).name
 
 

@@ -19,7 +19,7 @@ Writes = dict[Path, bytes | None]
 
 
 def write_all(workspace: Workspace, writes: Writes, commit_point: int) -> None:
-    """Every file is staged before any is replaced, so a full disk changes nothing."""
+    """Write or remove these files as one change. All are staged before any is replaced, so a full disk is harmless."""
     # Files outside Kyro's folder are installed ones, which the same command completes.
     is_journalled = len(writes) > commit_point + 1 and all(path.is_relative_to(workspace.home) for path in writes)
     try:
@@ -39,7 +39,7 @@ def write_all(workspace: Workspace, writes: Writes, commit_point: int) -> None:
 
 
 def finish_interrupted(workspace: Workspace) -> None:
-    """Call this under the writer lock. A file that has changed since, as by a checkout, is left as it is."""
+    """Finish a write that a crash interrupted, skipping files that have changed since. Needs the writer lock."""
     if not os.path.lexists(_journal(workspace)):
         return
     # A journal that is not whole was being written, so nothing was replaced yet.
@@ -55,7 +55,7 @@ def finish_interrupted(workspace: Workspace) -> None:
 
 
 def _own_file(workspace: Workspace, name: str) -> Path:
-    """A journal could have been committed, so it is not trusted to name the user's files."""
+    """Resolve a name in the journal, and raise if it is outside Kyro's folder. Anyone could commit a journal."""
     path = Path(os.path.realpath(workspace.home / name))
     return workspace.home / path.relative_to(workspace.home.resolve())
 

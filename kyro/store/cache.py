@@ -1,6 +1,6 @@
-"""Where what Kyro has learnt is kept.
+"""Find the cache folder, and write files in it.
 
-A read creates nothing in a clone that nothing has written to, so until then it is kept in the user's cache folder.
+A read must create nothing in a fresh clone, so until the first write the user's own cache folder is used.
 """
 
 import os
@@ -26,7 +26,7 @@ def folder(workspace: Workspace) -> Path:
 
 
 def keep(workspace: Workspace, file: Path, content: bytes) -> None:
-    """`file` is under `folder`. Nothing fails over the cache."""
+    """Write a file under the cache folder, and ignore any failure."""
     with suppress(OSError, KyroError):
         if file.is_relative_to(workspace.cache):
             make(workspace)

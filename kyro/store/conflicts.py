@@ -9,7 +9,7 @@ HUNK = rb"(?m)^<{7}.*\n" + SIDE + rb"(?:\|{7}.*\n" + SIDE + rb")?={7}\r?\n" + SI
 
 
 def marked(ours: bytes, theirs: bytes) -> bytes:
-    """One text with markers around each difference, so that nobody can commit it by mistake as valid state."""
+    """Join two versions with conflict markers around each difference, so that it cannot pass for valid state."""
     mine, yours = (text.rstrip(b"\n").split(b"\n") for text in (ours, theirs))
     lines = []
     for kind, start, end, their_start, their_end in SequenceMatcher(None, mine, yours).get_opcodes():
@@ -19,6 +19,6 @@ def marked(ours: bytes, theirs: bytes) -> bytes:
 
 
 def unmarked(text: bytes) -> tuple[bytes | None, bytes, bytes]:
-    """The base, if every hunk shows it, and the two sides."""
+    """Split text with conflict markers into base, ours and theirs. The base is None unless every hunk shows it."""
     has_base = all(hunk[2] is not None for hunk in re.finditer(HUNK, text))
     return re.sub(HUNK, rb"\2", text) if has_base else None, re.sub(HUNK, rb"\1", text), re.sub(HUNK, rb"\3", text)

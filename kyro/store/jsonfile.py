@@ -32,7 +32,7 @@ CONFLICT_MARKER = rb"(?m)^(<{7}|>{7})"
 
 
 def read_bytes(path: Path, name: str, *, or_pipe: bool = False) -> bytes:
-    """`or_pipe` is for a path that the caller typed, which may be `<(command)`. Any other pipe would wait for ever."""
+    """Read a regular file of limited size. `or_pipe` allows a typed `<(command)`; other pipes could block for ever."""
     try:
         found = path.stat()
         if not (stat.S_ISREG(found.st_mode) or (or_pipe and stat.S_ISFIFO(found.st_mode))):
@@ -64,7 +64,7 @@ def require_within_limits(data: bytes, name: str, shortest_value: int = SHORTEST
 
 
 def _has_too_many_values(data: bytes) -> bool:
-    """A comma or a bracket comes before each. Those within text do not count, but only in UTF-8 are they told apart."""
+    """Return whether the JSON has over `MAX_VALUES` values, by counting commas and brackets (in UTF-8, not in text)."""
     if len(data.translate(None, NOT_BEFORE_A_VALUE)) <= MAX_VALUES:
         return False
     if not json.detect_encoding(data).startswith("utf-8"):
@@ -74,7 +74,7 @@ def _has_too_many_values(data: bytes) -> bool:
 
 
 def _outside_text(data: bytes) -> Iterator[bytes]:
-    """Without empty lists and objects, whose brackets come before no value."""
+    """Yield the parts of the JSON that are outside strings, without empty lists and objects."""
     for pair in (b"\\\\", b'\\"', b"[]", b"{}"):
         data = data.replace(pair, b"")
     quotes = 0
@@ -85,7 +85,7 @@ def _outside_text(data: bytes) -> Iterator[bytes]:
 
 
 def levels(value: Any) -> Iterator[list[Any]]:
-    """The lists and objects at each depth."""
+    """Yield the lists and objects in a value, one depth at a time."""
     children: Iterable[Any] = [value]
     while level := [one for one in children if type(one) in CONTAINERS]:
         yield level
@@ -114,7 +114,7 @@ def parse(data: bytes, name: str, remedy: str) -> Any:
 
 
 def _cause(error: json.JSONDecodeError) -> str:
-    """People and models make the same three slips, which the parser's own words do not name."""
+    """Explain a JSON error, naming three common mistakes that the parser's own message does not."""
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if after.startswith("```"):
         return "remove the Markdown code fence"
@@ -133,14 +133,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def _finite(text: str) -> float:
-    """Python reads NaN and 1e999, which the next write could not store."""
+    """Parse a number, but refuse NaN and infinities such as 1e999, which the next write could not store."""
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a number that JSON can hold")
     return number
 
 
 def decode(data: bytes) -> Any:
-    """Read bytes that are known to be sound. `parse` takes others, and can say what is wrong with them."""
+    """Parse JSON that is known to be valid, quickly. Use `parse` for other bytes, since it explains what is wrong."""
     return orjson.loads(data)
 
 

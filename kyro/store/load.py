@@ -89,7 +89,7 @@ def _load(workspace: Workspace, file_name: str, schema: str, recheck: bool) -> J
 
 
 def _from_single_file(workspace: Workspace, recheck: bool, *, personal: bool) -> Json:
-    """Early versions kept shared and personal settings together, in kyro.json."""
+    """Read the personal or the shared settings from kyro.json, where early versions kept both."""
     single = _load(workspace, "kyro.json", "project", recheck) or {}
     return {key: value for key, value in single.items() if (key in PERSONAL_KEYS) == personal} | {"schemaVersion": 4}
 

@@ -44,7 +44,7 @@ def verbosely(log_format: str) -> Iterator[None]:
 
 
 def record_crash(error: BaseException, log_format: str) -> Path | None:
-    """Return the file that has the traceback. If there can be none, standard error has it."""
+    """Log a crash's traceback and return the log file. If that fails, use standard error and return None."""
     facts = {"version": __version__, "python": sys.version.split()[0], "platform": sys.platform}
     record = _record(log_format, "error", "crash", facts | {"traceback": "".join(traceback.format_exception(error))})
     try:

@@ -7,7 +7,7 @@ from kyro.store.workspace import Workspace
 
 
 def clear(workspace: Workspace) -> None:
-    """Call this only once the cache folder is known not to be a link."""
+    """Delete or rename the old files. Call this only once the cache folder is known not to be a link."""
     for name in ("summaries.json", "changes.json"):
         with suppress(OSError):
             (workspace.cache / name).unlink()

@@ -42,7 +42,7 @@ def _quick_check(name: str) -> jsonschema_rs.Draft202012Validator:
 
 
 def _errors(name: str, value: Any) -> "list[ValidationError]":
-    """jsonschema-rs says within a millisecond whether the value is valid. jsonschema is asked why it is not."""
+    """List the value's schema errors. The slower jsonschema is asked only if jsonschema-rs finds it invalid."""
     if _quick_check(name).is_valid(value):
         return []
     from jsonschema import Draft202012Validator, validators
@@ -52,7 +52,7 @@ def _errors(name: str, value: Any) -> "list[ValidationError]":
 
 
 def _pattern(validator: object, pattern: str, value: object, rule: Json) -> "Iterator[ValidationError]":
-    """In Python, `$` also matches before a last line break. In JSON Schema it does not."""
+    """Check the `pattern` keyword as JSON Schema does, where `$` does not match before a final line break."""
     from jsonschema import ValidationError
 
     if isinstance(value, str) and not re.search(pattern.replace("$", r"\Z"), value):
@@ -70,7 +70,7 @@ def problems(name: str, value: Any) -> list[str]:
 
 
 def tidy_input(name: str, value: Any) -> tuple[list[str], list[str]]:
-    """Mend what is merely spelled another way, in place, and return the problems and the warnings that remain.
+    """Fix the case of choices and drop unknown keys, in place. Return the remaining problems, and warnings.
 
     An unknown key is dropped with a warning, unless it looks like a known one: then dropping it could lose a check.
     """

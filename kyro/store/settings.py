@@ -17,7 +17,7 @@ PREFIX = "KYRO_"
 
 
 class Entry(NamedTuple):
-    """One value as a layer holds it, which may not be a setting at all."""
+    """One name and value from the environment or a settings file. The name may not be a known setting."""
 
     name: str
     value: Any
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 def setting(workspace: Workspace, name: str) -> Any:
-    """A verb's own flag is stronger than all of these, and the verb applies it."""
+    """Return a setting's value from the strongest layer that has it, else its default. Verbs apply their own flags."""
     entry = deciding_entry(workspace, name)
     if entry:
         note("setting", name=name, value=entry.value, origin=entry.origin)
@@ -62,7 +62,7 @@ def removal(entry: Entry) -> str:
 
 
 def entries(workspace: Workspace, layer: Layer) -> list[Entry]:
-    """A blank variable or a null sets nothing."""
+    """List the values that one layer holds, leaving out blank variables and nulls."""
     if layer == "environment":
         variables = (key for key in os.environ if key.startswith(PREFIX) and os.environ[key].strip())
         return [Entry(key.removeprefix(PREFIX).replace("__", "."), os.environ[key], layer, key) for key in variables]

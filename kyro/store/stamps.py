@@ -1,4 +1,4 @@
-"""Telling cheaply whether a file is still what Kyro last saw, and keeping what was learnt from it in the cache."""
+"""Tell cheaply whether a file has changed since Kyro last read it, and cache what was worked out from it."""
 
 import os
 from contextlib import suppress
@@ -18,7 +18,7 @@ def stamp(data: bytes) -> bytes:
 
 
 def checksum(content: bytes | None) -> str | None:
-    """A checksum that, unlike a stamp, outlasts an upgrade. None stands for no file."""
+    """Return a fast hash of the bytes, or None for no file. Unlike a stamp, it stays the same after an upgrade."""
     return None if content is None else xxh3_64_hexdigest(content)
 
 
@@ -32,18 +32,18 @@ def is_stamped(workspace: Workspace, path: Path, data: bytes) -> bool:
 
 
 def put_stamp(workspace: Workspace, path: Path, data: bytes, document: object) -> None:
-    """Note that these bytes are valid. They are then read as they stand, so they must give exactly this document."""
+    """Record that these bytes are valid, if they decode to exactly `document`. Later reads then skip validation."""
     if jsonfile.decodes_to(data, document):
         cache.keep(workspace, stamp_file(workspace, path), stamp(data))
 
 
 def signature(stat: os.stat_result) -> str:
-    """What git's index also goes by. A cache that someone committed matches no file of another clone."""
+    """Return a file's inode, size and times as text, to tell whether it may have changed. It differs in every clone."""
     return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
 def signature_of(file: str, *, follow_symlinks: bool = True) -> str:
-    """Empty if there is no such file. It takes text, because making a Path for each of many triples the time."""
+    """Return a file's signature, or "" if it is missing. It takes text, since making many Paths triples the time."""
     try:
         return signature(os.stat(file, follow_symlinks=follow_symlinks))  # noqa: PTH116
     except OSError:
@@ -51,12 +51,12 @@ def signature_of(file: str, *, follow_symlinks: bool = True) -> str:
 
 
 def _cache_file(workspace: Workspace, name: str) -> Path:
-    """Its first line is a checksum, so its name must not end in .json."""
+    """Return the path of a cache file. Its first line is a checksum, so its name must not end in .json."""
     return cache.folder(workspace) / f"{name}.cache"
 
 
 def read_cache(workspace: Workspace, name: str) -> Json:
-    """Empty if it is missing, damaged or another release's."""
+    """Return a cache file's content, or {} if it is missing, damaged or written by another release."""
     first_line, _, rows = read_quietly(_cache_file(workspace, name)).partition(b"\n")
     found: Json = jsonfile.decode(rows) if first_line == stamp(rows) else {}
     return found

@@ -1,4 +1,4 @@
-"""While `kyro run` is at work, a copy of the state as verbs last left it. Any other edit is a worker's, and goes."""
+"""Keep a backup of the state during `kyro run`, so that edits made without a Kyro command can be undone."""
 
 import time
 import zlib
@@ -45,7 +45,7 @@ def busy() -> KyroError:
 
 @contextmanager
 def only_run(workspace: Workspace, wait: float) -> Iterator[None]:
-    """One run a working tree, whatever its scope, since each commits there."""
+    """Hold the lock that allows one `kyro run` in a working tree at a time, since each run commits there."""
     with held_lock(workspace.prepare(run_folder(workspace) / "run.lock"), wait, busy()):
         yield
 
@@ -87,7 +87,7 @@ def copies(workspace: Workspace) -> Copies:
 
 
 def restore(workspace: Workspace) -> list[str]:
-    """Call this under the writer lock. Returns a warning for each edit that it discards."""
+    """Put back the state files that differ from the backup, and return a warning for each. Needs the writer lock."""
     if not is_held(workspace):
         return []
     held, putting_back, warnings = copies(workspace), Transaction(workspace, dry_run=False), []

@@ -1,4 +1,4 @@
-"""Text that people write, and the YAML at its head, read within limits."""
+"""Read text files and their YAML front matter, with limits on size."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ MAX_YAML_DEPTH = 20
 
 
 def read_text(path: Path, name: str, most_bytes: int) -> str:
-    """Every line ends in a line feed alone."""
+    """Read a UTF-8 file of limited size, and turn every line ending into a line feed."""
     data = read_bytes(path, name)
     if len(data) > most_bytes:
         raise invalid(f"{name} is larger than {most_bytes >> 20} MB", "split it")
@@ -28,13 +28,13 @@ def read_text(path: Path, name: str, most_bytes: int) -> str:
 
 
 def split_front_matter(text: str) -> tuple[str, str] | None:
-    """The YAML and the body. The YAML keeps its line numbers."""
+    """Split text into its YAML front matter and its body, or return None. The YAML keeps its line numbers."""
     parts = re.fullmatch(FRONT_MATTER, text)
     return (f"\n{parts[1]}", parts[2]) if parts else None
 
 
 def yaml_fields(text: str, name: str, remedy: str) -> Json:
-    """With the keys in lower case. Only text, lists and maps are built, so the id 4.10 stays apart from 4.1."""
+    """Parse a YAML map, with its keys in lower case. Numbers stay text, so that the id 4.10 differs from 4.1."""
     import yaml
 
     if len(text) > MAX_YAML_CHARACTERS:

@@ -30,7 +30,7 @@ def append(workspace: Workspace, scope: str, now: str, events: list[Json]) -> No
 
 
 def read(workspace: Workspace, scope: str) -> tuple[list[Json], int]:
-    """The events in order of time, and how many lines could not be read."""
+    """Return a scope's events in order of time, and the number of lines that could not be read."""
     written_by_version_4 = workspace.scope_folder(scope) / "trace" / "events.ndjson"
     paths = [path for path in (written_by_version_4, _file(workspace, scope)) if path.is_file()]
     parsed = [_event(line) for path in paths for line in _newest_lines(path) if line.strip()]
@@ -39,7 +39,7 @@ def read(workspace: Workspace, scope: str) -> tuple[list[Json], int]:
 
 
 def _newest_lines(path: Path) -> Iterator[bytes]:
-    """A trace only grows, and refusing a long one would stop a close."""
+    """Yield the lines in the file's last `MAX_BYTES`. Refusing a long trace would stop a sprint from closing."""
     with path.open("rb") as stream:
         stream.seek(max(path.stat().st_size - MAX_BYTES, 0))
         yield from stream

@@ -16,7 +16,7 @@ from kyro.store.workspace import Workspace, read_if_any
 
 
 class Draft(NamedTuple):
-    """A file that is about to be written. None stands for no file."""
+    """A file that is about to be written, with its old and new content. None stands for no file."""
 
     path: Path
     before: bytes | None
@@ -66,7 +66,7 @@ class Transaction:
         self._states[state["scope"]] = state
 
     def put_file(self, path: Path, content: bytes | None) -> None:
-        """None removes the file."""
+        """Set a file's content, to be written by `commit`. None removes the file."""
         self._files[path] = content
 
     def commit(self, today: str, check: Callable[[list[Draft]], None] | None = None) -> bool:

@@ -1,4 +1,4 @@
-"""Undo images: what the last few changes in this clone replaced."""
+"""Keep the earlier content of the files that the last few changes in this clone replaced, for `kyro undo`."""
 
 import json
 import re
@@ -37,7 +37,7 @@ def _entry_files(workspace: Workspace) -> list[Path]:
 
 
 def remember(workspace: Workspace, about: Json, replacements: list[Replacement]) -> None:
-    """Called after the change is safe. If this fails, `undo` finds the files changed by other means, and refuses."""
+    """Save what a finished change replaced. If this fails, `undo` sees that the files have changed, and refuses."""
     files = _entry_files(workspace)
     number = int(files[-1].stem) + 1 if files else 1
     checksums = [
@@ -69,7 +69,7 @@ def latest(workspace: Workspace, scope: str | None) -> Entry | None:
 
 
 def _is_whole(about: Json) -> bool:
-    """An entry could have been committed, so it is not trusted to name a file that is not state."""
+    """Return whether an undo entry is complete and names only state files. Anyone could have committed one."""
     described = all(key in about for key in ("command", "message", "by", "at", "final"))
     listed = (
         re.fullmatch(STATE_FILE, file["path"]) and "before" in file and "after" in file for file in about["files"]
@@ -78,7 +78,7 @@ def _is_whole(about: Json) -> bool:
 
 
 def images(workspace: Workspace, entry: Entry) -> tuple[dict[Path, bytes | None], list[str]]:
-    """What to put back, and the files that are no longer as the change left them or whose image is damaged."""
+    """Return the contents to restore, and the files that have changed since or whose saved copy is damaged."""
     restored, moved_on = {}, []
     for index, file in enumerate(entry.about["files"]):
         path = workspace.root / file["path"]

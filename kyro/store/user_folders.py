@@ -21,7 +21,7 @@ def cache() -> Path:
 
 
 def make_cache() -> None:
-    """CI jobs often put it inside the repository, where its files would count as the sprint's work."""
+    """Create the user's cache folder with a .gitignore, since CI jobs often put it inside the repository."""
     cache().mkdir(parents=True, exist_ok=True)
     (cache() / ".gitignore").write_bytes(b"*\n")
 

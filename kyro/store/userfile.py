@@ -46,7 +46,7 @@ def _damaged(problem: str) -> KyroError:
 
 
 def edit(change: Callable[[Json], object], *, dry_run: bool) -> bool:
-    """Apply the change, keeping comments and layout, and say whether the file differs for it."""
+    """Apply a change to config.toml, keeping comments and layout, and return whether the file changed."""
     from kyro.store.locks import held_lock
     from kyro.store.writing import put_in_place, write_synced
 

@@ -26,13 +26,13 @@ def scope_names(files: Files) -> set[str]:
 
 
 def read_settings(files: Files, schema: str, *names: str) -> Json:
-    """The first of the named files that exists."""
+    """Read and validate the first of the named settings files that exists. Return {} if none does."""
     path = next((path for name in names if (path := f"{STATE_FOLDER}/{name}") in files.paths), None)
     return parse_checked(files.read(path), path, schema) if path else {}
 
 
 def read_scope(files: Files, scope: str, earlier: Version | None) -> ScopeVersion:
-    """Given an `earlier` version, it also holds the sprints that have closed since."""
+    """Read a scope's state and archive. Given an `earlier` version, also read the sprints that have closed since."""
     path, folder = f"{SCOPES}/{scope}/sprint.json", f"{SCOPES}/{scope}/archive/"
     state = parse_state(files.read(path), path)
     archived = {

@@ -57,7 +57,7 @@ class Workspace(NamedTuple):
         return path
 
     def prepare_output(self, named: Path) -> Path:
-        """As `prepare`, for a file that the caller named. It may be anywhere, but no link may lead it elsewhere."""
+        """Make the folder for an output file that the user named, which may be outside the workspace."""
         path = Path(os.path.abspath(named))  # noqa: PTH100 (resolve would follow the links)
         if path.is_relative_to(self.root):
             return self.prepare(path)
@@ -65,7 +65,7 @@ class Workspace(NamedTuple):
         return path
 
     def destination(self, path: Path) -> Path:
-        """Where a write to `path` would end up. Anyone can commit a link, so not every destination is allowed."""
+        """Return the real path that a write would reach. Refuse unsafe symbolic links, since anyone can commit one."""
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(self.root):
             problem = "leads out of the workspace through a symbolic link"
@@ -86,7 +86,7 @@ class Workspace(NamedTuple):
 
 
 def discover(start: Path) -> Workspace:
-    """The nearest workspace, else where a new one belongs. A repository's or worktree's top ends the search."""
+    """Find the nearest workspace at or above `start`, else the top of the git repository, else `start` itself."""
     start = start.resolve()
     for folder in (start, *start.parents):
         if Workspace(folder).exists or (folder / ".git").exists():
@@ -99,7 +99,7 @@ def read_if_any(path: Path) -> bytes | None:
 
 
 def read_quietly(path: Path) -> bytes:
-    """For what Kyro can do without. A file that cannot be read counts as empty."""
+    """Read a file that Kyro can do without. One that cannot be read counts as empty."""
     try:
         return read_bytes(path, path.name)
     except KyroError:

@@ -16,7 +16,7 @@ def write_synced(path: Path, content: bytes) -> None:
 
 
 def replace_whole(path: Path, content: bytes) -> None:
-    """For a file that has no transaction."""
+    """Replace one file atomically, outside any transaction."""
     staged = path.with_name(f"{path.name}.{os.urandom(4).hex()}.staged")
     try:
         write_synced(staged, content)
@@ -26,7 +26,7 @@ def replace_whole(path: Path, content: bytes) -> None:
 
 
 def put_in_place(staged: Path, target: Path) -> None:
-    """Windows will not replace a file that is open, and readers take no lock. They are soon done."""
+    """Rename a staged file over its target. On Windows, retry briefly while a reader has the target open."""
     for pause in SECONDS_BETWEEN_TRIES:
         try:
             staged.replace(target)

@@ -1,1 +1,1 @@
-"""What evidence holds: checks, whose files are whose, and grades."""
+"""The rules for a task's evidence: which checks run, which files belong to it, and what grade it gets."""

@@ -1,4 +1,4 @@
-"""Which commands prove a task or a sprint, and the project's own checks."""
+"""Choose the commands that check a task or a sprint, and add or remove the project's checks."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ class Command(NamedTuple):
 
     @property
     def check_id(self) -> str | None:
-        """None when the owner is a task."""
+        """Return the id of the project check that this command comes from, or None if it comes from a task."""
         return self.owner.removeprefix(PROJECT_CHECK) if self.owner.startswith(PROJECT_CHECK) else None
 
 
@@ -52,7 +52,7 @@ def require_runnable(commands: Iterable[str]) -> None:
 
 
 def project_commands(project: Project, occasion: str, files: Sequence[str] = ()) -> list[Command]:
-    """A check that is limited to some paths is skipped only when the files are known and none of them matches."""
+    """Return the project's checks for this occasion. A check's `paths` filter it only if `files` are given."""
     return [
         check_command(check, project)
         for check in project.get("checks", [])
@@ -87,7 +87,7 @@ def _path_spec(globs: tuple[str, ...]) -> "GitIgnoreSpec":
 def task_commands(
     task: Task, project: Project, changed: Sequence[str] | None = (), ad_hoc: Sequence[str] = ()
 ) -> list[Command]:
-    """`changed` is None when Kyro cannot tell which files changed."""
+    """Return the commands that check a task. `changed` is None when Kyro cannot tell which files changed."""
     return _distinct(
         [Command(run, task["id"]) for run in task.get("checks", [])]
         + project_commands(project, "task", () if changed is None else [*task["files_to_touch"], *changed])
@@ -97,14 +97,14 @@ def task_commands(
 
 
 def checks_for(project: Project, changed: Sequence[str], instead: list[Command]) -> list[Command]:
-    """For a change that is no task: the given commands, else the project's checks for a task, else for a close."""
+    """Return the checks for a change outside any task: `instead`, else the `task` checks, else the `close` checks."""
     return _distinct(
         instead or project_commands(project, "task", changed) or project_commands(project, "close"), project
     )
 
 
 def rests_on(task: Task, project: Project) -> list[Command]:
-    """The task's own checks, every command in its evidence, and the project's checks that apply to it today."""
+    """Return the task's own checks, every command in its evidence, and the project checks that apply to it now."""
     runs = task["evidence"].get("runs", []) if task["evidence"] else []
     own = unique([*task.get("checks", []), *(run["command"] for run in runs)])
     files = task["evidence"]["files_changed"] if task["evidence"] else []
@@ -112,13 +112,13 @@ def rests_on(task: Task, project: Project) -> list[Command]:
 
 
 def closing_commands(tasks: Iterable[Task], project: Project) -> list[Command]:
-    """Everything that the passes rest on, and the project's `close` checks."""
+    """Return the commands to run when a sprint closes: those of every passed task, and the `close` checks."""
     commands = [command for task in filter(has_passed, tasks) for command in rests_on(task, project)]
     return _distinct(commands + project_commands(project, "close"), project)
 
 
 def _distinct(commands: list[Command], project: Project) -> list[Command]:
-    """Each command once, with the time limit and the reports that the project gives it wherever it comes from."""
+    """Drop repeated commands, and give each the time limit and reports of the project check with the same text."""
     limits = {check["run"]: check.get("timeoutSeconds") for check in project.get("checks", [])}
     reports = {check["run"]: check["reports"] for check in project.get("checks", []) if check.get("reports")}
     first: dict[str, Command] = {}

@@ -1,4 +1,4 @@
-"""Telling tests from other files, by the names that test runners look for."""
+"""Tell test files from other files, by the names that test runners look for."""
 
 import re
 
@@ -21,7 +21,7 @@ SCRIPT = r"\.(sh|bash)$|(^|/)run_?tests?\.py$"
 
 
 def belongs_to_tests(path: str) -> bool:
-    """Tests with their helpers, data, snapshots and runner settings."""
+    """Return whether the file is a test, or a helper, data file, snapshot or runner setting for tests."""
     return is_test_file(path) or is_test_setting(path) or bool(re.search(BESIDE_THE_SUITE, path))
 
 
@@ -46,5 +46,5 @@ def is_test_file(path: str) -> bool:
 
 
 def may_hold_test_code(path: str) -> bool:
-    """Unlike `is_test_file`, this leaves out the tests' data."""
+    """Return whether the file may contain test code. Unlike `is_test_file`, this leaves out the tests' data."""
     return bool(re.search(CODE, path) and (is_test_file(path) or re.search(BESIDE_TESTS, path)))

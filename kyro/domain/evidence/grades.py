@@ -1,4 +1,4 @@
-"""What evidence shows: its grade, when it is refused, and what a reviewer must be told."""
+"""Grade a task's evidence, decide when to refuse it, and list what a reviewer must be told."""
 
 from collections.abc import Mapping, Sequence
 from shlex import quote
@@ -20,7 +20,7 @@ NAMES_SHOWN = 5
 
 
 class Finding(NamedTuple):
-    """What the experiment found. `why` says, in a sentence, why no test is in `failed_before`."""
+    """The result of running the tests without the change. If `failed_before` is empty, `why` gives the reason."""
 
     why: str = ""
     failed_before: Sequence[str] = ()
@@ -51,7 +51,7 @@ class Reasons(NamedTuple):
 
 
 def graded(finding: Finding, *, checks_ran: bool) -> Json:
-    """The keys of evidence that hold the experiment's result."""
+    """Return the grade and the lists of tests, under the keys with which evidence stores them."""
     result: Json = {"grade": "proven" if finding.failed_before else "checked" if checks_ran else "claimed"}
     lists = {"failedBefore": finding.failed_before, "brokenTests": finding.broken, "droppedTests": finding.dropped}
     for key, names in (lists | {"flakyTests": finding.flaky}).items():
@@ -63,7 +63,7 @@ def graded(finding: Finding, *, checks_ran: bool) -> Json:
 
 
 def refusal(task: Task, finding: Finding, reasons: Reasons) -> KyroError | None:
-    """A task with no kind is never refused, since programs written for Kyro 0.1 give none."""
+    """Return the error that refuses this evidence, or None. Callers from Kyro 0.1 give no kind, and are not refused."""
     kind, name, again = task.get("kind"), task["id"], evidence_command(task)
     if kind is None:
         return None
@@ -92,7 +92,7 @@ def refusal(task: Task, finding: Finding, reasons: Reasons) -> KyroError | None:
 
 
 def review_reasons(task: Task, finding: Finding, reasons: Reasons) -> list[str]:
-    """Why the task cannot pass on its checks alone, even if it is low-risk."""
+    """List the reasons why the task needs a review even if it is low-risk and its checks pass."""
     kind, is_proven = task.get("kind"), bool(finding.failed_before)
     facts = {
         "it changed no file": finding.changes_files is False,
@@ -111,7 +111,7 @@ def review_reasons(task: Task, finding: Finding, reasons: Reasons) -> list[str]:
 
 
 def is_unchanged_since_review(task: Task, evidence: Evidence) -> bool:
-    """Whether this new evidence has the very files that a review sent back with a critical finding."""
+    """Return whether new evidence has exactly the files that a review rejected with a critical finding."""
     earlier, verdict = task["evidence"], task["verdict"]
     if earlier is None or any(
         earlier.get(key) != evidence.get(key) for key in ("fingerprint", "executable") if key in earlier
@@ -122,7 +122,7 @@ def is_unchanged_since_review(task: Task, evidence: Evidence) -> bool:
 
 
 def for_the_maker(task: Task, policy: Policy) -> list[str]:
-    """What the maker of new evidence is warned of. The reasons that they gave are no news to them."""
+    """List the warnings for whoever recorded the task's evidence, without the reasons that they gave themselves."""
     evidence, found = cast(Json, task["evidence"]), grade(task)
     lines = cautions({key: value for key, value in evidence.items() if key not in ("unproven", "changedTests")})
     if found == "claimed":
@@ -135,7 +135,7 @@ def for_the_maker(task: Task, policy: Policy) -> list[str]:
 
 
 def cautions(evidence: Evidence | Json | None) -> list[str]:
-    """What must stand first wherever someone judges the work."""
+    """List the warnings about this evidence that anyone who judges the work must see first."""
     found = cast(Json, evidence or {})
     lines = [f"Not proven, says its maker: {found['unproven']}"] if found.get("unproven") else []
     lines += [f"Tests changed, says its maker: {found['changedTests']}"] if found.get("changedTests") else []
@@ -151,14 +151,14 @@ def cautions(evidence: Evidence | Json | None) -> list[str]:
 
 
 def test_names(evidence: Evidence | Json, key: str, most: int = NAMES_SHOWN) -> str:
-    """One of the capped lists as text, with the count of the rest."""
+    """Format one of the evidence's lists of tests as text, with a count of the names that are left out."""
     names = cast(Json, evidence).get(key, [])[:most]
     rest = cast(Json, evidence).get(f"{key}Count", len(names)) - len(names)
     return listing(names, most) + (f" and {rest} more" if rest > 0 else "")
 
 
 def without_file(test: str) -> str:
-    """The name by which a test is known again after it has moved to another file."""
+    """Return a test's name without its file, so that it can be recognised after it has moved."""
     return test.partition("::")[2] or test
 
 
@@ -168,7 +168,10 @@ def criteria_without_a_test(task: Task) -> list[int]:
 
 
 def below_minimum(task: Task, policy: Policy) -> KyroError | None:
-    """A kind that is meant to be checked meets any minimum so, and so does checked work that gives a reason."""
+    """Return an error if the task's grade is below the policy's minimum, else None.
+
+    `checked` is always enough for a kind of task that needs no proof, and for work with an `--unproven` reason.
+    """
     found, evidence = grade(task) or "claimed", task["evidence"]
     is_excused = task.get("kind") not in (None, *MUST_BE_PROVEN) or bool(evidence and evidence.get("unproven"))
     if GRADES.index(found) >= GRADES.index(policy.minimum_grade) or (found == "checked" and is_excused):

@@ -6,5 +6,5 @@ INSTALLED = (".agents/skills/kyro-", ".claude/agents/kyro-", ".claude/commands/k
 
 
 def is_work(path: str) -> bool:
-    """Kyro's own files are not the work, and nor is the bytecode that running a Python check leaves behind."""
+    """Return whether the path counts as the user's work. Kyro's own files and Python bytecode do not."""
     return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path

@@ -1,4 +1,4 @@
-"""What kind of check a shell command is, judged by the programs that it starts."""
+"""Tell what kind of check a shell command is, from the programs that it starts."""
 
 import re
 import shlex
@@ -30,7 +30,7 @@ Words = list[str]
 
 
 def pipelines(command: str) -> list[list[Words]]:
-    """The command's pipelines, each as the words of its stages. A command that cannot be split has none."""
+    """Split a command into pipelines, each a list of its stages' words. Return none if it cannot be parsed."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars="();|&\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     found: list[list[Words]] = [[[]]]
@@ -59,7 +59,7 @@ def is_literal(word: str) -> bool:
 
 
 def plain_stages(command: str) -> list[Words]:
-    """The stages that are sure to be started, each from its program on, as far as reading the command can tell."""
+    """Return the simple commands that are sure to start, each as its program and arguments, judged by the text."""
     if re.search(r"\|\||<<|\$\(|`|\(\)", command):
         return []
     found: list[Words] = []
@@ -85,7 +85,7 @@ def _starts(command: str, programs: str) -> bool:
 
 
 def cannot_prove(command: str) -> bool:
-    """Whether it only runs linters and type checkers, or does nothing."""
+    """Return whether the command only runs linters and type checkers, or does nothing."""
     programs = [_program(stage) for stages in pipelines(command) for stage in stages]
     is_idle = (name in DO_NOTHING + VIEWERS or re.fullmatch(LINTERS, name) for name in programs)
     return bool(programs) and all(is_idle) and not {"cat", "head", "tail", "sed"} & set(programs[:1])
@@ -102,7 +102,7 @@ def runs_a_linter(command: str) -> bool:
 
 
 def runs_tests(command: str) -> bool:
-    """By the look of it. `test -f a` is the shell's own command, and `make test` is a suite."""
+    """Guess whether the command runs tests. `make test` does, and the shell's own `test -f a` does not."""
     stages = [stage for stages in pipelines(command) for stage in stages if stage[0] not in ("test", "!")]
     is_target = any(re.fullmatch(TEST_TARGETS, _program(stage)) or "--test" in stage for stage in stages)
     return is_target or _starts(command, TEST_RUNNERS)
@@ -117,7 +117,7 @@ def has_its_own_environment(command: str) -> bool:
 
 
 def hiding_pipes(command: str) -> list[bool]:
-    """For each pipe, whether it only shows its first command's output, and so would hide that command's failure."""
+    """Return, for each pipe, whether it only displays its first command's output and so would hide its failure."""
     return [all(map(_is_viewer, stages[1:])) for stages in pipelines(command) if stages[1:]]
 
 

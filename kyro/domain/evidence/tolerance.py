@@ -1,4 +1,4 @@
-"""Tests that were failing already, and that a person has agreed to live with for now."""
+"""Keep the lists of tolerated tests: those that already failed, and that a person has accepted for now."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,7 +10,7 @@ DID_NOT_LOAD = " (did not load)"
 
 
 def tolerated(project: Project) -> list[str]:
-    """A test is known by its name, whichever command runs it."""
+    """Return the names of all tolerated tests. A name counts whichever command runs the test."""
     return unique(name for check in project.get("checks", []) for name in check.get("tolerated", []))
 
 
@@ -24,7 +24,7 @@ def open_debt(state: State, check: Check, names: Sequence[str], reason: str | No
 
 
 def release(project: Project, passing: Collection[str]) -> list[str]:
-    """Take the tests that pass again off the lists, and the files that load again. Returns them."""
+    """Stop tolerating the tests that pass again and the files that load again, and return their names."""
     recovered = {*passing, *(name.partition("::")[0] + DID_NOT_LOAD for name in passing)}
     released = [name for name in tolerated(project) if name in recovered]
     for check in project.get("checks", []) if released else []:

@@ -1,4 +1,4 @@
-"""How a passed task stands once its commands have run again."""
+"""Decide whether a passed task still holds after `kyro verify` has run its commands again."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from kyro.domain.text import listing
 
 
 class Retrial(NamedTuple):
-    """The experiment, made again against the base. `faults` says why each test that proves nothing does not."""
+    """The result of running the tests on the base commit. `faults` says why a test proves nothing."""
 
     proving: Collection[str]
     faults: Mapping[str, str]
@@ -21,7 +21,7 @@ class Retrial(NamedTuple):
 
 
 class Rerun(NamedTuple):
-    """What the commands showed. `failures` says how each failed one ended, and `passing` has the tests' names."""
+    """The result of running the commands again. `failures` is by command, and `passing` has the tests' names."""
 
     failures: Mapping[str, str]
     passing: Collection[str]
@@ -30,14 +30,14 @@ class Rerun(NamedTuple):
 
 
 class Since(NamedTuple):
-    """Which of this task's files later tasks took away, and whether one gave a reason for changing tests."""
+    """What later tasks did: which of this task's files they removed, and whether one explained changing tests."""
 
     removed: Sequence[str]
     changed_tests: bool
 
 
 def judge(task: Task, rerun: Rerun, since: Since, retrial: Retrial | None) -> Json:
-    """`retrial` is None unless the task is new in the pull request."""
+    """Return the task's row in the report of `verify`. `retrial` is None unless the task is new in the pull request."""
     commands = [command.run for command in rests_on(task, rerun.project)]
     failed = {command: f"`{command}` {rerun.failures[command]}" for command in commands if command in rerun.failures}
     current = {check["run"] for check in rerun.project.get("checks", [])}
@@ -59,7 +59,7 @@ def judge(task: Task, rerun: Rerun, since: Since, retrial: Retrial | None) -> Js
 def _regrade(
     task: Task, rerun: Rerun, since: Since, retrial: Retrial | None, problems: list[str], warnings: list[str]
 ) -> str | None:
-    """The grade that the task's recorded tests bear out today. What is wrong with them is added to the lists."""
+    """Return the grade that the task's recorded tests support now, and add any faults to `problems` or `warnings`."""
     recorded = recorded_tests(task)
     present = present_names(recorded, rerun.passing)
     if gone := [name for name in recorded if name not in present]:
@@ -87,20 +87,20 @@ def recorded_tests(task: Task) -> list[str]:
 
 
 def present_names(recorded: Iterable[str], passing: Collection[str]) -> dict[str, str]:
-    """The name under which each recorded test passes today, for those that do. It may have moved to another file."""
+    """Map each recorded test that still passes to its present name, which differs if it moved to another file."""
     moved = {without_file(name): name for name in passing}
     found = {name: name if name in passing else moved.get(without_file(name)) for name in recorded}
     return {name: today for name, today in found.items() if today}
 
 
 def last_reason(tasks: Iterable[Task]) -> str:
-    """When one of these tasks last gave a reason for changing tests."""
+    """Return the latest time at which one of these tasks gave a reason for changing tests."""
     records = (task["evidence"] for task in tasks if task["evidence"])
     return max((evidence["recordedAt"] for evidence in records if evidence.get("changedTests")), default="")
 
 
 def removals(passed: Iterable[Task]) -> dict[str, str]:
-    """When each file that these tasks deleted or renamed was last recorded as gone."""
+    """Map each file that these tasks deleted or renamed to the latest time at which it was recorded as gone."""
     records = sorted((task["evidence"] for task in passed if task["evidence"]), key=lambda found: found["recordedAt"])
     return {
         path: evidence["recordedAt"]

@@ -1,1 +1,1 @@
-"""What links to what: requirement, scenario, story, task, decision, file and test."""
+"""The links between requirements, scenarios, stories, tasks, decisions, files and tests."""

@@ -1,4 +1,4 @@
-"""Every link of a scope, across its sprints. Tasks are the hub: all else is reached from them or leads to them."""
+"""Collect all the links of a scope, across its sprints. Stories, scenarios, decisions and files link through tasks."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ from kyro.domain.text import unique
 
 
 class Era(NamedTuple):
-    """A sprint, and what is known of the moment when it closed."""
+    """A sprint with its closing date and the architecture decisions on record then, where those are known."""
 
     sprint: Sprint
     closed_at: str | None = None
@@ -31,7 +31,7 @@ class Era(NamedTuple):
 
 
 class Chain(TypedDict):
-    """A whole scope, or the part of it that `why` follows. A task or story is referred to by its `key`."""
+    """The linked records of a scope, or of the part that `why` shows. Tasks and stories are referred to by `key`."""
 
     scope: str
     requirements: list[Json]
@@ -42,7 +42,7 @@ class Chain(TypedDict):
 
 
 def build(state: State, eras: list[Era]) -> Chain:
-    """`eras` is oldest first."""
+    """Link the scope's requirements, scenarios, stories, tasks and decisions. `eras` has its sprints, oldest first."""
     placed = [(era.sprint["n"], phase, task) for era in eras for phase, task in _placed_tasks(era.sprint)]
     tasks = [_task(task, phase, n) for n, phase, task in placed]
     delivering = grouped(tasks, "scenarios")
@@ -86,7 +86,7 @@ def build(state: State, eras: list[Era]) -> Chain:
 
 
 def grouped(records: list[Json], link: str) -> defaultdict[str, list[Json]]:
-    """The way back along a link: for each name that it holds, the records that hold it."""
+    """Group records by their field `link`. If it is a list, the record goes under each of its values."""
     groups = defaultdict(list)
     for record in records:
         for name in record[link] if isinstance(record[link], list) else [record[link]]:
@@ -130,7 +130,7 @@ def _status(task: Task) -> str:
 
 
 def _overall(parts: list[Json]) -> Json:
-    """A whole is only as far along, and as strong, as its weakest part."""
+    """Return the status and grade of a requirement or scenario, which are those of its weakest part."""
     found = {part["status"] for part in parts}
     if found <= {"uncovered"}:
         return {"status": "uncovered", "grade": None}
@@ -141,7 +141,7 @@ def _overall(parts: list[Json]) -> Json:
 
 
 def shown_status(record: Json) -> str:
-    """For people. The status `proven` tells programs only that a check ran, so the grade takes its place."""
+    """Return the status to show to people. `proven` means only that a check ran, so the grade replaces it."""
     return str(record["grade"] if record["status"] == "proven" else record["status"])
 
 
@@ -170,7 +170,7 @@ def _decisions(state: State, eras: list[Era]) -> Iterator[Json]:
 
 
 def _sprint_meant(adr: Adr, candidates: list[Era]) -> int:
-    """An ADR names a task without its sprint. It means the first one that had not closed when it was recorded."""
+    """Return the sprint of a task that an ADR names: the first candidate that had not closed when it was recorded."""
     return next((era for era in candidates if not _closed_before(era, adr)), candidates[-1]).sprint["n"]
 
 

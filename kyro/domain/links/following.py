@@ -1,4 +1,4 @@
-"""Finding what a name means, and the part of the chain that runs through it."""
+"""Find the record that a name refers to, and the records that are linked to it."""
 
 import posixpath
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ class Subject(NamedTuple):
 
 
 def named(chain: Chain, name: str) -> list[Subject]:
-    """All that the name could mean, likeliest first: Kyro's ids before a source's, a late sprint before an early."""
+    """List what the name could refer to, likeliest first: Kyro's ids before imported ones, later sprints first."""
     wanted = comparable(name)
     found = [(spelling, subject) for spelling, subject in spellings(chain) if comparable(spelling) == wanted]
     found.sort(key=lambda match: match[0] != name)
@@ -44,7 +44,7 @@ def spellings(chain: Chain) -> Iterator[tuple[str, Subject]]:
 
 
 def follow(chain: Chain, subject: Subject) -> Chain:
-    """The subject's tasks, with what leads to them and what came of them. Statuses stay those of the whole scope."""
+    """Return the part of the chain that is linked to the subject. Statuses stay those of the whole scope."""
     kind, key = subject
     if kind in ("requirement", "scenario"):
         field = "requirement" if kind == "requirement" else "id"
@@ -71,7 +71,7 @@ def _tasks_of(tasks: list[Json], subject: Subject) -> list[Json]:
 
 
 def _touching(tasks: list[Json], asked: str) -> Iterator[Json]:
-    """A test is explained by all the files beside it, and a file by the tests but not by the other files."""
+    """Yield the tasks that touch the path. Unless it is one of a task's tests, leave out the task's other non-tests."""
     for task in tasks:
         own = {link: [path for path in task[link] if _overlaps(path, asked)] for link in FILE_LINKS}
         if own.pop("testFiles"):
@@ -81,7 +81,7 @@ def _touching(tasks: list[Json], asked: str) -> Iterator[Json]:
 
 
 def _overlaps(recorded: str, asked: str) -> bool:
-    """Either may be a folder."""
+    """Return whether the two paths are the same, or one is a folder that contains the other."""
     path = posixpath.normpath(recorded.replace("\\", "/"))
     return asked == "." or among([asked])(path) or among([path])(asked)
 

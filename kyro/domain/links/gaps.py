@@ -1,4 +1,4 @@
-"""Where the way from requirement to proof is broken."""
+"""Find missing links, such as a requirement with no scenario or a task that no check covers."""
 
 from collections.abc import Iterator
 from shlex import quote
@@ -11,7 +11,7 @@ ADD_A_CHECK = 'kyro check add --run "the test command"'
 
 
 class Gap(NamedTuple):
-    """What a closed sprint lacks has no remedy, since its record never changes."""
+    """One missing link. In a closed sprint it has no remedy, since that record never changes."""
 
     kind: str
     subject: str
@@ -20,7 +20,7 @@ class Gap(NamedTuple):
 
 
 def gaps(chain: Chain, state: State) -> Iterator[Gap]:
-    """`chain` may be a part of the scope."""
+    """Yield the missing links in `chain`, which may be only a part of the scope."""
     active = state["activeSprint"]["n"] if state["activeSprint"] else None
     requirements = {requirement["id"] for requirement in state["spec"]["requirements"]}
     scenarios = {scenario["id"] for scenario in state["spec"]["scenarios"]}

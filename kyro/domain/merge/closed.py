@@ -1,4 +1,4 @@
-"""Telling which work in one side's active sprint the other side has already closed and archived.
+"""Tell which work in one side's active sprint the other side of a merge has already closed and archived.
 
 After a squash merge or in a rebase, the same work is on both sides although their common ancestor lacks it.
 """

@@ -1,4 +1,4 @@
-"""Merging a whole sprint.json or project.json."""
+"""Merge two versions of a whole sprint.json or project.json."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -15,7 +15,7 @@ from kyro.domain.sprint.routing import store_derived
 from kyro.domain.sprint.tasks import sprint_tasks, standing
 from kyro.domain.sprint.verdicts import meaning
 
-# Where the scope is in its life. These change together, so they cannot be taken from different sides.
+# The keys that say which sprints are closed or active, and how the scope ended. All must come from one side.
 ENDING = ("completion", "completionHistory", "retirement")
 LIFE = ("ledger", "previousSprint", "activeSprint", *ENDING)
 
@@ -31,7 +31,7 @@ def merge_project(merge: Merge, base: Json | None, ours: Json, theirs: Json) -> 
 
 
 def merge_state(merge: Merge, base: State | None, ours: State, theirs: State, before_close: BeforeClose) -> State:
-    """`base` is None when both sides created the file. The arguments are left as they are."""
+    """Merge two versions of a scope's state, without changing them. `base` is None if both sides created the file."""
     was, mine, yours = (_without_derived(side) for side in (base or _nothing(ours), ours, theirs))
     agree_on_ids(merge, was, mine, yours)
     as_made = deepcopy([mine, yours])
@@ -87,7 +87,7 @@ def _pick(state: State, keys: tuple[str, ...]) -> Json:
 def _agree_on_life(
     merge: Merge, base: State, ours: State, theirs: State, before_close: BeforeClose
 ) -> list[tuple[str, str]]:
-    """Settle which sprint is active, in place. Returns the work that is overtaken, as titles and notes for debt."""
+    """Give all sides the same active and closed sprints, in place. Return a debt title and note for any work lost."""
     if ours["ledger"] == theirs["ledger"] and (common := _common_sprint(base, ours, theirs)):
         base["activeSprint"] = common
         agree_on_work(merge, common, cast(Sprint, ours["activeSprint"]), cast(Sprint, theirs["activeSprint"]))
@@ -98,7 +98,7 @@ def _agree_on_life(
         sides[ahead]["ledger"][: len(sides[behind]["ledger"])] == sides[behind]["ledger"] != sides[ahead]["ledger"]
     )
     was, mine, yours = (_pick(side, LIFE) for side in (base, ours, theirs))
-    # A side that has only closed what the other has closed too has nothing of its own.
+    # An idle side has closed sprints and done nothing since, so the other side may already have all its work.
     idle = {
         name: _pick(side, ENDING) == _pick(base, ENDING)
         and side["activeSprint"] is None
@@ -139,7 +139,7 @@ def _agree_on_life(
 
 
 def _as_archived(behind: State, ahead: State, before_close: BeforeClose) -> State | None:
-    """The other side's state just before it closed the sprint that `behind` is still in."""
+    """Return the state of `ahead` just before it closed the sprint that `behind` is still in, if it is known."""
     entry = ahead["ledger"][len(behind["ledger"])]
     return before_close(entry) if _if_same_sprint(behind["activeSprint"], entry) else None
 
@@ -156,7 +156,7 @@ def _is_all_archived(base: State, behind: State, archived: State) -> bool:
 
 
 def _begin_sprints(behind: State, ahead: State) -> None:
-    """If the base has no such roadmap entry, "planned" against "active" would look like a disagreement."""
+    """Mark planned sprints as active where `ahead` has begun them, so that the difference is no conflict."""
     begun = {entry["n"] for entry in ahead["roadmap"]["sprints"] if entry["state"] == "active"}
     for entry in behind["roadmap"]["sprints"]:
         if entry["state"] == "planned" and entry["n"] in begun:
@@ -172,13 +172,13 @@ def _take_life(side: Json, life: Json) -> None:
 
 
 def _yield_closing_note(base: State, kept: State, other: State, *, closed: bool) -> None:
-    """A close always writes the handoff note, and its checkpoint keeps a copy. So a note from the other side wins."""
+    """Prefer the other side's new handoff note to one that a close wrote, since the checkpoint has a copy of that."""
     if closed and other["handoff"]["note"] != base["handoff"]["note"]:
         kept["handoff"]["note"] = other["handoff"]["note"]
 
 
 def _common_sprint(base: State, ours: State, theirs: State) -> Sprint | None:
-    """The sprint that both sides are in, as it was before either worked in it."""
+    """Return the sprint that both sides are in, as it was before either worked in it, or None if they differ."""
     was, mine, yours = (side["activeSprint"] for side in (base, ours, theirs))
     if not mine or not yours or not _if_same_sprint(mine, yours):
         return None

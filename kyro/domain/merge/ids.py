@@ -1,7 +1,7 @@
-"""Giving each record one id on all three sides, so that the rest of the merge can go by id.
+"""Give each record the same id on all three sides of a merge, so that the rest of the merge can match by id.
 
-An id is only a name: two branches both hand out debt-3. A record's `uid` says which record it is, even after an
-earlier merge has renamed it, which is what keeps the second commit of a rebase off the wrong record.
+Two branches may both create a debt-3, so records are told apart by `uid`. That stays the same when a merge renames a
+record, so later commits of a rebase still find the right one.
 """
 
 from collections import Counter
@@ -61,7 +61,7 @@ def agree_on_ids(merge: Merge, base: State, ours: State, theirs: State) -> None:
 def align(
     merge: Merge, kind: str, sides: list[Records], senior: int = 1, reserved: set[str] | None = None
 ) -> list[Renames]:
-    """`sides` is base, ours and theirs. Renames their records, and returns each side's old ids with their new ones."""
+    """Rename the records of base, ours and theirs so that ids agree. Return each side's map from old ids to new."""
     known = {record["id"]: new_uid(record) for record in reversed(sides[0]) if "uid" not in record}
     keyed = [_keyed(side, lambda r: r.get("uid") or known.get(r["id"]) or new_uid(r)) for side in sides]
     taken = {record["id"] for side in sides for record in side} | (reserved or set())
@@ -78,7 +78,7 @@ def align(
 
 
 def _align_sprints(merge: Merge, sides: tuple[State, ...]) -> list[Renames]:
-    """A planned sprint is known by its slug, and its number is its name. One that has begun keeps its number."""
+    """Renumber planned sprints so that all sides agree, matching them by slug. One that has begun keeps its number."""
     roadmaps: list[Records] = [side["roadmap"]["sprints"] for side in sides]
     keyed = []
     for roadmap in roadmaps:
@@ -112,7 +112,7 @@ def _keyed(records: Records, identity: Callable[[Json], str]) -> dict[Key, Json]
 def _final_names(
     keyed: Keyed, field: str, seniority: list[int], fresh: Callable[[Any], Any], fixed: dict[Key, Any] | None = None
 ) -> tuple[dict[Key, Any], set[Key]]:
-    """A rename on one side stands. Where two records want one name, the senior side's has it."""
+    """Choose each record's final id, and say which clashed. A rename is kept, and a clash goes to the senior side."""
     final: dict[Key, Any] = dict(fixed or {})
     holders = {name: key for key, name in final.items()}
     contested: set[Key] = set()

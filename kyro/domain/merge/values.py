@@ -1,4 +1,4 @@
-"""Merging JSON: objects by key, records by id, and other lists as ordered sets."""
+"""Merge JSON values: objects by key, records by id, and other lists as ordered sets."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class Conflict(NamedTuple):
 
 
 class Merge:
-    """One merge's record. `choose` names the side to keep at a place where the two disagree."""
+    """Merges values, and collects the conflicts, renames and notes. `choose` names the side that wins a conflict."""
 
     def __init__(self, choose: Callable[[str], str] = lambda place: "ours") -> None:
         self.choose = choose
@@ -41,7 +41,7 @@ class Merge:
         return kept
 
     def whole(self, place: str, base: Any, ours: Any, theirs: Any) -> Any:
-        """Merge a value that has no parts."""
+        """Merge a value as a whole, without looking inside it."""
         if ours in (base, theirs):
             return theirs
         if theirs == base:
@@ -86,7 +86,7 @@ class Merge:
 
 
 def _by_name(items: list[Any]) -> dict[tuple[str, int], Any]:
-    """Items that share a name are told apart by their order."""
+    """Key a list's items by their id, or else their digest. Items that share a key are told apart by their order."""
     seen: Counter[str] = Counter()
     named = {}
     for item in items:

@@ -1,4 +1,4 @@
-"""Merging the work on a task. Its status, evidence, verdict and disposition belong together, and move as one."""
+"""Merge the work on a task. Its status, evidence, verdict and disposition always come from the same side."""
 
 from typing import Any, cast
 
@@ -65,14 +65,14 @@ def _merged_work(merge: Merge, task_id: str, base: Json, ours: Json, theirs: Jso
 
 
 def _advance(base: Json, side: Json) -> int:
-    """How far a side took the task: 0 only its status changed, 1 it was reviewed, 2 it was made again or left out."""
+    """Rate a side's progress on a task: 2 for new evidence or a disposition, 1 for a new verdict, otherwise 0."""
     if (side["evidence"], side["disposition"]) != (base["evidence"], base["disposition"]):
         return 2
     return int(bool(side["verdict"]) and side["verdict"] != base["verdict"])
 
 
 def reopen_outdated(merge: Merge, merged: State, sides: list[State]) -> None:
-    """Work that was done against a definition which the other side has since changed is pending again."""
+    """Set a finished task back to pending if the other side has changed what it was meant to do."""
     seen = [({task["id"]: work_of(task) for task in all_tasks(side)}, impact(side, merged)) for side in sides]
     for task in all_tasks(merged):
         name = task["id"]

@@ -1,4 +1,4 @@
-"""Changing definitions in the live sprint, and working out which approvals fall."""
+"""Edit the requirements, scenarios and active tasks of a scope, and work out which passed reviews no longer count."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -19,7 +19,7 @@ UNSET: Json = {"checks": [], "risk": "medium", "parallel": False}
 
 
 def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
-    """Apply the input and describe its impact. `delivered` holds the scenarios that closed sprints were held to."""
+    """Apply the edits and describe their impact. `delivered` has the scenarios of closed sprints, which are fixed."""
     _require_its_sprint(state, given)
     before = deepcopy(state)
     refuse_problems(list(_input_problems(state, given)), "the change cannot be applied", REMEDY)
@@ -48,7 +48,7 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
 
 
 def log_evolution(state: State, reason: str, changes: list[Json], act: Act, **consequences: list[Any]) -> None:
-    """Why the plan changed, and where. The earlier wording is in git."""
+    """Record who changed the plan, why, and which fields. The earlier wording is left to git."""
     entry: Json = {"at": act.at, "by": act.by, "sprint": sprint_number(state), "reason": reason}
     entry["changed"] = [f"{change['target']} {change['field']}" for change in changes]
     state.setdefault("specEvolution", []).append(entry | {key: value for key, value in consequences.items() if value})

@@ -1,4 +1,4 @@
-"""What is wrong with a scope. CRITICAL and HIGH findings stop a close."""
+"""Find what is wrong with a scope. CRITICAL and HIGH findings stop its sprint from closing."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class Finding(NamedTuple):
 
 
 def analyze(state: State, project: Project, policy: Policy, gates: Iterable[Result] = ()) -> list[Finding]:
-    """The findings of the rules, with the faults of any other `gates`."""
+    """Return the findings of the built-in rules and the faults of any other `gates`, most severe first."""
     context = Context("analyze", state, project, policy)
     findings = [
         Finding(item.severity, item.subject, item.fault, item.remedy)
@@ -83,7 +83,7 @@ def require_principles(state: State, project: Project) -> None:
 
 
 def structure_findings(state: State) -> Iterator[Finding]:
-    """Repeated ids and references that lead nowhere. Verbs never write these; merges and hand edits do."""
+    """Find repeated ids, broken references and dependency cycles, which a merge or a hand edit can leave."""
     tasks, spec = all_tasks(state), state["spec"]
     collections = {
         "task": [task["id"] for task in tasks],

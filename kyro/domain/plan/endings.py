@@ -1,4 +1,4 @@
-"""How a scope ends: completed, which can be reopened, or retired, which is final."""
+"""Complete, reopen or retire a scope. A completed scope can be reopened, and a retired one cannot."""
 
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, invalid
@@ -11,7 +11,7 @@ from kyro.domain.text import listing
 
 
 def complete(state: State, summary: str | None, debt_accepted_because: str | None, act: Act) -> None:
-    """No sprint follows, so debt that was deferred to one is as unresolved as any other."""
+    """Mark the scope as completed. Unresolved debt, even if deferred, needs a reason, since no sprint follows."""
     require_no_sprint(state)
     completion: Json = {"completedAt": act.at, "by": act.by} | ({"summary": summary} if summary else {})
     if owed := unresolved(state):
@@ -26,7 +26,7 @@ def complete(state: State, summary: str | None, debt_accepted_because: str | Non
 def reopen(state: State, reason: str, act: Act) -> None:
     if route(state).action not in ("done", "await_scope_completion"):
         raise invalid(f"{state['scope']} has not ended", "kyro next")
-    # A scope whose roadmap is spent is done without anyone having said so.
+    # A scope with no planned sprint left is done, even though it has no completion on record.
     implied = {"completedAt": state["ledger"][-1]["closedAt"] if state["ledger"] else act.at, "by": "kyro"}
     entry = {"reopenedAt": act.at, "by": act.by, "reason": reason, "afterSprint": sprint_number(state)}
     state.setdefault("completionHistory", []).append(entry | {"completion": state.pop("completion", None) or implied})

@@ -7,7 +7,7 @@ Graph = Mapping[str, Sequence[str]]
 
 
 def cycles(graph: Graph) -> list[list[str]]:
-    """Loops as [a, b, a]. Removing the last edge of each leaves the graph without any."""
+    """Find the cycles, each as [a, b, a]. Removing the last edge of each leaves the graph without any."""
     if _runs_forward(graph):
         return []
     found: list[list[str]] = []
@@ -29,7 +29,7 @@ def cycles(graph: Graph) -> list[list[str]]:
 
 
 def _runs_forward(graph: Graph) -> bool:
-    """Plans nearly always list a task after those it waits for, and then no search is needed."""
+    """Return whether each node is listed after all that it waits for. Most plans are, and then have no cycle."""
     ahead = set(graph)
     for node, awaited in graph.items():
         if not ahead.isdisjoint(awaited):
@@ -39,14 +39,14 @@ def _runs_forward(graph: Graph) -> bool:
 
 
 def without_loops(graph: Graph) -> dict[str, list[str]]:
-    """The graph with each node after all that it waits for, less the edges that close a loop or lead nowhere."""
+    """Return the graph in dependency order, without the edges that close a cycle or name an unknown node."""
     closing = {(loop[-2], loop[-1]) for loop in cycles(graph)}
     kept = {node: [name for name in graph[node] if name in graph and (node, name) not in closing] for node in graph}
     return {node: kept[node] for node in TopologicalSorter(kept).static_order()}
 
 
 def layers(graph: Graph) -> dict[str, int]:
-    """0 for a node that waits for nothing, else one more than the deepest that it waits for."""
+    """Return each node's depth: 0 if it waits for nothing, else one more than the deepest node that it waits for."""
     depth: dict[str, int] = {}
     for node, earlier in without_loops(graph).items():
         depth[node] = max((depth[name] + 1 for name in earlier), default=0)
@@ -54,7 +54,7 @@ def layers(graph: Graph) -> dict[str, int]:
 
 
 def critical_path(graph: Graph, finished: Collection[str]) -> list[str]:
-    """The chain with the most unfinished nodes, and among those the longest. First node first."""
+    """Return the path with the most unfinished nodes, and among those the longest, from its first node on."""
     weight: dict[str, tuple[int, int]] = {}
     previous: dict[str, str | None] = {}
     for node, earlier in without_loops(graph).items():

@@ -1,4 +1,4 @@
-"""Which tasks a change of definitions reaches."""
+"""Find the tasks that are affected by a change to tasks, scenarios or requirements."""
 
 from collections import deque
 
@@ -8,7 +8,7 @@ from kyro.domain.sprint.verdicts import meaning
 
 
 def reworded_scenarios(before: State, after: State) -> set[str]:
-    """Scenarios that are gone or ask for something else, themselves or through their requirement."""
+    """Return the scenarios that were removed or reworded, or whose requirement was reworded."""
     old, new = _asked(before), _asked(after)
     return {name for name, asked in old.items() if new.get(name) != asked}
 
@@ -20,7 +20,7 @@ def _asked(state: State) -> dict[str, object]:
 
 
 def impact(before: State, after: State) -> dict[str, Json]:
-    """Each task whose meaning changed, then everything that was built on one."""
+    """Return the tasks whose definition or scenarios changed, and all that depend on them, each with the cause."""
     shaken = reworded_scenarios(before, after)
     earlier = {task["id"]: task for task in all_tasks(before)}
     reached: dict[str, Json] = {}

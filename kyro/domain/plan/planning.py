@@ -76,7 +76,7 @@ def next_sprint_number(state: State) -> int:
 
 
 def carried_over(state: State) -> Json:
-    """What the next sprint's planner must not drop without a word."""
+    """Return what the next sprint's plan must consider: the last sprint's recommendations, and the debt that is due."""
     recommendations = state["ledger"][-1].get("recommendations", []) if state["ledger"] else []
     return {"recommendations": recommendations, "dueDebt": due_by(state, next_sprint_number(state))}
 

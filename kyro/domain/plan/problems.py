@@ -1,4 +1,4 @@
-"""What a schema cannot see in a plan: repeats, dangling references, cycles and unusable commands.
+"""Find what a schema cannot in a plan: repeated ids, broken references, cycles and unusable commands.
 
 These run on input of any shape, so that one refusal lists them beside the schema's complaints.
 """
@@ -28,7 +28,7 @@ def scope_name_problem(name: str) -> str | None:
 
 
 def plan_problems(plan: Json, state: State | None) -> Iterator[str]:
-    """`state` is None when the plan starts a scope."""
+    """Yield each problem in a plan. `state` is None when the plan starts a scope."""
     spec, roadmap = _part(plan, "spec"), _part(plan, "roadmap")
     requirements = rows(spec, "requirements", "spec.")
     scenarios = rows(spec, "scenarios", "spec.") + rows(plan, "scenarios")

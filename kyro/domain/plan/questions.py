@@ -50,7 +50,7 @@ def ask(state: State, question: str) -> None:
 
 
 def find_question(questions: list[str], name: str) -> str:
-    """The open question that `name` means, by number or text. With none open, `name` is a question of its own."""
+    """Find an open question by its number or text. If none is open, `name` is taken as a new question."""
     bare = next(iter(markers_in(name)), name)
     index = position(name, questions)
     index = position(bare, questions) if index is None else index

@@ -11,7 +11,7 @@ from kyro.domain.text import listing
 
 
 def revise(state: State, given: Json) -> list[Json]:
-    """Apply the input, and list what changed."""
+    """Apply the given changes to the roadmap, and list what changed."""
     planned = {entry["n"]: entry for entry in planned_sprints(state)}
     refuse_problems(list(_problems(planned, given)), "the roadmap cannot be changed", "kyro plan --roadmap --example")
     changes = []
@@ -47,7 +47,7 @@ def _problems(planned: dict[int, PlannedSprint], given: Json) -> Iterator[str]:
 
 
 def _reorder(state: State, ordered: list[PlannedSprint]) -> list[Json]:
-    """Numbers stay in order of time, so the sprints trade numbers, and whatever is aimed at one follows it."""
+    """Renumber planned sprints into the given order, and update the debt and deferred tasks that refer to them."""
     numbers = sorted(entry["n"] for entry in ordered)
     moves = {entry["n"]: n for entry, n in zip(ordered, numbers, strict=True) if entry["n"] != n}
     for entry in ordered:

@@ -13,7 +13,7 @@ STATUSES = ("open", "in_progress", "deferred", "resolved")
 
 
 def filled(item: Debt) -> Debt:
-    """A copy with every field, for items from early versions that name them otherwise or leave them out."""
+    """Return a copy of a debt item with every field set. Early versions named some differently or left them out."""
     old = cast(Json, item)
     priority = old.get("priority") or old.get("severity")
     status = old.get("status") or ("resolved" if old.get("resolvedSprint") else "open")
@@ -46,7 +46,7 @@ def due_by(state: State, sprint: int) -> list[Debt]:
 
 
 def overdue(state: State) -> list[Debt]:
-    """Debt that stops the active sprint's close."""
+    """Return the debt that was due before this sprint and is not deferred. It stops the sprint from closing."""
     return [item for item in due_by(state, sprint_number(state) - 1) if item["status"] != "deferred"]
 
 

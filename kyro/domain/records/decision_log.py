@@ -1,4 +1,4 @@
-"""Everyday judgements, each with its reason. They are state, since the trace may be switched off."""
+"""The log of small decisions and their reasons. It is kept in the state, since the trace may be switched off."""
 
 import re
 
@@ -24,7 +24,7 @@ def log(state: State, entry: LoggedDecision) -> None:
 
 
 def parse_confidence(text: str) -> str | float:
-    """A word, or a share from 0 to 1. A bare 8 is refused: it could be of 10 or of 100."""
+    """Parse a confidence: a word, or a share from 0 to 1. A bare 8 is refused, as it could be out of 10 or 100."""
     spelling = text.strip().lower()
     if spelling in CONFIDENCE_WORDS:
         return spelling

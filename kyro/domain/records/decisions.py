@@ -25,7 +25,7 @@ def find_adr(state: State, adr_id: str) -> Adr:
 
 
 def parse_date(text: str) -> str:
-    """Any year-first spelling. Others are refused: 01/02/2026 is two different days."""
+    """Parse a date that begins with the year. Others are refused, since 01/02/2026 could be either of two days."""
     if match := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?", text.strip()):
         try:
             return date(*map(int, match.groups())).isoformat()
@@ -35,7 +35,7 @@ def parse_date(text: str) -> str:
 
 
 def link_targets(state: State, project: Project) -> dict[str, set[str]]:
-    """For each kind of link, the ids that it may name."""
+    """Return the ids that an ADR may link to, for each kind of link."""
     adrs = {adr["id"] for adr in state["adrs"]}
     return {
         "tasks": {task["id"] for task in all_tasks(state)},

@@ -1,4 +1,4 @@
-"""Choosing among the events of the trace. Other versions wrote some, so only `ts` and `type` are sure to be there."""
+"""Filter the events of the trace. Other versions wrote some, so only `ts` and `type` are sure to be there."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from kyro.domain.text import comparable, unique
 
 
 def sprint_key(name: str, sprint: object) -> str:
-    """Task and phase ids start again in each sprint, so T1 of sprint 2 is T1@2."""
+    """Return an id that is unique across sprints, such as T1@2 for the task T1 of sprint 2."""
     return f"{name}@{sprint}"
 
 
@@ -44,6 +44,6 @@ class Filter(NamedTuple):
 
 
 def _kinds(event: Json) -> tuple[str, ...]:
-    """An event's type, and the command that made it, with or without its action: `debt add` or `debt`."""
+    """Return the names that select an event: its type, and its command in full (`debt add`) or short (`debt`)."""
     command = comparable(str(event.get("command", "")))
     return comparable(event["type"]), command, command.partition(" ")[0]

@@ -20,7 +20,7 @@ FINDINGS_COMPARED = 300
 
 
 class Learning(TypedDict):
-    """`confidence` is what it was when last seen; `current_confidence` says what is left of it."""
+    """One remembered correction. `confidence` is its level when last seen; `current_confidence` gives today's."""
 
     id: str
     text: str
@@ -33,7 +33,7 @@ class Learning(TypedDict):
 
 
 def current_confidence(learning: Learning, today: str) -> str | None:
-    """None once it has lapsed. One that dropped to low has a low one's time from then."""
+    """Return a learning's confidence today, or None if it has lapsed. Unseen, medium drops to low and low lapses."""
     from datetime import date  # Most briefs have no learning, and need not pay for this.
 
     try:
@@ -48,7 +48,7 @@ def current_confidence(learning: Learning, today: str) -> str | None:
 
 
 def live(learnings: Sequence[Learning], today: str) -> list[Learning]:
-    """Copies of those that still count, with today's confidence, the most recently seen last."""
+    """Return copies of the learnings that still apply, with today's confidence, the most recently seen last."""
     levels = ((learning, current_confidence(learning, today)) for learning in learnings if "promotedTo" not in learning)
     current: list[Learning] = [{**learning, "confidence": level} for learning, level in levels if level]
     return sorted(current, key=lambda learning: learning["lastSeen"])
@@ -59,7 +59,7 @@ def ready_to_promote(learnings: Sequence[Learning], today: str) -> list[Learning
 
 
 def applies(learning: Learning, phase: str, files: Sequence[str] | None) -> bool:
-    """`files` is None where there is no task. A task that names no file could touch any."""
+    """Return whether a learning applies to this phase and these files. None means no task, and empty means any file."""
     if learning["phase"] not in (None, phase):
         return False
     return not learning["paths"] or (files is not None and (not files or matches(learning["paths"], files)))
@@ -104,7 +104,7 @@ def _with_text(learnings: Sequence[Learning], text: str) -> Learning | None:
 
 
 def lookalike(learnings: Sequence[Learning], new: Learning) -> Learning | None:
-    """Only ever a hint: "use tabs" and "do not use tabs" look alike too."""
+    """Find another learning with similar words. It is only a hint: "use tabs" and "do not use tabs" are similar too."""
     stems = words(new["text"])
     return next((other for other in learnings if other is not new and _alike(stems, words(other["text"]))), None)
 
@@ -114,7 +114,7 @@ def _alike(one: set[str], other: set[str]) -> bool:
 
 
 def recurring_findings(tasks: Sequence[Task]) -> list[Json]:
-    """What reviews keep finding, in much the same words, most frequent first."""
+    """Return the findings that several reviews made in much the same words, most frequent first."""
     reviews = [verdict for task in tasks for verdict in verdicts(task)]
     # One QA round gives the same finding to every task that it reopens, and that is one sighting.
     findings = {(verdict["reviewedAt"], finding["detail"]) for verdict in reviews for finding in verdict["findings"]}

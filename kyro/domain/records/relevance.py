@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-# Rare among rules, and so mistaken for a subject if they were counted.
+# Everyday words to ignore. They are rare in rules, so they would otherwise get a high score.
 FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -21,12 +21,12 @@ ENDING = r"(?<=...)(?:ations?|ings?|ers?|ies|ied|ed|es|[esy])$"
 STEM_LETTERS = 6
 TAG_WEIGHT = 2
 FILE_WEIGHT = 2
-# Sharing only a word that is in more than one candidate of this many is noise, and a brief is better without it.
+# One shared word makes a candidate relevant only if at most one candidate in this many has that word.
 RARE = 8
 
 
 class Candidate(NamedTuple):
-    """A pinned candidate is chosen before any other, whatever it says."""
+    """A text that may go into a brief. A pinned one is chosen before any other, whatever it says."""
 
     text: str
     tags: Sequence[str] = ()
@@ -44,12 +44,12 @@ def _stem(word: str) -> str:
 
 
 def words(text: str) -> set[str]:
-    """Rough stems, so that `parse`, `parser` and `parsing` meet."""
+    """Return the rough stems of a text's words, so that `parse`, `parser` and `parsing` match."""
     return set(map(_stem, set(re.findall(r"[^\W_]{3,}", text.lower())) - FILLER))
 
 
 def choose(candidates: Sequence[Candidate], topic: Topic, budget: int) -> list[int]:
-    """The places of all the candidates, if they fit in `budget` bytes. Otherwise of those that matter, best first."""
+    """Return the indexes of the candidates to show in `budget` bytes: all if they fit, else the most relevant first."""
     sizes = [len(candidate.text.encode(errors="replace")) + 4 for candidate in candidates]
     if sum(sizes) <= budget:
         return list(range(len(candidates)))
@@ -67,7 +67,7 @@ def choose(candidates: Sequence[Candidate], topic: Topic, budget: int) -> list[i
 
 
 def _scores(candidates: Sequence[Candidate], topic: Topic) -> list[float]:
-    """A shared word counts by its rarity, and for more if it is a tag or is in the name of one of the files."""
+    """Score each candidate by the words that it shares with the topic. Rare words, tags and file names count more."""
     in_files = words(" ".join(topic.files))
     wanted = words(topic.text) | in_files
     tagged = [words(" ".join(candidate.tags)) & wanted for candidate in candidates]

@@ -15,12 +15,12 @@ def every_rule(state: State | None, project: Project) -> list[Rule]:
 
 
 def identity(rule: Rule) -> object:
-    """What a global rule shares with its copy in the scope that added it."""
+    """Return a key that is the same for a global rule and for its copy in the scope that added it."""
     return rule.get("uid") or (rule["id"], rule["rule"])
 
 
 def live_rules(state: State | None, project: Project) -> list[Rule]:
-    """The rules in force, each once: a global rule is also on record in the scope that added it."""
+    """Return the rules that are not retired, each once, although a global rule may also have a copy in the scope."""
     # A global rule that was retired elsewhere is retired here too.
     retired = {identity(rule) for rule in every_rule(state, project) if rule.get("retired")}
     live: dict[str, Rule] = {}
@@ -59,7 +59,7 @@ def add_rule(
 
 
 def retire_rule(state: State | None, project: Project, rule_id: str, why: str, now: str) -> tuple[Rule, bool]:
-    """Keep the rule on record and out of force. Returns it, and whether it was global."""
+    """Mark a rule as retired without deleting it. Return the rule, and whether it was global."""
     shared = live_rules(None, project)
     rule = by_id(live_rules(state, project) + shared, rule_id)
     if rule is None:

@@ -1,4 +1,4 @@
-"""Whether a sprint may close, and the state after it has."""
+"""Decide whether a sprint may close, and build the state after it has."""
 
 import re
 from copy import deepcopy
@@ -57,7 +57,7 @@ def check_qa(sprint: Sprint, files: Files, policy: Policy) -> list[str]:
 
 
 def choose_outcome(sprint: Sprint, asked: str | None) -> str:
-    """Unfinished work is never shipped. A superseded task is finished by the one that replaced it."""
+    """Return the outcome to record for a sprint. If a task was deferred or cancelled, it cannot be `shipped`."""
     disposed = [task for task in sprint_tasks(sprint) if is_disposed(task)]
     if asked is None:
         return "partial" if disposed else "shipped"

@@ -1,4 +1,4 @@
-"""What workers cost, as their hosts reported it. A figure that nobody reported is unknown, not zero."""
+"""Add up what workers cost, as their hosts reported it. A figure that nobody reported is unknown, not zero."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ FIGURES = ("inputTokens", "outputTokens", "costUsd", "durationMs")
 
 
 def total(runs: Sequence[Json]) -> Json:
-    """`unreported` counts, for each figure, the runs that its sum leaves out."""
+    """Add up the runs' tokens, price and time. `unreported` counts the runs that lack each figure."""
     known = {figure: [run[figure] for run in runs if type(run.get(figure)) in (int, float)] for figure in FIGURES}
     return {
         "runs": len(runs),

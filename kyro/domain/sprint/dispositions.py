@@ -32,7 +32,7 @@ def dispose(state: State, task: Task, kind: str, reason: str, target: str | None
 
 
 def _defer(state: State, task: Task, reason: str, aim: str, aim_id: str) -> Target:
-    """The task leaves with its sprint's archive, so a debt item stays behind to hold its place."""
+    """Return the debt item or sprint that a task is deferred to. Unless an item is named, add one to track the task."""
     if aim == "debt":
         item = debt.find_debt(state, aim_id)
         if item.get("status") == "resolved":

@@ -1,4 +1,4 @@
-"""What a gate is, and how its items become a result. `analyze`'s rules and `kyro.gates` are both built on this."""
+"""Define gates, the quality checks that warn or block, and score them. `analyze` and `kyro.gates` both use this."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
@@ -16,7 +16,7 @@ FACTS = SEVERITIES[:2]
 
 
 class Changes(Protocol):
-    """The user's files that the work under judgement changed. Nothing is read until a gate asks."""
+    """The user's files that the judged work changed. Nothing is read until a gate asks."""
 
     @property
     def paths(self) -> list[str]: ...
@@ -25,10 +25,10 @@ class Changes(Protocol):
     def unreviewed(self) -> list[str]: ...
 
     def text(self, path: str) -> str:
-        """As it is now; empty if it is deleted, binary or very large."""
+        """Return the file's present text, which is empty if it is deleted, binary or very large."""
 
     def earlier_text(self, path: str) -> str:
-        """As it was before the work."""
+        """Return the file's text from before the work."""
 
 
 class Context(NamedTuple):
@@ -99,13 +99,13 @@ class Result(NamedTuple):
 
 
 def remembered_gates(project: Project, plugin: str) -> Json:
-    """The plugin's gates as they were when it was enabled, so that a clone without it knows what it lacks."""
+    """Return the gates that project.json records for a plugin, so that a clone without it knows which are missing."""
     provided = {name: entry["provided"] for name, entry in project.get("gates", {}).items() if "provided" in entry}
     return {name: facts for name, facts in provided.items() if facts["plugin"] == plugin}
 
 
 def remember_gates(project: Project, plugin: str, gates: Json) -> None:
-    """The project's own settings for a gate outlast its plugin."""
+    """Record a plugin's gates in the project, and forget those that it no longer has. The team's settings are kept."""
     for name in remembered_gates(project, plugin).keys() - gates.keys():
         del project["gates"][name]["provided"]
         if not project["gates"][name]:
@@ -115,7 +115,7 @@ def remember_gates(project: Project, plugin: str, gates: Json) -> None:
 
 
 def evaluate(gate: Gate, context: Context, settings: Json) -> Result:
-    """`settings` is the gate's entry in project.json."""
+    """Run a gate and score its items. `settings` is the gate's entry in project.json."""
     mode, threshold = settings.get("mode", gate.mode), settings.get("threshold", DEFAULT_THRESHOLD)
     try:
         return _score(gate, [] if mode == "off" else list(gate.inspect(context)), mode, threshold, "mode" in settings)

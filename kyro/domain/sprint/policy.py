@@ -30,12 +30,12 @@ class Policy(NamedTuple):
     minimum_grade: str = "claimed"
 
     def needs_qa(self, sprint: Sprint) -> bool:
-        """Once an audit has failed, only another can say that the sprint is mended."""
+        """Return whether the sprint needs a QA pass to close: the policy requires one, or an audit has failed."""
         return self.require_qa or any(audit["verdict"] == "fail" for audit in sprint.get("qa", []))
 
 
 def read_policy(stored: Json) -> Policy:
-    """Overrides can only tighten a level; `allow` then lowers `blocked` to `confirm`."""
+    """Build the policy from its file. `operations` can only tighten a level; `allow` lowers `blocked` to `confirm`."""
     levels = dict(DEFAULT_LEVELS)
     for operation, override in stored.get("operations", {}).items():
         levels[operation] = max(levels.get(operation, LEVELS[0]), override["level"], key=LEVELS.index)

@@ -23,7 +23,7 @@ def record(
     policy: Policy,
     act: Act,
 ) -> QaRound:
-    """`files` is the present content of everything in the sprint's evidence."""
+    """Record a QA verdict, and on a fail reopen or add tasks. `files` is all evidence files as they are now."""
     sprint = active_sprint(state)
     parsed = [parse_finding(text) for text in findings]
     audit: QaRound = {"verdict": verdict, "findings": parsed, "by": act.by, "recordedAt": act.at}
@@ -45,7 +45,7 @@ def record(
 
 
 def saw(audit: QaRound, files: Files) -> bool:
-    """Whether the audit was of these very files. One from Kyro 0.1 knows nothing of modes."""
+    """Return whether the audit was made on exactly these files. One from Kyro 0.1 records no modes."""
     return audit.get("files") == _short(files.fingerprint) and audit.get("modes") in (None, _short(files.executable))
 
 
@@ -68,7 +68,7 @@ def _require_passable(sprint: Sprint, audit: QaRound, reopen: Sequence[str], pol
 
 
 def _send_back(task: Task, audit: QaRound, policy: Policy) -> None:
-    """To the task, a failed QA is one more failed review. A finding that names reopened tasks goes only to them."""
+    """Record a failed QA as a failed review of the task. A finding that names reopened tasks goes only to them."""
     verdict = draft_verdict(task, "fail", [], [], [], Act(audit["by"], audit["recordedAt"]))
     about = [(finding, _tasks_named(finding, audit["corrections"])) for finding in audit["findings"]]
     verdict["findings"] = [finding for finding, names in about if not names or task["id"] in names]

@@ -1,4 +1,4 @@
-"""The checker's side of a task: what a verdict must satisfy, and what it does."""
+"""Review a task: check that a verdict is allowed, and apply it."""
 
 from collections.abc import Sequence
 
@@ -50,7 +50,7 @@ def _numbered(task: Task, criteria: list[str]) -> str:
 def draft_verdict(
     task: Task, result: str, checked: Sequence[str], waived: Sequence[str], findings: Sequence[str], act: Act
 ) -> Verdict:
-    """A pass that names no criterion covers all that are not waived."""
+    """Build a verdict from a reviewer's input. A pass that names no criterion covers all that are not waived."""
     waivers = [_parse_waiver(task, text) for text in waived]
     excused = {waiver["criterion"] for waiver in waivers}
     met = {_criterion(task, name) for name in checked}
@@ -72,7 +72,7 @@ def draft_verdict(
 
 
 def repeats(task: Task, verdict: Verdict) -> bool:
-    """Whether this is the verdict on record, sent again."""
+    """Return whether this verdict is the same as the one on record, apart from its time."""
     current = task["verdict"]
     return current is not None and {**current, "reviewedAt": ""} == {**verdict, "reviewedAt": ""}
 
@@ -106,7 +106,7 @@ def judge(task: Task, verdict: Verdict, files_now: Files, policy: Policy) -> Non
 
 
 def pass_on_checks(task: Task, policy: Policy, act: Act) -> None:
-    """A low-risk task whose checks pass needs no reviewer, unless one has sent it back or its evidence asks for one."""
+    """Pass a low-risk task on its checks alone, unless the policy, its evidence or a failed review demands a review."""
     evidence = task["evidence"]
     if evidence is None or evidence.get("reviewBecause") or below_minimum(task, policy):
         return

@@ -1,4 +1,4 @@
-"""Unattended work on a task, round by round: what a checker's answer means, and when to stop trying."""
+"""The rules for `kyro run`'s attempts at a task: what a checker's answer means, and when to stop trying."""
 
 import re
 from typing import Literal, NotRequired, TypedDict
@@ -17,7 +17,7 @@ Move = Literal["retry", "consult", "block"]
 
 
 class Round(TypedDict):
-    """A round that failed. `diff` names the work that it was about, if it got that far."""
+    """One failed attempt at a task. `diff` identifies the changes that it made, if it got that far."""
 
     kind: Kind
     failure: str
@@ -55,7 +55,7 @@ def _signature(failed: Round) -> str:
 
 
 def already_rejected(story: Story, diff: str) -> Round | None:
-    """Asking a second checker about the same diff would only be hoping for a laxer one, unless there is a ruling."""
+    """Return the round in which a review rejected this same diff, unless the architect has since made a ruling."""
     rejections = (failed for failed in story["rounds"] if failed["kind"] == "review" and failed["diff"] == diff)
     return None if story.get("ruling") else next(rejections, None)
 
@@ -67,7 +67,7 @@ def why_it_stopped(story: Story) -> str:
 
 
 def headlines(story: Story) -> list[str]:
-    """The story so far, without the checks' output."""
+    """Return one line for each failed round, without the checks' output, and one for any ruling."""
     lines = [
         f"Round {number}: {shorten(failed['failure'].splitlines()[0], 400)}"
         for number, failed in enumerate(story["rounds"], 1)
@@ -89,7 +89,7 @@ def is_critical(finding: str) -> bool:
 
 
 def verdict_of(task: Task, answer: Json) -> tuple[str, list[str]]:
-    """A pass needs every criterion met and no critical finding. Returns the verdict and its findings."""
+    """Turn a checker's answer into a verdict and findings. A pass needs every criterion met and nothing critical."""
     unmet = [
         f"critical:criterion {number} is not met: {text}"
         for number, text in enumerate(task["acceptance_criteria"], 1)

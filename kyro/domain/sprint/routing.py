@@ -1,4 +1,4 @@
-"""The route and every status, derived from the facts. The stored copy is for others who read the file."""
+"""Work out the next step and every status from the state. They are stored only for others who read the file."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""The command that leads on from each state."""
+"""Build the command that Kyro suggests as the next step in each state."""
 
 import re
 from shlex import quote
@@ -74,7 +74,7 @@ def next_command(state: State, step: Route, policy: Policy) -> str | None:
 
 
 def task_blockers(state: State) -> list[Json]:
-    """Why work cannot go on, by root cause: tasks that merely wait for one of these are not listed."""
+    """List the root causes that stop work. Tasks that merely wait for a blocked task are not listed."""
     tasks = all_tasks(state)
     known = {task["id"]: task for task in tasks}
     remaining = [task for task in tasks if not is_settled(task)]
@@ -120,14 +120,14 @@ def _entry(code: str, task_id: str, reason: str, remedy: str) -> Json:
 
 
 def in_scope(text: str, scope: str | None) -> str:
-    """Make the commands in a hint act on `scope`, for when that is not the scope they would pick."""
+    """Add `--scope` to the Kyro commands in a hint, so that they act on `scope` and not on the default one."""
     if scope is None or "--scope" in text:
         return text
     return re.sub(COMMAND_HEAD, lambda command: f"{command[0]} --scope {quote(scope)}", text)
 
 
 def blockers(state: State, scope: str | None = None) -> list[str | Json]:
-    """What people noted in the handoff, then what the tasks themselves show."""
+    """List all blockers: those that people noted in the handoff, then those found in the tasks."""
     found = task_blockers(state)
     for entry in found:
         entry["waysOut"] = [in_scope(command, scope) for command in entry["waysOut"]]

@@ -1,4 +1,4 @@
-"""Finding tasks, and the facts about one task that every other rule builds on."""
+"""Look up tasks, and answer basic questions about one, such as whether it has passed."""
 
 from collections import Counter
 from typing import cast
@@ -48,7 +48,7 @@ def risk(task: Task) -> str:
 
 def is_disposed(task: Task) -> bool:
     disposition = task.get("disposition")
-    # The TypeScript Kyro once wrote "blocked" as a disposition. Such a task is still owed.
+    # The TypeScript Kyro once wrote "blocked" as a disposition. Such a task still has to be done.
     return disposition is not None and disposition["kind"] != "blocked"
 
 
@@ -82,7 +82,7 @@ def is_ready(task: Task, passed: set[str]) -> bool:
 
 
 def proof(task: Task) -> str | None:
-    """The JSON key `proof`, for programs only: `proven` there means that a check ran. People are shown `grade`."""
+    """Return `proven` if a check ran for a done task, else `claimed`. This is for programs; people see `grade`."""
     evidence = task["evidence"]
     if evidence is None or task["status"] != "done":
         return None
@@ -93,7 +93,7 @@ def proof(task: Task) -> str | None:
 
 
 def grade(task: Task) -> str | None:
-    """One of `GRADES` for finished work. Evidence from before grades existed is `checked` at best."""
+    """Return a done task's grade, one of `GRADES`. Evidence from before grades existed is `checked` at best."""
     evidence, found = task["evidence"], proof(task)
     if evidence is None or found != "proven":
         return found
@@ -101,7 +101,7 @@ def grade(task: Task) -> str | None:
 
 
 def grade_and_grounds(task: Task) -> Json:
-    """The grade, with the tests that failed before the change or else the reason why there are none."""
+    """Return the grade, with the tests that failed before the change or else the reason why there are none."""
     found = grade(task)
     evidence = cast(Json, graded_evidence(task) or {})
     tests = evidence["failedBefore"] if found == "proven" else []
@@ -110,12 +110,12 @@ def grade_and_grounds(task: Task) -> Json:
 
 
 def graded_evidence(task: Task) -> Evidence | None:
-    """The evidence of finished work. A task that was sent back keeps its evidence, which no longer describes it."""
+    """Return the task's evidence if it is done. A reopened task keeps its old evidence, which no longer applies."""
     return task["evidence"] if task["status"] == "done" else None
 
 
 def is_imported_claim(task: Task) -> bool:
-    """Its pass is only another tool's word that it was done."""
+    """Return whether the task's verdict was imported from another tool, with no review in Kyro."""
     return bool(task["verdict"] and task["verdict"].get("imported"))
 
 
@@ -143,7 +143,7 @@ def needs_a_person(task: Task) -> bool:
 
 
 def standing(task: Task) -> str:
-    """One word for where the task stands, as every view shows it."""
+    """Return the task's status as every view shows it, such as `passed`, `in_review` or `deferred`."""
     disposition = task.get("disposition")
     if disposition and is_disposed(task):
         return disposition["kind"]

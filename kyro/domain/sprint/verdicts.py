@@ -6,7 +6,7 @@ from kyro.domain.sprint.tasks import all_tasks, risk, sprint_tasks, standing
 
 
 def meaning(task: Task) -> Json:
-    """What the task asks for. Its title, scenario links and parallel mark only present it."""
+    """Return the fields that define what a task asks for, without its title, scenario links and parallel mark."""
     return {
         "description": task["description"],
         "context": task["context"],
@@ -25,7 +25,7 @@ def task_digest(task: Task) -> str:
 
 
 def sprint_digest(sprint: Sprint) -> str:
-    """What a QA pass is bound to: each task's verdict or disposition."""
+    """Return the digest that a QA pass stores, of each task's verdict and status and the definition of done."""
     outcomes = [[task["verdict"] and task["verdict"].get("seal"), standing(task)] for task in sprint_tasks(sprint)]
     return digest([outcomes, sprint["definitionOfDone"]])[:16]
 
@@ -42,7 +42,7 @@ def void_verdict(task: Task) -> None:
 
 
 def void_broken_passes(state: State) -> None:
-    """Take the pass from every task that is no longer what its reviewer saw."""
+    """Void each passing verdict whose task or evidence has changed since the review."""
     for task in all_tasks(state):
         verdict = task["verdict"]
         if verdict and verdict["result"] == "pass" and verdict.get("seal") != task_digest(task):

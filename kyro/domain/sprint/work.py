@@ -1,4 +1,4 @@
-"""The maker's side of a task: starting it, handing in evidence, and being let back in after a block."""
+"""Start a task, record its evidence, and unblock it."""
 
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.evidence.ownership import among
@@ -23,7 +23,7 @@ COMFORTABLE_IN_PROGRESS = 3
 
 
 def workable_task(state: State, task_id: str) -> Task:
-    """The task, provided that work on it may be recorded now."""
+    """Find a task, and refuse if work on it may not be recorded now."""
     task = find_task(state, task_id)
     name = task["id"]
     require_no_questions(state)
@@ -70,7 +70,7 @@ def unblock(task: Task, reason: str, act: Act) -> None:
 
 
 def evidence_gaps(task: Task) -> list[str]:
-    """Where the files in the evidence fall short of the work that it reports."""
+    """List where the evidence's files differ from the plan, such as a planned file that did not change."""
     evidence = task["evidence"]
     if evidence is None or "fingerprint" not in evidence:
         return []

@@ -36,7 +36,7 @@ def _object(pairs: list[tuple[str, object]]) -> Json:
 
 
 def markdown_digest(content: bytes) -> str:
-    """The digest of the text as HTML, which the CommonMark specification keeps the same across parser versions."""
+    """Return a digest of Markdown that ignores layout. It hashes the HTML, which CommonMark keeps stable."""
     from markdown_it import MarkdownIt
 
     text = _decoded(content)
@@ -78,7 +78,7 @@ def narrative_matches(content: bytes, digests: Json) -> bool:
 
 
 def _in_older_layouts(text: str) -> Iterator[str]:
-    """The text without the changes that Prettier makes to an earlier Kyro's narrative, then to the TypeScript one's."""
+    """Yield the text with Prettier's changes undone: as an earlier Kyro wrote it, then as the TypeScript one did."""
     yield re.sub(r"(?m)^\|.*\|$", _unpadded_row, text)
     text = re.sub(r"(?m)^(\*\*Evidence\*\*:\n)\n", r"\1", text)
     text = re.sub(r"(?<=\n\n---\n)\n(?=###)", "", text)

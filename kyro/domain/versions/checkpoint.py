@@ -1,4 +1,4 @@
-"""The close checkpoint, version 1: the whole state before and after a close, and digests that bind it to the ledger."""
+"""Build and verify the checkpoint of a closed sprint: the state before and after, and digests that reveal edits."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ DIGESTED_MEMBERS = ("beforeClose", "intendedAfterClose", "projectScopeBefore", "
 
 
 def build(before: State, after: State, retro: Retro, now: str, facts: Json, files: dict[str, bytes]) -> Json:
-    """Make the checkpoint, and commit `after` to it through its last ledger entry.
+    """Build the checkpoint, and store its digest in the last ledger entry of `after`.
 
     `files` holds the `legacySnapshot` and the `narrative`; `facts` is what Kyro observed at the close.
     """
@@ -39,19 +39,19 @@ def build(before: State, after: State, retro: Retro, now: str, facts: Json, file
 
 
 def _members(checkpoint: Json) -> dict[str, bytes]:
-    """Spelled out once, for their own digests and for the commitment. It is most of the work of `doctor`."""
+    """Serialise each field of a checkpoint but `digests`. This is slow, so all the digests share the result."""
     return {name: canonical(value) for name, value in checkpoint.items() if name != "digests"}
 
 
 def _commitment(members: dict[str, bytes], last: LedgerEntry) -> str:
-    """The digest of a checkpoint without the parts that depend on that digest."""
+    """Return the checkpoint's digest for the ledger, leaving out the parts that depend on that digest."""
     unsealed = {key: value for key, value in last.items() if key != "checkpointSha256"}
     after = members["intendedAfterClose"].replace(canonical(last), canonical(unsealed), 1)
     return sha256(canonical_object(members | {"intendedAfterClose": after}))
 
 
 def faults(checkpoint: Json, entry: LedgerEntry, files: dict[str, bytes]) -> Iterator[str]:
-    """How a closed sprint's archive differs from what the close wrote."""
+    """Yield each way in which a closed sprint's archive differs from what the close wrote."""
     members, last = _members(checkpoint), checkpoint["intendedAfterClose"]["ledger"][-1]
     if "checkpointSha256" in entry and _commitment(members, last) != entry["checkpointSha256"]:
         yield "the checkpoint is not the one that the ledger names"

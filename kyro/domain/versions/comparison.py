@@ -1,4 +1,4 @@
-"""What happened between two versions of a workspace, in the terms that a reviewer asks about."""
+"""Compare two versions of a workspace, and group the differences by the topics that a reviewer asks about."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -53,7 +53,7 @@ class Version(NamedTuple):
 
 
 def compare(before: Version, after: Version, code: Files, only: str | None = None) -> Json:
-    """`code` is the later content of the files that changed. Any scope's review can cover a file, even with `only`."""
+    """Report what changed, by topic. `code` is the changed files, which any scope's review may cover despite `only`."""
     report: Json = {topic: [] for topic in TOPICS}
     names = [only] if only else sorted(before.scopes.keys() | after.scopes.keys())
     found: dict[str | None, Rows] = {None: _project(before, after)}
@@ -84,7 +84,7 @@ def _project(before: Version, after: Version) -> Rows:
 
 
 def _in_force(stored: Json) -> Json:
-    """The policy's effect, so that deleting the file shows as what it loosens."""
+    """Return the policy's settings with defaults filled in, so that deleting policy.json shows as what it loosens."""
     policy = read_policy(stored)
     return {
         **policy.levels,
@@ -162,7 +162,7 @@ def _spec_changes(old: State, new: State) -> Iterator[Json]:
 
 
 def _sprints(old: State | None, after: ScopeVersion) -> Rows:
-    """Task ids repeat across sprints, so a task is compared only within its own."""
+    """Yield the changes to each sprint and its tasks. Task ids repeat, so they are matched within a sprint."""
     was_active = old["activeSprint"] if old else None
     outcomes = {entry["n"]: entry["outcome"] for entry in after.state["ledger"]}
     for n, before, sprint in paired([was_active] if was_active else [], after.sprints, "n"):

@@ -14,7 +14,7 @@ Record = Mapping[str, Any]
 
 
 def paired(before: Iterable[Record], after: Iterable[Record], key: str = "id") -> Iterator[tuple[Any, Any, Any]]:
-    """Each id with its earlier and its later record, or None. Records that share an id pair up in order."""
+    """Yield each id with its earlier and its later record, or None. Records that share an id pair up in order."""
     old, new = _keyed(before, key), _keyed(after, key)
     return ((name[0], old.get(name), new.get(name)) for name in old | new)
 
@@ -43,7 +43,7 @@ def definition_changes(kind: str, before: Iterable[Record], after: Iterable[Reco
 
 
 def record_changes(kind: str, title: str, before: Iterable[Record], after: Iterable[Record]) -> Iterator[Json]:
-    """Debt, decisions and rules, by title."""
+    """Yield a row for each debt item, decision or rule that changed. `title` is the field that names it."""
     for name, old, new in paired(before, after):
         if old == new:
             continue
@@ -64,7 +64,7 @@ def definition(task: Task) -> Json:
 
 
 def finished(before: Task | None, task: Task) -> Json | None:
-    """The pass that the task gained, if it gained one."""
+    """Describe the task's pass if it is new since `before`, else return None."""
     evidence, verdict = task["evidence"], task["verdict"]
     if not (has_passed(task) and evidence and verdict) or (before and before["verdict"] == verdict):
         return None
@@ -79,13 +79,13 @@ def finished(before: Task | None, task: Task) -> Json | None:
 
 
 def new_cautions(before: Task | None, task: Task) -> list[str]:
-    """Those of work that was recorded or judged between the two versions, whether it has passed or is in review."""
+    """Return the warnings about a done task's evidence, if its evidence or verdict changed between the versions."""
     is_as_before = before and (before["evidence"], before["verdict"]) == (task["evidence"], task["verdict"])
     return [] if is_as_before else cautions(graded_evidence(task))
 
 
 def lost_a_pass(before: Task | None, task: Task) -> bool:
-    """Also one that was both given and voided between the two versions."""
+    """Return whether a pass of the task was voided between the two versions, even one that was also given then."""
     if before and has_passed(before) and before["verdict"] != task["verdict"]:
         return True
     known = verdicts(before) if before else []
@@ -93,7 +93,7 @@ def lost_a_pass(before: Task | None, task: Task) -> bool:
 
 
 def moved(before: Task | None, task: Task, *, planned_now: bool) -> Json | None:
-    """Where a task that has no pass went. The untouched tasks of a new sprint are only counted."""
+    """Describe the new status of a task that has not passed. Return None if it is unchanged, or just planned."""
     was, was_disposed = ("pending" if planned_now else None), None
     if before:
         was, was_disposed = standing(before), before.get("disposition")

@@ -1,4 +1,4 @@
-"""Reading state that Kyro did not just write: older versions', another clone's, or a hand's."""
+"""Read state that may come from an older version, another clone or a hand edit."""
 
 from copy import deepcopy
 from typing import Any, NamedTuple, cast
@@ -49,7 +49,7 @@ class Upgraded(NamedTuple):
 
 
 def upgrade(stored: Json) -> Upgraded:
-    """Fill in what the writer left out, and keep only the passes that still stand. Nothing is dropped but caches."""
+    """Fill in missing fields, and void passes that are no longer valid. Only derived values are dropped."""
     _fill(stored, STATE)
     _fill(stored["spec"], SPEC)
     _fill(stored["handoff"], HANDOFF)
@@ -101,7 +101,7 @@ def _pass_without_a_digest_stands(state: State, as_stored: Task, evidence: Evide
 
 
 def _material_digest(state: State, task: Task) -> str:
-    """What the TypeScript Kyro 6 binds a verdict to."""
+    """Return the digest of a task that the TypeScript Kyro 6 stores in a verdict."""
     sprint = active_sprint(state)
     material = {
         "id": task["id"],

@@ -14,7 +14,7 @@ from kyro.domain.text import next_id
 
 
 def repair(state: State) -> list[str]:
-    """Return a line for each thing that was mended."""
+    """Fix repeated ids, broken references and dependency cycles. Return a line for each fix."""
     spec = state["spec"]
     collections = (
         all_tasks(state),
@@ -58,7 +58,7 @@ def fresh_id(like: str, taken: set[str]) -> str:
 
 
 def renumber_repeats(records: list[Any]) -> Iterator[str]:
-    """The first record keeps the id, and so keeps every reference to it."""
+    """Give new ids to records that repeat one, and yield a line for each. The first keeps the id and its references."""
     taken = {record["id"] for record in records}
     seen: set[str] = set()
     for record in records:
