@@ -1,1 +1,1 @@
-"""The user's code: what changed in it, and running its checks."""
+"""Find what changed in the user's code, and run its checks."""

@@ -1,4 +1,4 @@
-"""What one clone remembers about a sprint's files, so that it can tell each task's edits from the others'."""
+"""Store snapshots of a sprint's files in this clone, so that each task's edits can be told from the others'."""
 
 import json
 from contextlib import suppress
@@ -18,16 +18,18 @@ DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 class Moment(NamedTuple):
-    """A snapshot, and the newest entry that the reflog had then."""
+    """A snapshot of the working files, with the entry that was newest in git's reflog at that time."""
 
     snapshot: Snapshot
     reflog: str | None = None
 
 
 class Baseline(NamedTuple):
-    """`start` is the sprint's first commit with the uncommitted work of earlier sprints, and `earlier` is whatever
-    else was uncommitted then. `covered` is the files with every task's evidence so far and no other edit. `tasks` has
-    each task's own edits.
+    """The snapshots and edits that a sprint's changes are measured from.
+
+    `start` is the sprint's first commit with the uncommitted work of earlier sprints, and `earlier` is whatever else
+    was uncommitted then. `covered` is the files with every task's evidence so far and no other edit. `tasks` has each
+    task's own edits.
     """
 
     start: Moment
@@ -37,7 +39,7 @@ class Baseline(NamedTuple):
 
 
 def begin(workspace: Workspace, now: Moment) -> Baseline:
-    """Uncommitted work that an earlier sprint's evidence covers is never the new sprint's, even in a file it plans."""
+    """Make a new sprint's baseline. Uncommitted work that earlier evidence covers never counts as the new sprint's."""
     uncommitted = now.snapshot.edits
     proved = {
         path: edit
@@ -59,7 +61,7 @@ def from_commit(commit: str | None) -> Baseline:
 
 
 def load(workspace: Workspace, state: State) -> Baseline | None:
-    """None if this clone has none for the sprint, or git no longer has the commits that it names."""
+    """Load the active sprint's baseline. Return None if this clone has none, or git no longer has its commits."""
     identity, baseline = _read(_file(workspace, state["scope"])) or (None, None)
     if baseline is None or identity != _identity(active_sprint(state)):
         return None
@@ -68,7 +70,7 @@ def load(workspace: Workspace, state: State) -> Baseline | None:
 
 
 def save(documents: Transaction, state: State, baseline: Baseline, contents: Contents, now: Snapshot) -> None:
-    """The versions of files that no stored baseline names any more are deleted."""
+    """Save the baseline and the file contents that it needs, and delete contents that no baseline needs any more."""
     workspace, file = documents.workspace, _file(documents.workspace, state["scope"])
     documents.put_file(file, json.dumps({"sprint": _identity(active_sprint(state)), "baseline": baseline}).encode())
     if not documents.dry_run:
@@ -79,7 +81,7 @@ def save(documents: Transaction, state: State, baseline: Baseline, contents: Con
 
 
 def retire(documents: Transaction, state: State, now: Snapshot) -> None:
-    """At a close, keep only what other sprints must not take for their own: the next one, and any that is open."""
+    """Shrink a closing sprint's baseline to the edits that a later or open sprint could mistake for its own."""
     workspace, file = documents.workspace, _file(documents.workspace, state["scope"])
     if not (found := load(workspace, state)) or documents.dry_run:
         return
@@ -93,7 +95,7 @@ def retire(documents: Transaction, state: State, now: Snapshot) -> None:
 
 
 def forget_closed(documents: Transaction, scope: str) -> None:
-    """A new sprint's start holds all that closed ones left, so they are needed only while another is open."""
+    """Delete other scopes' baselines if all their sprints are closed, since the new baseline has their work."""
     others = {path: found for path, found in _stored(documents.workspace).items() if path.stem != scope}
     if not any(sprint for sprint, _ in others.values()):
         for path in others:
@@ -106,7 +108,7 @@ def recorded_in_other_scopes(workspace: Workspace, scope: str) -> set[tuple[str,
 
 
 def earlier_digests(workspace: Workspace, state: State) -> Fingerprint:
-    """What was uncommitted when Kyro 0.1 planned the sprint. It kept digests only."""
+    """Return the digests of the files that were uncommitted when Kyro 0.1 planned the sprint, if it did."""
     with suppress(*DAMAGE):
         stored = json.loads(read_quietly(workspace.personal / "baselines" / f"{state['scope']}.json"))
         if stored["sprint"] == _identity(active_sprint(state)):
@@ -138,7 +140,7 @@ def _stored(workspace: Workspace) -> dict[Path, tuple[object, Baseline]]:
 
 
 def _read(file: Path) -> tuple[object, Baseline] | None:
-    """A damaged file is no worse than a fresh clone, which has none."""
+    """Read a baseline file as its sprint's identity and the baseline. A damaged file gives None, like a missing one."""
     with suppress(*DAMAGE):
         stored = json.loads(read_quietly(file))
         start, earlier, covered, tasks = stored["baseline"]

@@ -1,4 +1,4 @@
-"""What a task or a sprint changed. Every verb asks this module, so that all give one answer."""
+"""Work out which files a task or a sprint changed. Every verb asks this module, so that all give one answer."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -20,10 +20,11 @@ from kyro.store.workspace import Workspace
 
 
 class TaskChange(NamedTuple):
-    """`own` leads from the task's old code to today's files, and `others` is what else no evidence covers.
+    """The edits and files that belong to one task.
 
-    `files` is what its evidence holds, which may be more than `own`: a file can be named and yet be unchanged.
-    `unsure` has those whose old content Kyro cannot work out, and `merged` the planned ones that only a merge changed.
+    `own` is its edits, and `others` the remaining edits that no evidence covers. `files` goes into its evidence, and
+    may include named files that did not change. `unsure` has the files whose old content Kyro cannot work out, and
+    `merged` the planned ones that only a merge changed.
     """
 
     files: list[str]
@@ -42,7 +43,7 @@ class TaskChange(NamedTuple):
 
 
 def observe(workspace: Workspace) -> Moment | None:
-    """The working files as they are now, or None outside git."""
+    """Take a snapshot of the working files, or return None outside git."""
     if not git.is_repository(workspace.root):
         return None
     now = snapshot.take(workspace.root)
@@ -60,7 +61,7 @@ def begin_sprint(documents: Transaction, state: State, now: Moment | None) -> No
 
 
 def uncommitted(workspace: Workspace, named: Sequence[str] = ()) -> ChangedFiles:
-    """Measured from the last commit. Files that are `named` are listed too, even if git does not know them."""
+    """Return the files that changed since the last commit, and the `named` ones that git does not track."""
     root, contents = workspace.root, Contents(workspace)
     unknown = tuple(set(named).difference(git.tracked(root, named)))
 
@@ -76,7 +77,7 @@ def since_commit(workspace: Workspace, commit: str | None) -> Edits:
 
 
 def beyond_line_endings(workspace: Workspace, contents: Contents, found: Edits) -> Edits:
-    """Those edits to the working files that change more than line endings."""
+    """Keep only the edits to working files that change more than line endings."""
     found = edits.effective(found)
     modified = {path: old for path, (old, new) in found.items() if old and new and old.mode == new.mode}
     before, after = contents.fingerprint(modified.items()), fingerprint(workspace.root, modified)
@@ -84,12 +85,12 @@ def beyond_line_endings(workspace: Workspace, contents: Contents, found: Edits) 
 
 
 def evidence_files(workspace: Workspace, tasks: Iterable[Task]) -> Files:
-    """The files in these tasks' evidence, as they are now."""
+    """Return the present digests and modes of the files in these tasks' evidence."""
     return present(workspace.root, (path for task in tasks for path in ownership.recorded_files(task)))
 
 
 def _with_renames_followed(brought: Edits, found: Edits) -> Edits:
-    """Where others renamed a file that was edited here, the new name gets the edited content, as it does in git."""
+    """Adjust incoming edits so that a file which others renamed keeps its edits from here, as it does in git."""
     added = {edit.after: path for path, edit in brought.items() if edit.before is None}
     result = dict(brought)
     for path, (before, after) in brought.items():
@@ -99,7 +100,7 @@ def _with_renames_followed(brought: Edits, found: Edits) -> Edits:
 
 
 class SprintFiles:
-    """One look at the working files during a sprint. git is not asked until an answer is needed."""
+    """Works out what a sprint and each of its tasks changed. It runs git only when an answer is needed."""
 
     def __init__(self, workspace: Workspace, state: State, named: Sequence[str] = ()) -> None:
         self.workspace, self.state, self.contents = workspace, state, Contents(workspace)
@@ -117,7 +118,7 @@ class SprintFiles:
 
     @cached_property
     def lost_start(self) -> str | None:
-        """The sprint's start commit, if this clone does not have it."""
+        """Return the sprint's start commit if this clone does not have it, else None."""
         sprint = active_sprint(self.state)
         start = sprint["git"]["startCommit"] if "git" in sprint and self.in_git else None
         return start if start and not git.commit_id(self._root, start) else None
@@ -134,7 +135,7 @@ class SprintFiles:
         return []
 
     def of_sprint(self) -> Edits:
-        """Every edit since the sprint began, but for those that a merge brought in and no task recorded."""
+        """Return the edits since the sprint began, without those that a merge brought in and no task recorded."""
         return self._sprint_edits
 
     @cached_property
@@ -181,14 +182,14 @@ class SprintFiles:
         )
 
     def texts(self, find: Callable[[], Edits], named: Sequence[str] = ()) -> ChangedFiles:
-        """Of the `named` files, those that git does not know count as wholly new."""
+        """Give access to the old and new text of the edits from `find`. Untracked `named` files count as wholly new."""
         unknown = tuple(set(named).difference(git.tracked(self._root, named)))
         return ChangedFiles(self._root, self.contents, find, lambda: self.unreviewed, unknown)
 
     def remember(
         self, documents: Transaction, state: State, task: Task, change: TaskChange, files: Sequence[str]
     ) -> None:
-        """Note that the task's evidence now covers these files, so that they are in every other task's old code."""
+        """Save in the baseline that the task's evidence covers these files, so they count as no other task's."""
         if not self.in_git:
             return
         if baseline.load(self.workspace, state) != self._stored:
@@ -233,7 +234,7 @@ class SprintFiles:
         return beyond_line_endings(self.workspace, self.contents, found)
 
     def _since(self, then: Moment) -> tuple[Edits, Edits]:
-        """The edits since then: all of them, and with other people's counted as part of the old code."""
+        """Return the edits since `then` twice: all of them, and without those of other people and other scopes."""
         plain = found = snapshot.between(self._root, then.snapshot, self.now)
         for brought in map(snapshot.only_work, self._arrivals.since(then.snapshot.commit, then.reflog)):
             found = self._into_old_code(found, _with_renames_followed(brought, found))
@@ -246,14 +247,14 @@ class SprintFiles:
         return history.Arrivals(self._root, self._reflog, self.now.commit, is_sprints)
 
     def _without_other_scopes(self, found: Edits) -> Edits:
-        """A file that is as a task of another scope recorded it, as after `kyro quick`, is that task's."""
+        """Ignore the edits to files that are as a task of another scope recorded them, as after `kyro quick`."""
         recorded = baseline.recorded_in_other_scopes(self.workspace, self.state["scope"])
         theirs = {path: edit.after for path, edit in found.items() if (path, edit.after) in recorded}
         own = {path for task in self._tasks for path in ownership.recorded_files(task)} if theirs else set()
         return found | {path: Edit(version, version) for path, version in theirs.items() if path not in own}
 
     def _into_old_code(self, found: Edits, more: Edits) -> Edits:
-        """Make these edits to the old side of `found`."""
+        """Apply `more` to the `before` versions in `found`. A file where that clashes is marked as unsure."""
         same = snapshot.versions(self._root, self.now, [path for path in more if path not in found])
         result = found | {path: Edit(version, version) for path, version in same.items()}
         for path, edit in more.items():
@@ -264,7 +265,7 @@ class SprintFiles:
         return result
 
     def _with_own_evidence(self, task: Task, found: Edits) -> Edits:
-        """Take out of the old code what this task recorded earlier, and any evidence that has been undone."""
+        """Add to `found` the edits that this task recorded earlier, and those of evidence that has been undone."""
         for name, own in self._baseline.tasks.items():
             if name == task["id"] or name not in self._with_evidence:
                 found = self._into_old_code(found, edits.reverse(own))
@@ -275,7 +276,7 @@ class SprintFiles:
         return {path: edit for path, edit in edits.effective(whole).items() if path in paths}
 
     def _recorded_elsewhere(self, task: Task) -> set[str]:
-        """The task's files, where its evidence came from another clone."""
+        """Return the files that the task changed if its evidence was recorded in another clone, else none."""
         if task["id"] in self._baseline.tasks:
             return set()
         return set(ownership.recorded_files(task)).difference(
@@ -283,7 +284,7 @@ class SprintFiles:
         )
 
     def _without_other_evidence(self, task: Task, found: Edits, claimed: set[str]) -> Edits:
-        """Fingerprints say what other evidence covers where the baseline does not, as in a fresh clone."""
+        """Remove the edits that other tasks' evidence covers, by fingerprint. A fresh clone has no baseline to tell."""
         holders = ownership.latest_holders([other for other in self._tasks if other is not task])
         own, elsewhere = self._baseline.tasks.get(task["id"], {}), self._recorded_elsewhere(task)
         found = dict(found)
@@ -299,7 +300,7 @@ class SprintFiles:
         return found
 
     def _from_version_in(self, holder: Task, path: str, edit: Edit) -> Edit:
-        """The edit, counted from the version of the file that another task's evidence holds, if a commit has it."""
+        """Return the edit as counted from the version in another task's evidence, if a commit has that version."""
         digest = ownership.recorded_files(holder)[path]
         if digest is None:
             return edit._replace(before=None)
@@ -310,7 +311,7 @@ class SprintFiles:
         return edit
 
     def _planned_with_no_past(self, task: Task) -> list[str]:
-        """Planned files whose committed edits Kyro cannot see: the start is lost, or their repository is new."""
+        """List planned files whose history Kyro cannot see: the start commit is lost, or their repository is new."""
         known = self._baseline.start.snapshot.nested
         new = [folder for folder in self.now.nested if self._stored and folder not in known]
         inside = [path for folder in new for path in git.files_under(self._root, folder)]
@@ -318,7 +319,7 @@ class SprintFiles:
         return [*filter(ownership.among(task["files_to_touch"]), inside), *lost]
 
     def _without_earlier(self, found: Edits, paths: list[str]) -> Edits:
-        """For these files, what was uncommitted when the sprint began is part of the old code."""
+        """Remove from these files' edits whatever was already uncommitted when the sprint began."""
         earlier, digests = self._baseline.earlier, baseline.earlier_digests(self.workspace, self.state)
         paths = [path for path in paths if found[path].before != found[path].after]
         found = self._into_old_code(found, {path: earlier[path] for path in paths if path in earlier})
@@ -326,7 +327,7 @@ class SprintFiles:
         return {path: edit for path, edit in found.items() if path not in now or now[path] != digests[path]}
 
     def _without_set_aside(self, task: Task, found: Edits) -> Edits:
-        """Other work that was stashed, or unfinished work that was taken back, is no edit of this task's."""
+        """Remove the edits that only come from stashing other work, or from reverting another unfinished task."""
         unfinished = [other["id"] for other in self._tasks if other is not task and other["status"] != "done"]
         taken_back = {row for name in unfinished for row in edits.reverse(self._baseline.tasks.get(name, {})).items()}
         as_committed = [path for path in found if path not in self.now.edits]

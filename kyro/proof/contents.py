@@ -1,4 +1,4 @@
-"""The content of a file's earlier versions: from git if it was committed, else from Kyro's own object folder."""
+"""Read earlier versions of files: from git if they were committed, else from Kyro's own object folder."""
 
 import hashlib
 from collections import defaultdict
@@ -41,7 +41,7 @@ class Contents:
         self._made: dict[str, bytes] = {}
 
     def blobs(self, wanted: Wanted) -> Iterator[tuple[str, Blob]]:
-        """Each path with its content, through one git process a repository. A version that is lost is left out."""
+        """Yield each path with a stream of the wanted version's content. A version that is lost is left out."""
         groups: dict[tuple[Path, bool], list[tuple[str, str]]] = defaultdict(list)
         for path, (_, blob) in wanted:
             if blob in self._made:
@@ -61,7 +61,7 @@ class Contents:
                     yield path, Blob(BytesIO(content), len(content))
 
     def read(self, path: str, version: Version, most: int = LARGEST_KEPT) -> bytes | None:
-        """None if it is lost, or larger than `most`."""
+        """Return the content of one version of a file, or None if it is lost or larger than `most` bytes."""
         found = {name: blob.read() for name, blob in self.blobs([(path, version)]) if blob.size <= most}
         return found.get(path)
 
@@ -76,7 +76,7 @@ class Contents:
         return Version(like.mode, blob)
 
     def keep(self, working: Wanted, needed: Collection[str]) -> None:
-        """Store these working files, and leave in the folder only the `needed` ids. Hold the writer lock."""
+        """Store these working files, and delete stored contents whose ids are not `needed`. Needs the writer lock."""
         self._workspace.prepare(self._folder / "any").parent.chmod(0o700)
         for blob in self._made.keys() & needed:
             git.output(self._root, "hash-object", "-w", "--stdin", given=self._made[blob], variables=self._own)
@@ -103,7 +103,7 @@ class Contents:
 
 
 def _filtered(repository: Path, names: Iterable[str]) -> set[str]:
-    """Those that git stores in another form, as git-crypt does. Git LFS is left out, since it would download."""
+    """Return the files that git stores through a filter such as git-crypt, but not Git LFS, which would download."""
     said = git.names(repository, "check-attr", "-z", "--stdin", "filter", given=git.as_input(names))
     return {
         name for name, value in zip(said[::3], said[2::3], strict=False) if value not in ("unspecified", "unset", "lfs")

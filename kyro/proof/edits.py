@@ -19,7 +19,7 @@ class Version(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """None stands for no file."""
+    """A file's version before and after a change. None stands for no file."""
 
     before: Version | None
     after: Version | None
@@ -41,7 +41,7 @@ def reverse(edits: Edits) -> Edits:
 
 
 def combine(*steps: Edits) -> Edits:
-    """One set of edits that does what these do in turn. A file that ends as it began is still listed."""
+    """Combine successive sets of edits into one. A file that ends as it began is still listed."""
     whole: Edits = {}
     for step in steps:
         for path, edit in step.items():
@@ -58,7 +58,7 @@ def under(folder: str, edits: Edits) -> Edits:
 
 
 def between_commits(root: Path, old: str | None, new: str | None) -> Edits:
-    """What differs between two commits, file by file, also inside submodules. None stands for no files at all."""
+    """Return the edits between two commits, also inside submodules. A commit of None stands for no files at all."""
     if old == new:
         return {}
     ends = [commit or git.line(root, "hash-object", "-t", "tree", "--stdin") or "" for commit in (old, new)]
@@ -85,7 +85,7 @@ def is_submodule(side: Version | None) -> bool:
 
 
 def blob_ids(root: Path, paths: Sequence[str], *options: str, variables: git.Variables = git.NONE) -> list[str]:
-    """The ids that these files would have in a commit. A link's content is its target."""
+    """Return the ids that git would give these files' contents. A link's content is its target."""
     command = ("hash-object", *options)
     links = {path for path in paths if (root / path).is_symlink()}
     files = [path for path in paths if path not in links]
@@ -99,7 +99,7 @@ def blob_ids(root: Path, paths: Sequence[str], *options: str, variables: git.Var
 
 
 def link_target(link: Path) -> bytes:
-    """As git stores it: Windows spells the target with backslashes."""
+    """Return a symbolic link's target as git stores it, with forward slashes on Windows too."""
     return os.fsencode(os.readlink(link).replace(os.sep, "/"))  # noqa: PTH115 (Path would tidy the spelling)
 
 

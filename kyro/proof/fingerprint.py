@@ -15,12 +15,12 @@ CHUNK_BYTES = 2**16
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> Fingerprint:
-    """None stands for a path that is no file or link: it is gone, or has become a folder."""
+    """Map each path to the digest of its content, or to None if it is gone or has become a folder."""
     return {_storable(path): _content_digest(root / path, _mode(root / path)) for path in sorted(set(paths))}
 
 
 def executables(root: Path, paths: Iterable[str]) -> list[str]:
-    """Where the file system has no executable bit, git's index has the last word."""
+    """Return which of these files are executable. Where the file system has no such bit, git's index decides."""
     modes = {path: _mode(root / path) for path in sorted(set(paths))}
     if modes and not git.keeps_modes(root):
         return sorted(path for path, (mode, _) in git.tracked(root, modes).items() if mode == EXECUTABLE)
@@ -58,7 +58,7 @@ def _content_digest(file: Path, mode: int) -> str | None:
 
 
 def stream_digest(read: Callable[[int], bytes]) -> str:
-    """The digest of whatever `read` gives, which is the same for a file on disk and for its copy in git."""
+    """Return the digest of a stream. In text, CRLF counts as LF, so that a file on disk matches its copy in git."""
     digest = hashlib.sha256()
     chunk = read(CHUNK_BYTES)
     is_text = b"\0" not in chunk[:8000]

@@ -1,4 +1,4 @@
-"""Tests that have both passed and failed on the same files, in this clone. Editing one makes Kyro forget it."""
+"""Remember the tests that have both passed and failed on the same files. A test is forgotten once it is edited."""
 
 import json
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Questions put to git. None changes the repository, and the user's settings and variables change no answer.
+"""Run git to read facts about a repository, so that the user's settings and variables do not affect the answers.
 
 Outside a repository, or where git is not installed, every answer is empty. Any other failure is `GIT_FAILED`.
 """
@@ -48,7 +48,7 @@ def environment() -> dict[str, str]:
 
 @contextmanager
 def started(root: Path, *arguments: str, variables: Variables = NONE) -> Iterator[Popen[bytes]]:
-    """A running git, for a caller that talks to it."""
+    """Start git and yield its process, for a caller that writes to it and reads from it."""
     # GitPython can add to the environment but not take from it, so the variables are out while it starts git.
     with _environment_lock:
         hidden = {name: os.environ.pop(name) for name in NOT_INHERITED if name in os.environ}
@@ -79,7 +79,7 @@ def _ask(root: Path, arguments: tuple[str, ...], given: bytes, variables: Variab
 
 
 def output(root: Path, *arguments: str, given: bytes = b"", variables: Variables = NONE) -> bytes | None:
-    """What git printed, or None if its answer is "no"."""
+    """Run git and return its output, or None if it exits with 1 or there is no repository. Other failures raise."""
     status, printed, errors = _ask(root, arguments, given, variables)
     # git says the same of a repository whose HEAD is damaged, and of a worktree whose repository is gone.
     is_damaged = (root / ".git").is_file() or (root / ".git" / "objects").exists()
@@ -89,7 +89,7 @@ def output(root: Path, *arguments: str, given: bytes = b"", variables: Variables
 
 
 def attempt(root: Path, *arguments: str, variables: Variables = NONE) -> bytes | None:
-    """What git printed, or None if it failed, for a question that git has no other way to answer with "no"."""
+    """Run git and return its output, or None if it fails in any way."""
     status, printed, _ = _ask(root, arguments, b"", variables)
     return None if status else printed
 
@@ -105,7 +105,7 @@ def names(root: Path, *arguments: str, given: bytes = b"", variables: Variables 
 
 
 def as_input(paths: Iterable[str]) -> bytes:
-    """For a command that takes `-z --stdin`."""
+    """Encode paths as the input of a git command that takes `-z --stdin`."""
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
@@ -134,12 +134,12 @@ def author(root: Path) -> dict[str, str]:
 
 
 def keeps_modes(root: Path) -> bool:
-    """False where the file system has no executable bit, as on Windows."""
+    """Return whether git tracks the executable bit here. It does not where the file system has none, as on Windows."""
     return line(root, "config", "--type=bool", "core.fileMode") != "false"
 
 
 def index_being_committed() -> Variables:
-    """`git commit -a` stages into an index of its own, and names it to its hooks."""
+    """Return the variable that points git at the index being committed. `git commit -a` uses a temporary one."""
     index = os.environ.get("GIT_INDEX_FILE")
     return {"GIT_INDEX_FILE": index} if index else {}
 
@@ -151,7 +151,7 @@ def staged(root: Path, *options: str, variables: Variables = NONE) -> list[str]:
 
 
 def holder(root: Path, path: str) -> tuple[Path, str]:
-    """The innermost repository that the path lies in, and the path from there."""
+    """Return the innermost repository that contains the path, and the path relative to it."""
     for folder in Path(path).parents[:-1]:
         if (root / folder / ".git").exists():
             return root / folder, Path(path).relative_to(folder).as_posix()
@@ -167,7 +167,7 @@ def by_holder(root: Path, paths: Iterable[str]) -> dict[Path, list[str]]:
 
 
 def tracked(root: Path, paths: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """The mode and the content's id for each of these files that an index holds."""
+    """Return the mode and content id of each of these files that git tracks."""
     found, wanted = {}, set(paths)
     for repository, inside in by_holder(root, sorted(wanted)).items():
         named = inside if len(inside) <= MOST_PATHS_NAMED else []
@@ -188,7 +188,7 @@ def has_known(root: Path, path: str) -> bool:
 
 
 def files_under(root: Path, folder: str) -> list[str]:
-    """The files that git tracks or would track there, with those of the repositories inside."""
+    """List the files in a folder that git tracks or would track, including those of nested repositories."""
     repository, _ = holder(root, f"{folder}/any")
     inside = repository.relative_to(root)
     listed = names(repository, *NEW_FILES, "--cached", "--", Path(folder).relative_to(inside).as_posix())
@@ -197,5 +197,5 @@ def files_under(root: Path, folder: str) -> list[str]:
 
 
 def is_top(folder: Path) -> bool:
-    """Whether a repository of its own begins here."""
+    """Return whether the folder is the top of a git repository."""
     return os.path.lexists(f"{folder}/.git") and not folder.is_symlink()

@@ -23,7 +23,7 @@ Range = tuple[str | None, str]
 
 
 class Step(NamedTuple):
-    """One entry of the reflog. `text` is all of it, by which it is found again."""
+    """One entry of git's reflog. `text` is the whole entry, which identifies it later."""
 
     text: str
     commit: str
@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 def reflog(root: Path, head: str | None) -> list[Step]:
-    """Newest first."""
+    """Return the latest entries of HEAD's reflog, newest first."""
     form = ("--walk-reflogs", "-z", f"-{STEPS_READ}", "--date=unix", "--format=%H %P%n%gd%n%gs")
     rows = git.names(root, "log", *form, "HEAD", "--") if head else []
     return [_step(row) for row in rows]
@@ -49,9 +49,9 @@ def _step(row: str) -> Step:
 
 
 class Arrivals:
-    """Reads from the reflog what merges, pulls, rebases and checkouts have brought in.
+    """Finds in the reflog the edits that merges, pulls, rebases and checkouts have brought in.
 
-    `is_sprints` tells the paths that only work on the sprint would touch, by which a branch of one's own is known.
+    `is_sprints` tells whether a path belongs to the sprint's work, which is how the user's own branches are recognised.
     """
 
     def __init__(self, root: Path, steps: list[Step], head: str | None, is_sprints: Callable[[str], bool]) -> None:
@@ -59,7 +59,7 @@ class Arrivals:
         self._made_here = {step.commit for step in steps if re.search(MAKES_A_COMMIT, step.action)}
 
     def since(self, start: str | None, entry: str | None) -> list[Edits]:
-        """Oldest first. `entry` is what was newest in the reflog when HEAD was at `start`, if that is known."""
+        """Return the edits brought in since `start`, oldest first. `entry` was the newest in the reflog then."""
         root, head = self._root, self._head
         ranges = list(self._ranges(start, entry, head))[::-1] if head and head != start else []
         if head and (merging := git.commit_id(root, "MERGE_HEAD")):
@@ -67,7 +67,7 @@ class Arrivals:
         return [edits.between_commits(root, old, new) for old, new in ranges]
 
     def _ranges(self, start: str | None, entry: str | None, head: str) -> Iterator[Range]:
-        """Newest first. A visit to another branch that ended where it began is skipped."""
+        """Yield the commit ranges that were brought in, newest first. A visit to another branch and back is skipped."""
         known = next((index for index, step in enumerate(self._steps) if step.text == entry), None)
         steps = self._steps if known is None else self._steps[: known + 1]
         commits, index = [step.commit for step in steps], 0
@@ -109,7 +109,7 @@ class Arrivals:
 
 
 def _ranges_without_reflog(root: Path, start: str | None, end: str) -> Iterator[Range]:
-    """Merge commits, and on a branch, how far the default branch had come when this one last left it."""
+    """Yield the commit ranges that came from merge commits or from the default branch, judged without the reflog."""
     own = [end, *([f"^{start}"] if start else [])]
     fork = _fork_from_default_branch(root, end)
     if fork and not (start and git.merge_base(root, start, fork) == fork):
@@ -134,7 +134,7 @@ def _merged(root: Path, ours: str, theirs: str) -> Range:
 
 
 def stashed(root: Path) -> set[tuple[str, Version | None]]:
-    """Each path with a version of it that a stash holds."""
+    """Return the path and version of every file in a stash."""
     found: set[tuple[str, Version | None]] = set()
     for stash in (git.line(root, "stash", "list", "--format=%H %P") or "").splitlines():
         working, base, _, *untracked = stash.split()
@@ -151,7 +151,7 @@ def committed_versions(root: Path, start: str | None, path: str) -> list[Version
 
 
 def before_mention(root: Path, path: str, text: str) -> str | None:
-    """The last commit before the file came to hold this text, or in a shallow clone the first that there is."""
+    """Return the last commit before this text appeared in the file, or in a shallow clone the first that there is."""
     found = git.line(
         root, "log", "--format=%H %P", "--no-textconv", f"-S{text}", "--ignore-missing", "HEAD", "--", path
     )

@@ -28,7 +28,7 @@ def state_before_close(root: Path, sprint_file: str, entry: LedgerEntry) -> Stat
 
 
 def _versions(root: Path, name: str) -> Iterator[bytes]:
-    """git runs the driver before it checks out the other side's files, and does not say which commit has them."""
+    """Yield a file's content on disk and in each commit that changed it. A merge driver is not told which has it."""
     yield read_quietly(root / name)
     everywhere = ("--all", "--reflog", "--ignore-missing", "FETCH_HEAD")
     for commit in (git.line(root, "rev-list", *everywhere, "--", name) or "").split():

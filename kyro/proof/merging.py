@@ -10,14 +10,14 @@ Versions = tuple[bytes | None, bytes | None, bytes | None]
 
 
 def _driver_command() -> str:
-    """By the interpreter's path, since an editor's git may lack the shell's PATH. If Kyro is gone, merge as text."""
+    """Build the merge driver's command. It names Python by path, as PATH may differ, and falls back to a text merge."""
     python = shlex.quote(Path(sys.executable).as_posix())
     probe = f"{python} -P -c 'import kyro' 2>/dev/null"
     return f"if {probe}; then {python} -P -m kyro merge-driver %O %A %B %P; else git merge-file %A %O %B; fi"
 
 
 def register_driver(root: Path) -> None:
-    """Git takes no driver from a repository's files, so each clone needs this."""
+    """Register Kyro's merge driver in this clone. Git never takes a driver from a repository's files."""
     if git.is_repository(root) and git.line(root, "config", "--local", "merge.kyro.driver") != _driver_command():
         git.attempt(root, "config", "--local", "merge.kyro.driver", _driver_command())
 
@@ -30,7 +30,7 @@ def has_driver(root: Path, sample: str) -> bool:
 
 
 def unmerged(root: Path, folder: str) -> dict[str, Versions]:
-    """Each conflicted file under the folder, with its base, our version and theirs."""
+    """Map each conflicted file under the folder to its base version, ours and theirs."""
     stages: dict[str, list[bytes | None]] = {}
     for row in git.names(root, "ls-files", "-z", "--unmerged", "--", folder):
         about, path = row.split("\t", 1)

@@ -20,19 +20,19 @@ from kyro.store.workspace import Workspace, read_quietly
 
 
 class PastRuns:
-    """Make one before the checks start, with the files as they are then. Outside git it knows nothing."""
+    """Remembers test runs, to reuse them and to spot flaky tests. Make one before the checks start. It needs git."""
 
     def __init__(self, workspace: Workspace, now: Snapshot, *, reuse: bool = False) -> None:
         self._workspace, self._root, self._now, self._reuse = workspace, workspace.root, now, reuse
 
     def reusable(self, command: Command) -> Run | None:
-        """The command's run, if it is a test suite that passed on these very files and its reports are still there."""
+        """Return the command's last run, if it is a suite that passed on the same files with the same reports."""
         last = self._last(command) if self._reuse else {}
         is_alike = last.get("settings") == self._settings(command)
         return cast(Run | None, last.get("run")) if is_alike else None
 
     def note(self, command: Command, report: Report | None, passed: Run | None) -> None:
-        """A test that failed before and passes now, or the other way round, is flaky."""
+        """Save a run's results, and mark as flaky any test that had the opposite outcome on the same files."""
         if not (self._in_git and (report or self._file(command).exists())):
             return
         results = report.results if report else {}

@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 class Streams(NamedTuple):
-    """By default a command reads nothing, and its errors go into its log."""
+    """A command's input, error file and environment. By default it reads nothing, and its errors go into its log."""
 
     given: Path | None = None
     errors: Path | None = None
@@ -92,13 +92,13 @@ def _ending_its_group(process: subprocess.Popen[bytes]) -> Iterator[None]:
 
 
 def stop_all() -> None:
-    """Ctrl-C reaches only the main thread, which must stop the commands of the others."""
+    """Kill every running command. Ctrl-C reaches only the main thread, which must stop those of the other threads."""
     for pid in list(_running):
         _kill_tree(pid)
 
 
 def _kill_tree(pid: int) -> None:
-    """This also reaches children that left the process group, and is the only way on Windows."""
+    """Kill a process and its descendants, even those that left its process group. On Windows this is the only way."""
     import psutil
 
     with suppress(psutil.NoSuchProcess):

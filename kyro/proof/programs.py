@@ -9,7 +9,7 @@ from kyro.domain.evidence import shell
 
 
 def missing_program(root: Path, command: str) -> str | None:
-    """The first program, or folder after `cd`, that is not there."""
+    """Return the first program, or folder after `cd`, that the command needs and that is missing."""
     folder, may_be_built = root, False
     for name, *arguments in shell.plain_stages(command.replace("\\", "/") if sys.platform == "win32" else command):
         if name == "cd":

@@ -1,4 +1,4 @@
-"""Making an edit to another version of the file than the one that it was made to."""
+"""Apply an edit to a different version of the file from the one that it was made to."""
 
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 from kyro.proof.contents import Contents
 from kyro.proof.edits import Edit, Version
 
-# The first and the last line that are replaced, and the lines that take their place.
+# The start and end of the slice of lines that is replaced, and the lines that take its place.
 Hunk = tuple[int, int, tuple[bytes, ...]]
 
 
@@ -39,7 +39,7 @@ def _lines(content: bytes | None) -> list[bytes]:
 
 
 def _merged(base: list[bytes], ours: list[bytes], theirs: list[bytes]) -> list[bytes]:
-    """Unlike `git merge-file`, this accepts edits to neighbouring lines, as when two tasks each add a function."""
+    """Merge two edited versions by line, or raise `Clash`. Unlike git, this accepts edits to neighbouring lines."""
     hunks = sorted(_hunks(base, ours) | _hunks(base, theirs))
     if any(second[0] < first[1] or first[:2] == second[:2] for first, second in pairwise(hunks)):
         raise Clash

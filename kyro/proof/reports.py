@@ -13,7 +13,7 @@ MAX_MEGABYTES = 100
 
 
 def versions(root: Path, patterns: Sequence[str]) -> dict[Path, str]:
-    """What changes when a report is written, even with the same content."""
+    """Map each report file to its signature, which changes when the file is written, even with the same content."""
     return {path: signature(path.stat()) for pattern in patterns for path in matching(root, pattern)}
 
 

@@ -1,4 +1,4 @@
-"""The two ends of a comparison, and the workspace's files at each. Nothing is checked out."""
+"""Resolve the two git revisions to compare, and read the workspace's files at each without checking them out."""
 
 import re
 from pathlib import Path
@@ -44,7 +44,7 @@ def find_span(root: Path, base: str, head: str | None) -> Span:
 
 
 def where_head_left(root: Path, revision: str) -> str:
-    """The revision itself if HEAD descends from it. What it has gained since is no part of this branch's change."""
+    """Return the commit where HEAD branched off the revision, so that its later commits are not counted as changes."""
     commit = _commit(root, revision)
     return git.merge_base(root, commit, "HEAD") or commit
 

@@ -16,7 +16,7 @@ PREFIX = "kyro-scratch-"
 
 @contextmanager
 def folder() -> Iterator[Path]:
-    """Each has a lock file beside it, which is held for as long as the folder is in use."""
+    """Yield a temporary folder, and remove it afterwards. A lock file beside it shows that it is in use."""
     temporary = Path(tempfile.gettempdir()).resolve()
     _remove_abandoned(temporary)
     path = temporary / f"{PREFIX}{os.urandom(6).hex()}"
@@ -45,7 +45,7 @@ def _remove_abandoned(temporary: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    """Links are removed and never followed. What a test made read-only goes too."""
+    """Remove a file or folder, even if parts are read-only. Links are removed and never followed."""
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return

@@ -20,7 +20,7 @@ FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
 class Snapshot(NamedTuple):
-    """`nested` has the commit of each repository inside that is no submodule, by its folder."""
+    """The working files as a commit and edits. `nested` has the commits of inner repositories, except submodules."""
 
     commit: str | None
     edits: Edits
@@ -36,7 +36,7 @@ class Listed(NamedTuple):
 
 
 def take(root: Path, planned: Iterable[str] = ()) -> Snapshot:
-    """A repository that git ignores is seen only if one of the `planned` paths lies in it."""
+    """Take a snapshot of the working files. A repository that git ignores counts only if a `planned` path is in it."""
     commit, found, nested = _look(root)
     for folder in ignored_repositories(root, planned):
         if folder not in nested:
@@ -55,7 +55,7 @@ def from_json(stored: Any) -> Snapshot:
 
 
 def between(root: Path, old: Snapshot, new: Snapshot) -> Edits:
-    """The edits from one snapshot to a later one. Of a nested repository that is new, the uncommitted ones count."""
+    """Return the edits from one snapshot to a later one. In a new nested repository, only uncommitted ones count."""
     committed = edits.between_commits(root, old.commit, new.commit)
     for folder, commit in new.nested.items():
         earlier = old.nested.get(folder, commit)
@@ -69,7 +69,7 @@ def only_work(found: Edits) -> Edits:
 
 
 def versions(root: Path, now: Snapshot, paths: Sequence[str]) -> dict[str, Version | None]:
-    """These files in a snapshot that was just taken. One that it does not list is as the index has it."""
+    """Return these files' versions in a snapshot that was just taken. Unedited ones come from git's index."""
     indexed = git.tracked(root, (path for path in paths if path not in now.edits))
     found = {path: now.edits[path].after if path in now.edits else None for path in paths}
     return found | {path: Version(*entry) for path, entry in indexed.items()}
@@ -123,7 +123,7 @@ def _look(root: Path) -> Snapshot:
 
 
 def _has_moved_on(submodule: Path, recorded: str, commit: str | None, *, is_staged: bool) -> bool:
-    """After a merge that moves a submodule, it stays behind until `git submodule update`. That is no one's edit."""
+    """Return whether someone moved a submodule to another commit. One that only lags behind after a merge was not."""
     if not (commit and git.commit_id(submodule, recorded)):
         return False
     return is_staged or git.merge_base(submodule, recorded, commit) != commit
@@ -144,7 +144,7 @@ def _mode(file: Path, known: str | None, *, keeps_modes: bool) -> str:
 
 
 def _is_linked_worktree(folder: Path) -> bool:
-    """Such a folder is a workspace of its own."""
+    """Return whether the folder is a linked git worktree, and so a workspace of its own."""
     return len(set((git.line(folder, "rev-parse", "--git-dir", "--git-common-dir") or "").splitlines())) > 1
 
 

@@ -12,7 +12,7 @@ MAX_BYTES = 2 * 2**20
 
 
 class ChangedFiles:
-    """This is a gate's `Changes`. `find` is called only when a gate asks.
+    """The old and new text of changed files, which gates get as `Changes`. `find` is called only when needed.
 
     `unedited` are further files to list, such as named ones outside git, whose earlier text is not known.
     """
@@ -41,7 +41,7 @@ class ChangedFiles:
         return self._unreviewed()
 
     def content(self, path: str) -> bytes:
-        """Empty if the file is deleted, a link or very large."""
+        """Return the file's present bytes, which are empty if it is deleted, a link or very large."""
         file = self._root / path
         readable = file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_BYTES
         return file.read_bytes() if readable else b""
@@ -63,7 +63,7 @@ class ChangedFiles:
         return _text(self.earlier_content(path))
 
     def changed_lines(self, measured: dict[str, set[int]]) -> dict[str, set[int]]:
-        """Those of these lines that the work wrote."""
+        """Return those of the `measured` lines that the work added or changed, by file."""
         return {path: measured[path].intersection(self._written(path)) for path in self.paths if path in measured}
 
     def _written(self, path: str) -> Iterator[int]:

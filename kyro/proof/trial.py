@@ -1,4 +1,4 @@
-"""One run of a check, with its tests' results by name where its runner can give them."""
+"""Run a check once, and collect its tests' results by name where its runner can give them."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ NO_PROGRAM = (126, 127)
 
 
 class Trial(NamedTuple):
-    """`report` is None for a check that named no tests. `elsewhere` has changed code that was not the copy's."""
+    """A check's result. `report` is None if it named no tests; `elsewhere` lists changed modules not from the copy."""
 
     outcome: process.Outcome
     report: Report | None
@@ -27,7 +27,7 @@ class Trial(NamedTuple):
 
 
 def run(job: Job, seconds: float, variables: Mapping[str, str] | None = None) -> Trial:
-    """`variables` is the whole environment, by default Kyro's own."""
+    """Run a check and collect its test results. `variables` is the whole environment, by default Kyro's own."""
     command, environment = job.command.run, dict(variables or os.environ)
     environment["_KYRO_PROBE"] = str(job.folder)
     environment.pop(IN_A_TEST, None)
@@ -47,7 +47,7 @@ def run(job: Job, seconds: float, variables: Mapping[str, str] | None = None) ->
 
 
 def _with_pipefail(command: str) -> list[str] | None:
-    """For a command whose pipes only show output. In `a | grep -q b` it is grep that decides, so that is left alone."""
+    """Return the command under bash with `pipefail` if its pipes only display output, unlike `| grep -q`. Else None."""
     pipes = shell.hiding_pipes(command)
     bash = shutil.which("bash") if pipes and all(pipes) and sys.platform != "win32" else None
     return [bash, "--posix", "-o", "pipefail", "-c", command] if bash else None

@@ -1,4 +1,4 @@
-"""Noticing files that change while checks run. Checks that saw different files prove nothing about any one tree."""
+"""Notice files that change while checks run, since the checks then did not all test the same code."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ REWRITTEN = (
 
 
 class Watch:
-    """Make one before the checks start."""
+    """Remembers the files as they are before the checks start, to tell later which ones they changed."""
 
     def __init__(self, workspace: Workspace, tasks: Sequence[Task]) -> None:
         self._workspace, self._tasks = workspace, tasks
@@ -25,7 +25,7 @@ class Watch:
         self.before = snapshot.take(workspace.root, self._recorded)
 
     def rewritten(self) -> list[str]:
-        """Files that git tracks or evidence holds. Any other file that a check writes is its output."""
+        """List the changed files that git tracks or evidence holds. Any other file is a check's output."""
         workspace, root = self._workspace, self._workspace.root
         changed = differing(self._evidence, evidence_files(workspace, self._tasks))
         edited = snapshot.between(root, self.before, snapshot.take(root, self._recorded))

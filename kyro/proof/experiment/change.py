@@ -1,4 +1,4 @@
-"""A change as the experiment sees it: which files are tests and which are code, and which tests it touched."""
+"""Sort a change's files into tests and code, and build the versions of them that the experiment runs."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -30,9 +30,10 @@ SHARED_SETTINGS = {
 
 
 class Subject(NamedTuple):
-    """`own` is the change that is to be proven. `others` is whatever else changed and no evidence covers.
+    """The change that the experiment tests.
 
-    Of those, `unclaimed` are the ones that no other task plans. Of the `unsure` files, the old content may be wrong.
+    `own` is the edits to prove, and `others` the remaining edits that no evidence covers. Of those, `unclaimed` are the
+    ones that no other task plans. Of the `unsure` files, the old content may be wrong.
     """
 
     root: Path
@@ -44,7 +45,7 @@ class Subject(NamedTuple):
 
 
 class Change:
-    """`results` are the tests that ran in the workspace, and `scripts` the files that start them."""
+    """A change, split into tests and code. `results` has the tests that ran, and `scripts` the files that run them."""
 
     def __init__(self, subject: Subject, results: dict[str, Result], scripts: Collection[str]) -> None:
         self.subject, self._scripts = subject, scripts
@@ -79,7 +80,7 @@ class Change:
         return file_kinds.is_test_setting(path) or path in self._scripts or PurePosixPath(path).name in SHARED_SETTINGS
 
     def _holds_only_tests(self, path: str) -> bool:
-        """A source file with doctests or a test module has results too."""
+        """Return whether tests ran from this file and it is not a source file with doctests or a test module."""
         if path not in self._test_files:
             return False
         outline = self._outline(path, old=False)
@@ -100,7 +101,7 @@ class Change:
         return {path: self._with_tests_of(path, self.old[path], self.new(path)) for path in self.code}
 
     def old_code_and_tests_that_load(self) -> Files:
-        """The old code, and today's tests made to do without the imports that it lacks."""
+        """Return the old code with the present tests, rewritten to load even if an import is missing."""
         files = dict(self.old_code())
         for path in self.tests:
             with suppress(Unreadable):
@@ -120,7 +121,7 @@ class Change:
         }
 
     def old_files(self) -> Files:
-        """For a check that is no test suite, to which every file is code."""
+        """Return the old version of every file in the change, for a check that is not a test suite."""
         return {path: self.old[path] for path in self.subject.own}
 
     def _with_tests_of(self, path: str, file: File | None, other: File | None) -> File | None:
@@ -131,7 +132,7 @@ class Change:
         return file
 
     def _has_inner_tests(self, path: str) -> bool:
-        """The old version's may all be gone, so it is enough that some other source file has results."""
+        """Return whether this source file may hold tests, now or before. It may if any other source file does."""
         return path in self._test_files or self._runs_inner_tests
 
     @cached_property
@@ -155,7 +156,7 @@ class Change:
 
     @cached_property
     def _changed_functions(self) -> dict[str, list[str]]:
-        """The functions that the change adds or edits, by file. One that was only moved or renamed is neither."""
+        """Return the functions that the change adds or edits, by file, without those only moved or renamed."""
         sides = self._functions.values()
         removed = {before[name] for before, after in sides for name in before.keys() - after.keys()}
         changed = {
@@ -170,7 +171,7 @@ class Change:
 
     @cached_property
     def never_emptied(self) -> list[tuple[str, str]]:
-        """The changed functions for which Kyro knows no value to return, each with its file."""
+        """List, with their files, the changed functions that cannot be emptied since Kyro knows no value to return."""
         found = []
         for path, names in self._changed_functions.items():
             if (file := self.new(path)) and (language := language_of(path)):
@@ -179,7 +180,7 @@ class Change:
 
     @cached_property
     def functions(self) -> dict[str, list[str]]:
-        """The changed functions that can be emptied, by file."""
+        """Return, by file, the changed functions that can be emptied, which means made to return at once."""
         left = set(self.never_emptied)
         found = {
             path: [name for name in names if (path, name) not in left]
@@ -208,10 +209,10 @@ class Change:
         }
 
     def with_old_bodies(self) -> Files:
-        """The new names and signatures, with each edited function's old body and each new function emptied.
+        """Return the new code with each edited function's old body put back, and each new function emptied.
 
-        A function that left one file and came to another counts as edited. Empty if no function was edited,
-        since that is the emptied code again.
+        A function that left one file and came to another counts as edited. Empty if no function was edited, since that
+        is the emptied code again.
         """
         moved_from = {name: path for path, (was, now) in self._functions.items() for name in was.keys() - now.keys()}
         by_origin: dict[tuple[str, str | None], list[str]] = {}
@@ -232,7 +233,7 @@ class Change:
 
     @cached_property
     def edited(self) -> set[str]:
-        """Of the tests that ran, those that the change adds or edits, themselves or through a helper in their file."""
+        """Return the tests that ran and that the change adds or edits, directly or through a helper in their file."""
         found = set()
         for path in self._test_files.intersection([*self.tests, *self.code]).difference(self.subject.unsure):
             before, after = self._outline(path, old=True), self._outline(path, old=False)
@@ -243,7 +244,7 @@ class Change:
         return found
 
     def likely_to_notice(self) -> set[str]:
-        """The edited tests, and those in files that mention a changed data file or its folder."""
+        """Return the tests to try first: edited ones, and those in files that mention changed test data."""
         data = [PurePosixPath(path) for path in self.tests if not language_of(path)]
         words = {part.encode() for path in data for part in (path.name, path.parent.name)} - {b"", b"tests", b"test"}
         files = {path: self.new(path) for path in self._test_files if path} if words else {}
@@ -255,7 +256,7 @@ class Change:
         return outline is not None and outline.part_of(name) in outline.without_assertion
 
     def is_touched(self, path: str) -> bool:
-        """Whether the change could be why this test file does not load, other than through the code."""
+        """Return whether the change to the tests, and not only to the code, could be why this file does not load."""
         is_shared = (other not in self._test_files for other in self.tests if language_of(other))
         return path in self.tests or is_compiled(path) or any(is_shared)
 
@@ -267,7 +268,7 @@ class Change:
         return any(is_data) or any(self._results[name].outcome == "passed" for name in self.edited)
 
     def old_tests_at_risk(self) -> Selection | None:
-        """The old tests that must run again as they stood, or None if the change only adds tests."""
+        """Select the old tests that must run again in their old form, or return None if the change only adds tests."""
         inner = [path for path in self.code if self.old_tests()[path] != self.new(path)]
         reach = {path: self._reach(path) for path in self.tests}
         if "suite" in reach.values():
@@ -281,7 +282,7 @@ class Change:
         )
 
     def _reach(self, path: str) -> str | None:
-        """Which old tests an edit to this test file can affect: those of the file, the whole suite, or none."""
+        """Return which old tests an edit to this test file can affect: "file", "suite" or None."""
         was, now = self._sides(path)
         before, after = self._outline(path, old=True), self._outline(path, old=False)
         if not (before and after):
@@ -309,7 +310,7 @@ class Change:
         return found
 
     def _outline(self, path: str, *, old: bool) -> Outline | None:
-        """None for a file that Kyro cannot read. One that does not exist has no parts."""
+        """Return the outline of a file's old or new version, or None if it cannot be parsed."""
         if (path, old) not in self._outlines:
             language, file = language_of(path), self.old[path] if old else self.new(path)
             self._outlines[path, old] = None
@@ -319,7 +320,7 @@ class Change:
 
 
 def _with_source_files(results: dict[str, Result], changed: Collection[str]) -> dict[str, Result]:
-    """A test that ran from `dist/cart.test.js` is edited in `src/cart.test.ts`."""
+    """Point the results of compiled tests at their changed source: `dist/cart.test.js` to `src/cart.test.ts`."""
     ran = {result.file for result in results.values()}
     sources = {PurePosixPath(path).stem: path for path in changed if path.endswith("ts") and path not in ran}
     moved = {file: sources.get(PurePosixPath(file).stem, file) for file in ran if file.endswith("js")}

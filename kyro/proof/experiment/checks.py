@@ -1,4 +1,4 @@
-"""Checks that have run in the workspace, and running them again in the copy."""
+"""Run the workspace's checks again in a scratch copy of the project."""
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
@@ -30,7 +30,7 @@ class Ran(NamedTuple):
 
     @property
     def named_files(self) -> set[str]:
-        """The words of the command that could be files, modules among them."""
+        """Return the words of the command as possible file paths, reading `a.b` also as `a/b.py`."""
         words = {word.removeprefix("./") for word in shell.words(self.command.run)}
         return words | {f"{word.replace('.', '/')}.py" for word in words}
 
@@ -47,7 +47,7 @@ class Ran(NamedTuple):
 
     @property
     def results(self) -> dict[str, Result]:
-        """A check that names no tests counts as one, which is named by its command."""
+        """Return the results by test name. A check that names no tests counts as one test, named by its command."""
         return self.report.results if self.report else {self.command.run: Result("passed")}
 
     @property
@@ -81,7 +81,7 @@ class Attempt(NamedTuple):
 
 
 class Rerunner:
-    """The copy is made when it is first needed."""
+    """Runs checks in a scratch copy of the project, which it makes when it is first needed."""
 
     def __init__(
         self, root: Path, folder: Path, checks: Sequence[Ran], changed: Sequence[str], show: Callable[[str], None]
@@ -115,7 +115,7 @@ class Rerunner:
         return _read(check, ran, output)
 
     def _time_limit(self, check: Ran) -> float:
-        """The copy's first run may have to build the project and all that it depends on."""
+        """Return the seconds that a check may take in the copy. A compiled project's first run gets time to build."""
         files = {result.file for result in check.results.values()}
         is_cold = check.command.run not in self._started and any(map(is_compiled, files))
         self._started.add(check.command.run)

@@ -22,7 +22,7 @@ from kyro.store.workspace import Workspace
 
 MOST_MEGABYTES = 2000
 MOST_IGNORED_MEGABYTES = 200
-# What one more file costs to copy, as the bytes that could be copied meanwhile.
+# Smaller files count as this many bytes, since each file takes time to copy whatever its size.
 SMALLEST_FILE = 4096
 # Caches and build folders. The copy makes its own, since sharing one would let the old code spoil the workspace's.
 LEFT_OUT = (".git", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "target")
@@ -50,7 +50,7 @@ Files = Mapping[str, File | None]
 
 
 class Copy:
-    """`root` is the copy of the workspace. The whole repository is copied, since a project may need all of it."""
+    """A scratch copy of the whole repository, since a project may need all of it. `root` is the workspace in it."""
 
     def __init__(self, workspace: Path, folder: Path, commands: Iterable[str]) -> None:
         self.source = Path(git.line(workspace, "rev-parse", "--show-toplevel") or workspace).resolve()
@@ -66,7 +66,7 @@ class Copy:
         self.variables = self._environment()
 
     def show(self, files: Files) -> None:
-        """Make the copy today's tree, with these files in place of its own."""
+        """Make the copy match the workspace, except for these files. None removes a file."""
         for path in files.keys() - self._replaced.keys():
             self._replaced[path] = read(self.root / path)
         wanted = {path: file for path, file in (self._replaced | dict(files)).items() if read(self.root / path) != file}
@@ -82,7 +82,7 @@ class Copy:
         return Redirect(self.source, self.top, changed)
 
     def source_files_beside(self, changed: Iterable[str]) -> list[str]:
-        """In a workspace of several packages, only those of the packages that changed."""
+        """List the source files of the Node packages that changed, or of the whole workspace if there are none."""
         folders = (folder for path in changed for folder in Path(path).parents[:-1])
         packages = {folder.as_posix() for folder in folders if (self.root / folder / "package.json").is_file()}
         files = (path for folder in packages or ["."] for path in git.files_under(self._workspace, folder))
@@ -122,7 +122,7 @@ class Copy:
         os.utime(target, (self._clock, self._clock))
 
     def _copy_repository(self) -> None:
-        """Some suites ask git for a version or for the project's top. This clone only reads the user's objects."""
+        """Make the copy a git clone that shares the user's objects, since some test suites run git."""
         self.top.mkdir(parents=True)
         git.attempt(self.top, "clone", "--quiet", "--shared", "--no-checkout", "--template=", str(self.source), ".")
         if (self.top / ".git").exists():
@@ -143,7 +143,7 @@ class Copy:
             self._copy(file)
 
     def _ignored_files(self, top: Path, room: int) -> list[Path]:
-        """The files there, or none if they would not fit. A folder of dependencies stands for all that is in it."""
+        """List the files under an ignored path, or none if they exceed `room`. A dependency folder is one entry."""
         found, waiting = [], [top]
         while waiting and room >= 0:
             path = waiting.pop()
@@ -175,7 +175,7 @@ class Copy:
                 target.symlink_to(file, target_is_directory=True)
 
     def _copy_link(self, link: Path, target: Path) -> None:
-        """One that leads into the project leads into the copy, and one that leads out still finds its file."""
+        """Copy a symbolic link. A target inside the project moves into the copy, and one outside stays the same."""
         real, spelled = Path(os.path.realpath(link)), link.readlink()
         if not real.is_relative_to(self.source):
             spelled = real
@@ -184,7 +184,7 @@ class Copy:
         target.symlink_to(spelled, target_is_directory=link.is_dir())
 
     def _link_packages(self, folder: Path, target: Path) -> None:
-        """One by one, because a package of this very project is a link back into the workspace."""
+        """Link each package of node_modules separately, so that the project's own packages lead to the copy."""
         target.mkdir()
         for package in folder.iterdir():
             if package.is_symlink():
@@ -195,7 +195,7 @@ class Copy:
                 (target / package.name).symlink_to(package, target_is_directory=package.is_dir())
 
     def _link_neighbours(self, workspace: Path, commands: Iterable[str]) -> None:
-        """Folders beside the project that its settings or its checks name, as in `../library`."""
+        """Link the folders beside the project that its settings or its checks name, as in `../library`."""
         files = (file for pattern in SETTINGS for file in workspace.glob(pattern) if _size(file) < 10**6)
         texts = [*commands, *(file.read_text("utf-8", "replace") for file in files if file.is_file())]
         for name in set(re.findall(NAMES_A_NEIGHBOUR, "\n".join(texts))) - {self.source.name}:

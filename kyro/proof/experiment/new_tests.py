@@ -1,4 +1,4 @@
-"""Today's tests on the old code: something must fail, and for the right reason."""
+"""Run the present tests on the old code, to find those that fail because the change is missing."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -19,7 +19,7 @@ NOT_ON_OLD_CODE = Result("failed", message="NameError: the old code does not hav
 
 
 class Verdicts(NamedTuple):
-    """What became of the tests that were tried. Each of the dictionaries gives a reason for each test."""
+    """The tests that were tried, sorted by what they showed. Each dictionary maps a test to the reason."""
 
     proving: list[str]
     # They pass on the old code.
@@ -38,7 +38,7 @@ def no_verdicts() -> Verdicts:
 
 
 class Inquiry:
-    """One check's tests, tried on the old code. What is found is added to `found`."""
+    """Runs one check's tests on the old code, and adds the results to `found`."""
 
     def __init__(
         self, rerunner: Rerunner, change: Change, check: Ran, found: Verdicts, wanted: Collection[str]
@@ -75,7 +75,7 @@ class Inquiry:
         return self._rerunner.run(self._check, files, self._check.choose(names))
 
     def _failures(self, attempt: Attempt, names: Sequence[str]) -> dict[str, Result]:
-        """Where a changed file does not load, only its added and edited tests count."""
+        """Return the tests that failed. If a changed file does not load, only its edited or wanted tests count."""
         change, failures = self._change, {}
         unloaded = {error.file: error for error in attempt.report.unloaded}
         for name in names:
@@ -89,7 +89,7 @@ class Inquiry:
         return failures
 
     def _passing_in_the_copy(self, names: list[str]) -> set[str]:
-        """A copy that lacks something fails for the wrong reason, and would prove anything."""
+        """Return the tests that pass on the new code in the copy. Others may fail because the copy is incomplete."""
         control = self._run(names, {}, "on the new code, in the same copy")
         for name in names:
             if not control.has(name, "passed"):
@@ -99,7 +99,7 @@ class Inquiry:
         return {name for name in names if control.has(name, "passed")}
 
     def _judge(self, failing: dict[str, Result]) -> None:
-        """Of tests that fail on the old code and pass on the new, find those that fail for want of the change."""
+        """Sort tests that fail on the old code and pass on the new by whether they really test the change."""
         change, found = self._change, self._found
         if not self._check.is_suite and all(
             path in change.code and change.is_only_comments(path) for path in self._old
@@ -120,7 +120,7 @@ class Inquiry:
             found.proving.extend(name for name in noticing if name not in old_behaviour)
 
     def _is_enough(self, failure: Result) -> bool:
-        """A crash inside the project needs no more, and nor does a plain command that got past its imports."""
+        """Return whether a failure is proof by itself, such as a crash inside the project's code."""
         if failure.lacks_a_name:
             return False
         # It was built with the old code, so it has no new name to test.
@@ -130,7 +130,7 @@ class Inquiry:
         return is_crash and bool(self._change.functions) and not self._lacks_something_new(failure)
 
     def _lacks_something_new(self, failure: Result) -> bool:
-        """A stub, or a file that the change adds, is like a missing name."""
+        """Return whether the test failed on a "not implemented" stub, or on a missing file that the change adds."""
         if not re.search(NO_SUCH_FILE, failure.message):
             return bool(re.search(A_STUB, failure.message))
         added = [PurePosixPath(path) for path, file in self._old.items() if file is None]
@@ -157,12 +157,12 @@ class Inquiry:
         return noticing
 
     def _asserts_nothing(self, name: str, result: Result) -> bool:
-        """Such a test fails on emptied code only because it stumbles over the missing value."""
+        """Return whether the test has no assertion, and so failed on the emptied code only by crashing."""
         in_a_helper = result.place != result.file and self._change.is_test(result.place)
         return not (result.is_assertion or in_a_helper) and self._change.asserts_nothing(name)
 
     def _passing_without_new_imports(self, names: list[str]) -> list[str]:
-        """One new import keeps a whole file from loading, with the tests in it that never use that name."""
+        """Return the tests that pass on the old code once missing imports are ignored, and mark them weak."""
         files = self._change.old_code_and_tests_that_load() if names else {}
         if not names or all(self._change.new(path) == files[path] for path in files.keys() - self._old.keys()):
             return []
@@ -174,7 +174,7 @@ class Inquiry:
         return passing
 
     def _passing_with_old_bodies(self, names: list[str]) -> list[str]:
-        """A test may import a new name and then assert only what was true before."""
+        """Return the tests that may need only the new names and not the new behaviour, and mark them weak."""
         files = self._change.with_old_bodies() if names else {}
         if not files:
             return []
@@ -182,14 +182,14 @@ class Inquiry:
         passing = [name for name in names if attempt.has(name, "passed")]
         reasons = {name: f"{name} needs a new name, but only tests the old behaviour" for name in passing}
         for name, result in attempt.report.results.items():
-            # An old body that stumbles over a name which has moved shows nothing about behaviour.
+            # An old body that fails because a name has moved shows nothing about behaviour.
             if name in names and re.search(MOVED_NAME, result.message) and not self._change.is_test(result.place):
                 reasons[name] = f"{name} fails on the old code, but maybe only because a name has moved"
         self._found.weak.update(reasons)
         return list(reasons)
 
     def require_sight_of_the_change(self) -> None:
-        """Tests that pass on the old code mean nothing if what they ran was not the copy's code."""
+        """Raise `CannotTell` if the tests may not have run the copy's code, since their passing then means nothing."""
         check, change = self._check, self._change
         if self.elsewhere:
             raise CannotTell(f"the tests load {listing(unique(self.elsewhere), 3)} from outside the project's folder")

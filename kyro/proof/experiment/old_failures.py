@@ -1,4 +1,4 @@
-"""Of the tests that fail today, those that fail in the same way without the change."""
+"""Find which failing tests fail in the same way without the change."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from kyro.store.workspace import Workspace
 def failing_already(
     subject: Subject, check: Ran, failures: dict[str, Result], show: Callable[[str], None]
 ) -> list[str]:
-    """None are known to, if Kyro cannot try them."""
+    """Return the failing tests that failed in the same way before the change, or none if Kyro cannot try them."""
     failures = {name: failure for name, failure in failures.items() if failure.file or name in check.results}
     if not subject.own:
         return list(failures)
@@ -32,5 +32,5 @@ def failing_already(
 
 
 def _cause(failure: Result) -> list[str]:
-    """Only the start of the message, since the rest may hold a time or an address."""
+    """Return the first word of a failure's message. The rest may hold a time or an address that differs each run."""
     return re.findall(r"[^\W\d]+", failure.headline)[:1]

@@ -1,4 +1,4 @@
-"""The old tests on the new code: what passed before must still pass, and must still run."""
+"""Run the old tests on the new code, to find those that the change broke or that no longer run."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ class Losses(NamedTuple):
 
 
 def losses(rerunner: Rerunner, change: Change, check: Ran, passing_now: Sequence[str]) -> Losses:
-    """`passing_now` has the tests that passed in the workspace, under any check."""
+    """Find the old tests that the change broke or dropped. `passing_now` has those that pass now, under any check."""
     selection = change.old_tests_at_risk()
     # The code itself can make a test skip, with no test file changed.
     skipped = [name for name in check.report.named("skipped") if name not in change.edited] if check.report else []
@@ -72,7 +72,7 @@ def _failures(attempt: Attempt, names: Sequence[str]) -> dict[str, str]:
 
 
 def _gone(passed_before: Sequence[str], passing_now: Sequence[str], maybe_new: Collection[str]) -> list[str]:
-    """A test that only moved is not gone, but an older test of the same name does not replace one."""
+    """Return the tests that passed before and no longer do. One that only moved to another file is left out."""
     before, now = _without_places(passed_before), _without_places(passing_now)
     arrived = Counter(bare for name, bare in now.items() if name not in before and name in maybe_new)
     with_cases = {name.partition("[")[0] for name in now}
@@ -85,7 +85,7 @@ def _gone(passed_before: Sequence[str], passing_now: Sequence[str], maybe_new: C
 
 
 def _without_places(names: Iterable[str]) -> dict[str, str]:
-    """Each test's name without its file, its class and its place in a list of cases."""
+    """Map each test to its name without its file, its class and its position in a list of cases."""
     parts = {name: without_file(name).partition("[") for name in names}
     cases = Counter(test for test, _, _ in parts.values())
 

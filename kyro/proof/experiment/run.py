@@ -1,4 +1,4 @@
-"""The whole experiment, from the checks that passed in the workspace to what it found."""
+"""Run the whole experiment: find whether the checks notice a change, and whether it broke any old test."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ class Experiment:
         self._flaky = results.keys() & flaky.known(Workspace(subject.root))
 
     def run(self, wanted: Collection[str] = (), *, whole_suite: bool = True) -> Finding:
-        """The `wanted` tests are tried whatever else is. Without `whole_suite`, only they and the likely ones are."""
+        """Run the experiment. Without `whole_suite`, try only the `wanted` tests and those likely to notice."""
         finding = self._find(wanted, whole_suite)
         flaky.remember(Workspace(self._subject.root), self.verdicts.flaky)
         return finding._replace(flaky=sorted(self._flaky.union(self.verdicts.flaky)))
@@ -123,7 +123,7 @@ class Experiment:
         return finding._replace(why=_nothing_notices(found, self._suites), is_unnoticed=True, tried=tried)
 
     def _edited_by_name(self, proving: Sequence[str]) -> Iterator[str]:
-        """A `grep` can match a comment, and a script can be rewritten."""
+        """Yield a warning if all proof is plain commands and one names a changed file: a `grep` can match a comment."""
         checks = [check for check in self._checks if not check.report and check.command.run in proving]
         for check in checks if len(checks) == len(proving) else ():
             if named := [path for path in self._subject.own if check.names(path)]:

@@ -1,4 +1,4 @@
-"""Emptying each changed function in turn, to find those that no test notices."""
+"""Make each changed function return at once, one at a time, to find those that no test notices."""
 
 import time
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ SECONDS = 120
 
 
 class Survey(NamedTuple):
-    """Functions, each as `file::name`. There was no time left for the `untried` ones."""
+    """The changed functions, each as `file::name`, sorted by whether a test noticed when they were emptied."""
 
     noticed: list[str]
     unnoticed: list[str]
@@ -40,7 +40,7 @@ def survey(rerunner: Rerunner, change: Change, checks: Sequence[Ran]) -> Survey:
 
 
 def _notices(rerunner: Rerunner, change: Change, check: Ran, names: list[str], files: Files) -> bool:
-    """The edited tests go first, since they are few and the likeliest to fail."""
+    """Return whether any of these tests stops passing with these files. Edited tests run first, as the likeliest."""
     first = [name for name in names if check.can_choose and name in change.edited]
     for group in filter(None, (first, [name for name in names if name not in first])):
         attempt = rerunner.run(check, files, check.choose(group))

@@ -36,7 +36,7 @@ def _definitions(root: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _early_return(method: Node) -> Splice | None:
-    """A constructor has to set every final field, so it is left alone."""
+    """Return the edit that makes a method return at once, or None for a constructor, which must set final fields."""
     result = method.child_by_field_name("type")
     return result and at_start_of(body(method), f"if (true) return {ZERO_VALUES.get(result.type, 'null')};")
 

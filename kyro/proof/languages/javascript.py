@@ -20,13 +20,13 @@ def _definitions(root: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _wraps_a_module(function: Node) -> bool:
-    """As in `(function () { ... })()`, where it is the functions inside that do the work."""
+    """Return whether the function is called where it is defined, as in `(function () { ... })()`."""
     holder = function.parent.parent if function.parent and function.parent.type == "parenthesized_expression" else None
     return holder is not None and holder.type == "call_expression"
 
 
 def _label(node: Node) -> str:
-    """A callback is known by its call, as in `app.get("/cart")`."""
+    """Return this node's part of a function's name. A callback is named by its call, as in `app.get("/cart")`."""
     if node.type == "call_expression":
         callee, given = node.child_by_field_name("function"), members(node.child_by_field_name("arguments"))
         first = text(given[0]) if given and given[0].type == "string" else ""

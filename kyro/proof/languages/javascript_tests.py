@@ -29,7 +29,7 @@ def outline(root: Node) -> Outline:
 
 
 class _File:
-    """Test files run apart from each other, so a hook or a mock belongs to the tests beside it and to no others."""
+    """Collects one test file's tests and definitions. A hook or a mock counts as part of the tests beside it."""
 
     def __init__(self) -> None:
         self.bindings: dict[str, list[Piece]] = defaultdict(list)
@@ -81,7 +81,7 @@ def _pattern(title: Node) -> str:
 
 
 def _bound(statement: Node) -> Iterator[tuple[str, Piece]]:
-    """Imported names come one by one, so that importing a further one changes nothing for the others' tests."""
+    """Yield the names that a statement defines. Imports come one by one, so adding one does not affect the others."""
     if statement.type == "import_statement":
         for name in outermost(statement, lambda node: node.type in NAMES):
             yield text(name), Piece(f"{text(name.parent)} {field(statement, 'source')}")

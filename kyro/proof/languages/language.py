@@ -1,4 +1,4 @@
-"""What the experiment asks about a source file. Each question raises `Unreadable` if the file does not parse."""
+"""The operations that the experiment needs on a source file. One may raise `Unreadable` if it does not parse."""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple

@@ -19,7 +19,7 @@ Pieces = Mapping[str, Sequence[Piece]]
 
 
 class Outline(NamedTuple):
-    """`parts` has a digest of each named definition, together with all that it uses from the file.
+    """A test file in parts. `parts` has a digest of each named definition and all that it uses from the file.
 
     `loose` is what can affect tests that do not mention it, such as hooks and statements at the top.
     """
@@ -33,7 +33,7 @@ class Outline(NamedTuple):
     patterns: Mapping[str, str]
 
     def part_of(self, test: str) -> str | None:
-        """A subtest, a case with parameters and a test that a class inherits belong to the part around them."""
+        """Return the part that defines a test. A subtest, a case or an inherited test belongs to the part around it."""
         name = test.partition("::")[2]
         ends = [found.start() for found in re.finditer(r"::|[/\[(]| #\d+$", name)]
         for start in (name[:end] for end in [len(name), *reversed(ends)]):
@@ -53,7 +53,7 @@ def assemble(
     tests: Collection[str] = (),
     patterns: Mapping[str, str] | None = None,
 ) -> Outline:
-    """`bindings` are the file's own definitions, by the names with which a part can use them."""
+    """Build an outline from a file's parts. `bindings` has the file's own definitions that a part can use, by name."""
     whole = {name: _with_used(pieces, bindings) for name, pieces in parts.items()}
     digests = {name: sha256("".join(piece.digest for piece in pieces).encode()) for name, pieces in whole.items()}
     without_assertion = {name for name, pieces in whole.items() if not any(piece.asserts for piece in pieces)}

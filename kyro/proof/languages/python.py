@@ -22,7 +22,7 @@ def parse(source: bytes) -> ast.Module:
 
 
 def parse_bare(source: bytes) -> ast.Module:
-    """Without docstrings and the annotations of functions, neither of which changes what the code does."""
+    """Parse source without docstrings and the annotations of functions, neither of which changes what it does."""
     tree = parse(source)
     for node in ast.walk(tree):
         if isinstance(node, Documented) and _docstring(node):
@@ -46,7 +46,7 @@ def functions(source: bytes) -> dict[str, str]:
 
 
 def emptied(source: bytes, names: Collection[str]) -> bytes:
-    """The old body stays behind the `return`, so a generator is still one, and a test that reads the source passes."""
+    """Put `return` at the start of these functions. The body stays, for generators and tests that read the source."""
     return _starting_with(source, dict.fromkeys(names, "return"))
 
 
@@ -91,7 +91,7 @@ def _docstring(node: Documented) -> str | None:
 
 
 def _definitions(holder: ast.AST, prefix: str = "") -> Iterator[tuple[str, Documented]]:
-    """Functions, classes and methods. A function inside another is part of that one."""
+    """Yield each function, class and method with its dotted name. A function inside another is part of that one."""
     for node in ast.iter_child_nodes(holder):
         if isinstance(node, Function | ast.ClassDef):
             yield prefix + node.name, node

@@ -39,7 +39,7 @@ def _piece(node: ast.AST) -> Piece:
 
 
 def _members(group: ast.ClassDef, name: str, outer: list[Piece]) -> dict[str, list[Piece]]:
-    """Each test method with what its class shares among them, and under the class's own name that shared part."""
+    """Map each test method to its own code and its class's shared code, and the class's name to the shared code."""
     tests = [node for node in group.body if isinstance(node, Function) and node.name.startswith("test")]
     inner = [node for node in group.body if isinstance(node, ast.ClassDef) and node.name.startswith("Test")]
     rest = [node for node in group.body if node not in tests and node not in inner]

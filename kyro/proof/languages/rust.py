@@ -26,7 +26,7 @@ def _definitions(root: Node, prefix: str = "") -> Iterator[tuple[str, Node]]:
 
 
 def _early_return(function: Node) -> Splice | None:
-    """A `const fn` cannot call `default`."""
+    """Return the edit that makes a function return at once, or None for a `const fn` or a type with no known value."""
     value = _zero_value(function.child_by_field_name("return_type"))
     if value is None or any(node.type == "function_modifiers" and "const" in text(node) for node in members(function)):
         return None
@@ -34,7 +34,7 @@ def _early_return(function: Node) -> Splice | None:
 
 
 def _zero_value(kind: Node | None) -> str | None:
-    """None for a type of the project's own, which may have no such value."""
+    """Return Rust code for a default value of the type, or None if it may have none, as the project's own types may."""
     if kind is None or kind.type == "unit_type":
         return "()"
     if kind.type == "reference_type":

@@ -65,7 +65,7 @@ def items(holder: Node) -> Iterator[Item]:
 
 
 def outline(root: Node) -> Outline:
-    """A file with no `#[cfg(test)]`, such as one under tests/, may use all its definitions for its tests."""
+    """Build the outline of a Rust file's tests. Without `#[cfg(test)]`, as under tests/, all its code is test code."""
     top = list(items(root))
     is_source = any(item.is_for_tests and not item.is_a_test for item in top)
     bindings: dict[str, list[Piece]] = defaultdict(list)
@@ -87,7 +87,7 @@ def outline(root: Node) -> Outline:
 
 
 def with_tests_of(source: bytes, root: Node, other: Node) -> bytes:
-    """If the source has every test of the other already, its own tests stay."""
+    """Return the source with the other version's tests and doctests. Its own tests stay if they include those."""
     theirs = dict(_documented(other))
     splices = []
     for name, item in _documented(root):

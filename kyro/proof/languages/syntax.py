@@ -1,4 +1,4 @@
-"""What the languages that tree-sitter parses have in common. A part of a file that does not parse is left as it is."""
+"""Code shared by the languages that tree-sitter parses. A part of a file that does not parse is left as it is."""
 
 import re
 from collections import defaultdict
@@ -47,7 +47,7 @@ class Grammar(NamedTuple):
         return dict(found)
 
     def emptied(self, source: bytes, names: Collection[str]) -> bytes:
-        """The old body stays behind the `return`, so every import and variable is still in use."""
+        """Put a `return` at the start of these functions. The body stays, so no import becomes unused."""
         wanted = (node for name, node in self.definitions(self.parse(source)) if name in names)
         return spliced(source, filter(None, map(self.early_return, wanted)))
 
@@ -87,7 +87,7 @@ def members(node: Node | None) -> list[Node]:
 
 
 def outermost(top: Node, is_wanted: Callable[[Node], bool]) -> Iterator[Node]:
-    """In the order of the source. It does not look inside a node that it has found."""
+    """Yield the wanted nodes in source order, without looking inside one that is found."""
     waiting = [top]
     while waiting:
         node = waiting.pop()
@@ -98,7 +98,7 @@ def outermost(top: Node, is_wanted: Callable[[Node], bool]) -> Iterator[Node]:
 
 
 def ancestors(node: Node) -> list[Node]:
-    """Outermost first."""
+    """Return the nodes that contain this one, outermost first."""
     found = []
     while node.parent:
         node = node.parent
@@ -112,7 +112,7 @@ def tokens(*nodes: Node) -> list[str]:
 
 
 def piece(assertion: str, *nodes: Node) -> Piece:
-    """`assertion` is a pattern for the language's assertions, with one space between tokens."""
+    """Make a `Piece` of these nodes. `assertion` is a pattern for assertions, with one space between tokens."""
     words = tokens(*nodes)
     line = " ".join(words)
     asserts = re.search(assertion, re.sub(TRIVIAL_ASSERTION, "", line))

@@ -1,4 +1,4 @@
-"""Inside a check's Python processes: writing down test results, and loading the project's code from the copy."""
+"""Runs inside a check's Python processes, to record test results and load the project's code from the copy."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ def in_tree(path: str) -> str | None:
 
 
 def in_copy(path: str) -> str | None:
-    """Where the copy has what this path names in the workspace, as an editable install does."""
+    """Translate a path in the workspace, such as an editable install's, to the same path in the copy, else None."""
     found = _below(os.path.realpath(path), JOB["workspace"]) if os.path.isabs(path) else None
     return None if found is None else os.path.join(JOB["copy"], found).rstrip(os.sep)
 
@@ -92,7 +92,7 @@ def _below(path: str, top: str) -> str | None:
 
 
 def plain(text: str) -> str:
-    """Without the tree's path, which differs between the workspace and the copy."""
+    """Remove the tree's path from the text, since it differs between the workspace and the copy."""
     return text.replace(JOB["tree"] + os.sep, "").replace(JOB["tree"], ".")
 
 

@@ -26,7 +26,7 @@ run_suite = TextTestRunner.run
 
 
 def _identify(test: Any) -> tuple[str, str] | None:
-    """The test's name and file. None for what stands in for a module that did not load, or a class's set-up."""
+    """Return a test's name and file, or None for the placeholder of a failed import or class set-up."""
     test = getattr(test, "test_case", test)
     if hasattr(test, "_dt_test"):
         path, name = test._dt_test.filename, test._dt_test.name

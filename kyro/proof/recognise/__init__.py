@@ -1,1 +1,1 @@
-"""The test and lint commands that a project's own files point to. Nothing here runs one."""
+"""Work out a project's test and lint commands from its files, without running any."""

@@ -1,4 +1,4 @@
-""".NET: a solution, or without one, each test project."""
+"""Find the test commands of a .NET solution or, without one, of each test project."""
 
 import re
 from collections.abc import Iterator
@@ -31,12 +31,12 @@ def commands(files: Files, folder: Path) -> Iterator[Found]:
 
 
 def _outside_tests(files: Files, project: Path) -> str:
-    """Here a project under `tests` is the suite itself, and no fixture."""
+    """Return a project's path without `test` and `tests` folders, which in .NET hold the suite and not fixtures."""
     return re.sub(r"(?i)(^|/)tests?(?=/)", "", files.name(project))
 
 
 def _command(files: Files, target: Path, flag: str) -> str:
-    """`dotnet test` refuses to choose among several files. Only its newer runner wants a flag before the name."""
+    """Build the `dotnet test` command. It names the target if its folder has several, with a flag for newer runners."""
     if [path for path in files.named(MANIFESTS, target.parent) if path.parent == target.parent] == [target]:
         return "dotnet test"
     settings = (text(place / "global.json") for place in files.upwards(target.parent))

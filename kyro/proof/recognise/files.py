@@ -1,4 +1,4 @@
-"""A project's files, and its manifests read so that a damaged one gives a warning and no error."""
+"""List a project's files and read its manifests. A damaged manifest gives a warning and not an error."""
 
 import json
 import os
@@ -45,7 +45,7 @@ class Files:
         return [self.root / name for name in sorted(ours, key=lambda name: (name.count("/"), name))]
 
     def members(self, workspace: Path, globs: Iterable[str], manifest: str) -> list[Path]:
-        """The folders with this manifest that a workspace's globs select. One that begins with `!` leaves out."""
+        """Return the folders with this manifest that a workspace's globs select. A leading `!` excludes."""
         wanted: list[str] = []
         unwanted: list[str] = []
         for glob in (one for given in globs for one in _without_braces(given)):
@@ -107,7 +107,7 @@ def has(folder: Path, *names: str) -> bool:
 
 
 def table(value: object, *keys: str) -> Json:
-    """The table under these keys. Anything else that is found there counts as an empty one."""
+    """Return the nested table under these keys, or {} if it is missing or is not a table."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}

@@ -1,4 +1,4 @@
-"""What the module for each ecosystem gives back, and the parts of it that they all build alike."""
+"""The record for a command that was found, and helpers that the modules for all ecosystems share."""
 
 import re
 import shlex
@@ -33,7 +33,7 @@ def quoted_path(path: str) -> str:
 
 
 def reached(start: Path, uses: Callable[[Path], Iterable[Path]]) -> list[Path]:
-    """The packages that this one uses, directly or through others."""
+    """Return the packages that `start` uses, directly or through others."""
     seen = [start]
     for folder in seen:
         seen += sorted(set(uses(folder)) - set(seen))

@@ -1,4 +1,4 @@
-"""Go: a module, or each module that go.work uses."""
+"""Find the test and lint commands of a Go module, or of each module that go.work uses."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def _uses(files: Files, module: Path, by_name: dict[str, Path]) -> list[Path]:
 
 
 def _directives(path: Path, verb: str) -> Iterator[list[str]]:
-    """The words after the verb, whether it stands on each line or before a block in brackets."""
+    """Yield the arguments of each `verb` directive in go.mod or go.work, whether on one line or in a block."""
     block = None
     for line in text(path).splitlines():
         words = [word for groups in re.findall(WORD, line) if (word := "".join(groups))]

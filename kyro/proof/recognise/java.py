@@ -1,4 +1,4 @@
-"""Maven and Gradle. Each knows its own modules, so a build is one command."""
+"""Find the test command of a Maven or Gradle build. One command covers all its modules."""
 
 import os
 import sys
@@ -26,7 +26,7 @@ def gradle_commands(files: Files, folder: Path) -> Iterator[Found]:
 
 
 def _program(files: Files, folder: Path, wrapper: str, windows_ending: str) -> str | None:
-    """The nearest wrapper, which fetches the version that the project wants."""
+    """Return the command for the nearest wrapper script, such as `./mvnw`, or None if there is none."""
     on_windows = sys.platform == "win32"
     for place in files.upwards(folder):
         if has(place, wrapper + windows_ending if on_windows else wrapper):

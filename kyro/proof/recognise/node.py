@@ -1,4 +1,4 @@
-"""npm, pnpm, yarn and bun: a package, or each package of a workspace."""
+"""Find the test and lint commands for npm, pnpm, yarn and bun, in a package or in each package of a workspace."""
 
 import os
 import re

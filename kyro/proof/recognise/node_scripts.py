@@ -1,4 +1,4 @@
-"""Which script of a package.json makes a check: one that does something, and that ends."""
+"""Choose the script of a package.json to use as a check: one that does real work and does not run for ever."""
 
 import re
 
@@ -27,7 +27,7 @@ Scripts = dict[str, str]
 
 
 def choose(scripts: Scripts, kind: str) -> tuple[str, str] | None:
-    """The script's name, and the flag, if it needs one, that keeps it from watching."""
+    """Return the script to run for `test` or `lint`, with any flag that it needs in order not to watch files."""
     names = [name for name in (kind, *(f"{kind}:{variant}" for variant in VARIANTS)) if _does_work(scripts, name)]
     for name in names:
         if not watches(scripts, name):

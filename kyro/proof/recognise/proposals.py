@@ -53,7 +53,7 @@ def add_command(check: Check) -> str:
 
 
 def _found(files: Files, ecosystem: str) -> Iterator[Found]:
-    """From the top down. A folder under a project of the same kind that has tests is taken to be part of it."""
+    """Yield an ecosystem's commands from the top folder down, skipping folders that an outer project's tests cover."""
     manifests, commands = ECOSYSTEMS[ecosystem]
     covered: dict[str, set[Path]] = {kind: set() for kind in OCCASIONS}
     for folder in [files.root, *files.projects(manifests, files.root)]:
@@ -67,7 +67,7 @@ def _found(files: Files, ecosystem: str) -> Iterator[Found]:
 
 
 def _ids(files: Files, found: list[tuple[str, Found]]) -> list[str]:
-    """The kind, after as much of the folder and the ecosystem as it takes to tell the checks apart."""
+    """Make each check's id: `test` or `lint`, after as much of its folder and ecosystem as makes it unique."""
     alike = repeated(slug(folder.name) for folder in {one.folder for _, one in found} - {files.root})
     ids: list[str] = []
     for ecosystem, one in found:

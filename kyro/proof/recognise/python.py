@@ -1,4 +1,4 @@
-"""pytest, unittest and Django, with ruff or flake8: in a project, or in each member of a uv workspace."""
+"""Find the pytest, unittest, Django, ruff and flake8 commands of a project, or of each member of a uv workspace."""
 
 import re
 from collections.abc import Iterator

@@ -19,7 +19,7 @@ Offered = dict[str, set[str]]
 
 
 def for_tests(files: Files, folder: Path, home: Path, tool: str | None, *, in_workspace: bool) -> str:
-    """`home` is the folder that defines the environment."""
+    """Return the command that starts Python for the tests. `home` is the folder that defines the environment."""
     manifest = files.toml(home / "pyproject.toml")
     if not _uses_uv(home, manifest):
         return "poetry run python" if _uses_poetry(home, manifest) else _interpreter(files, folder)
@@ -38,7 +38,7 @@ def for_tests(files: Files, folder: Path, home: Path, tool: str | None, *, in_wo
 
 
 def for_linter(files: Files, folder: Path, tool: str) -> str | None:
-    """What goes before the tool's name. None if it is not installed, and `uv run` would not install it."""
+    """Return the text that goes before a linter's name to run it, or None if the project does not have the linter."""
     manifest = files.toml(folder / "pyproject.toml")
     if _uses_uv(folder, manifest):
         if options := [option for option, names in offered(manifest).items() if tool in names]:
@@ -59,7 +59,7 @@ def package_name(requirement: str) -> str:
 
 
 def offered(manifest: Json) -> Offered:
-    """What is installed by default comes first, then the groups, then the extras, each from the smallest up."""
+    """Map each option of `uv run` to the packages that it installs: the defaults, then groups, then extras, by size."""
     uv, groups = table(manifest, "tool", "uv"), table(manifest, "dependency-groups")
     chosen = uv.get("default-groups", ["dev"])
     defaults = list(groups) if chosen == "all" else strings(chosen)
@@ -77,7 +77,7 @@ def offered(manifest: Json) -> Offered:
 
 
 def poetry_packages(manifest: Json) -> Json:
-    """Those that a plain `poetry install` installs."""
+    """Return the packages that a plain `poetry install` installs."""
     poetry = table(manifest, "tool", "poetry")
     groups = [poetry, *(group for group in table(poetry, "group").values() if not table(group).get("optional"))]
     packages = {name: source for group in groups for name, source in table(group, "dependencies").items()}

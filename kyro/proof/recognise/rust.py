@@ -1,4 +1,4 @@
-"""Cargo: a crate, or a whole workspace in one command."""
+"""Find the test and lint commands of a Cargo crate or workspace."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""`cargo test`. A wrapper runs this module in its place.
+"""Collect the test results of `cargo test`. A wrapper script runs this module in cargo's place.
 
 Stable Rust has no report of tests, so their lines are read. What was built comes from cargo's JSON messages.
 """

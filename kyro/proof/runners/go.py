@@ -1,4 +1,4 @@
-"""`go test`, read through its `-json` events. A wrapper runs this module in its place."""
+"""Collect the test results of `go test` from its `-json` events. A wrapper script runs this module in go's place."""
 
 import json
 import re
@@ -51,7 +51,7 @@ class Events:
             elif said:
                 self._output[package, test].append(said)
             elif test and event["Action"] == "run":
-                # It stays so if the test ends the whole process.
+                # Count it as failed until its result arrives, since the test may end the whole process.
                 self._outcomes[package][test].append("failed")
             elif event["Action"] in OUTCOMES:
                 self._outcomes[package][test][-1:] = [OUTCOMES[event["Action"]]]
@@ -92,7 +92,7 @@ class Events:
 
 @cache
 def _test_files(folder: Path) -> dict[str, Path]:
-    """The events name a test's package, and not its file."""
+    """Map each function in a folder's test files to its file, since Go's events name only a test's package."""
     sources = {file: file.read_text("utf-8", "replace") for file in folder.resolve().glob("*_test.go")}
     return {name: file for file, source in sources.items() for name in re.findall(r"(?m)^func (\w+)\(", source)}
 

@@ -1,4 +1,4 @@
-"""Any command that writes JUnit XML: to a report that its check names, or to a file named on its command line."""
+"""Read test results from JUnit XML: a report that the check names, or a file named on its command line."""
 
 import re
 from collections.abc import Iterable
@@ -45,7 +45,7 @@ def read_files(files: Iterable[Path], tree: Path) -> Report | None:
 
 
 def _module(report: Path, tree: Path) -> Path:
-    """Maven and Gradle write a module's reports below its own folder."""
+    """Return the folder of the Maven or Gradle module that a report belongs to: the nearest above it that has `src`."""
     return next(
         (folder for folder in report.parents if folder.is_relative_to(tree) and (folder / "src").is_dir()), tree
     )
@@ -72,7 +72,7 @@ def parse(document: "Element", tree: Path, module: Path | None = None) -> Report
 
 
 def _count(document: "Element", key: str) -> str:
-    """The highest that any suite gives. It only has to show whether there were any."""
+    """Return a count of errors or failures from the report's suites. It is only good for telling if there are any."""
     return max((element.get(key, "0") for element in document.iter() if element.tag in ROOTS), default="0")
 
 

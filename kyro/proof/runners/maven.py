@@ -1,4 +1,4 @@
-"""Maven, whose Surefire and Failsafe plugins always write JUnit XML."""
+"""Collect test results from Maven, whose Surefire and Failsafe plugins always write JUnit XML."""
 
 import re
 from pathlib import PurePosixPath

@@ -1,4 +1,4 @@
-"""vitest, jest and `node --test`. `probe/kyro_probe.cjs` has each write a report in jest's JSON form."""
+"""Collect test results from vitest, jest and `node --test`, which `probe/kyro_probe.cjs` makes write jest's JSON."""
 
 import json
 import re

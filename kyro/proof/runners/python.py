@@ -1,4 +1,4 @@
-"""pytest and unittest, wherever a check starts them. The files in `probe/` report from inside their processes."""
+"""Collect test results from pytest and unittest. The files in `probe/` report from inside their processes."""
 
 import json
 import os
@@ -23,7 +23,7 @@ def prepare(job: Job, command: str, environment: dict[str, str]) -> str:
     fallback = "" if job.command.reports else f" {shlex.join(options)}"
     settings = {"modules": _modules(job), "fallback": fallback}
     (job.folder / "python.json").write_text(json.dumps(settings), encoding="utf-8")
-    # pytest loads a plugin that is announced in this way, and is not troubled if it is absent.
+    # Declare the plugin by an entry point, since pytest then still runs where the plugin is not on the path.
     (announcement := job.folder / "kyro_probe-1.dist-info").mkdir()
     (announcement / "METADATA").write_bytes(b"Metadata-Version: 2.1\nName: kyro-probe\nVersion: 1\n")
     (announcement / "entry_points.txt").write_bytes(b"[pytest11]\nkyro_probe = kyro_probe_pytest\n")

@@ -59,7 +59,7 @@ class Result(NamedTuple):
 
 
 class Report(NamedTuple):
-    """`unloaded` has a result for each test file that failed to load, and so named no tests."""
+    """The test results of one run. `unloaded` has a result for each test file that failed to load."""
 
     results: dict[str, Result]
     unloaded: Sequence[Result] = ()
@@ -86,7 +86,7 @@ class Report(NamedTuple):
 
 
 def merged(reports: Sequence[Report]) -> Report | None:
-    """One report for a command that ran several. Of a test that is in more than one, a failure counts, then a pass."""
+    """Combine several reports into one. If a test is in more than one, a failure wins, then a pass."""
     if not reports:
         return None
     results: dict[str, Result] = {}
@@ -103,7 +103,7 @@ def merged(reports: Sequence[Report]) -> Report | None:
 
 
 def numbered(rows: Iterable[tuple[str, Result]]) -> dict[str, Result]:
-    """Tests that share a name get a number from the second on."""
+    """Key results by test name, adding ` #2`, ` #3` and so on to a name that repeats."""
     results: dict[str, Result] = {}
     counts: dict[str, int] = {}
     for name, result in rows:
@@ -151,7 +151,7 @@ class Job(NamedTuple):
         return bool(self.redirect or self.command.tolerated)
 
     def save(self) -> None:
-        """For the parts of Kyro that run inside the command's own processes."""
+        """Write the job to job.json, for the parts of Kyro that run inside the command's own processes."""
         facts: Json = {key: None if names is None else list(names) for key, names in self.selection._asdict().items()}
         facts |= {"tree": str(self.tree), "keepGoing": self.keep_going, "namesReports": bool(self.command.reports)}
         facts |= {key: self.redirect and str(getattr(self.redirect, key)) for key in ("workspace", "copy")}
@@ -159,7 +159,7 @@ class Job(NamedTuple):
 
 
 class Runner(NamedTuple):
-    """`prepare` may change the command's environment and returns its text. `read` gives None if it did not run."""
+    """Support for one test runner. `prepare` returns the command to run, and `read` its report, or None if unused."""
 
     prepare: Callable[[Job, str, dict[str, str]], str]
     read: Callable[[Job], Report | None]

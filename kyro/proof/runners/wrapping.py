@@ -1,4 +1,4 @@
-"""Finding a runner behind `make test` and the like: a script of the same name, first on the check's PATH."""
+"""Intercept a test runner that `make test` or the like starts, with a script of the same name first on PATH."""
 
 import json
 import os
@@ -18,7 +18,7 @@ IN_A_TEST = "_KYRO_IN_A_TEST"
 
 
 def wrap(job: Job, environment: dict[str, str], name: str, first: Callable[[str], str]) -> None:
-    """`first` is given the real program's path, and returns shell code to run before it."""
+    """Put a wrapper for a program on PATH. `first` gets the real path, and returns shell code to run before it."""
     if sys.platform == "win32" or not (real := shutil.which(name, path=environment.get("PATH"))):
         return
     script = job.folder / f"{name}-wrapper" / name
@@ -66,7 +66,7 @@ class Wrapped(NamedTuple):
         os.execv(self.program, [self.program, *self.words])
 
     def run(self, words: Sequence[str], read: Callable[[Iterator[str]], Report]) -> None:
-        """`read` is given the lines that the program prints, and prints what a person should see of them."""
+        """Run the real program, save its report and exit. `read` parses its output and prints it for people."""
         with subprocess.Popen(
             [self.program, *words], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace"
         ) as process:
