@@ -1,1 +1,1 @@
-"""What every verb stands on: its declaration, the session, the transaction and the steps that verbs share."""
+"""The code that all verbs share: their declaration, the session, the transaction and common steps."""

@@ -1,4 +1,4 @@
-"""The brief: everything that the next step needs, and nothing else."""
+"""Build the brief, which tells an agent all that it needs for the next step."""
 
 from typing import TYPE_CHECKING, cast
 

@@ -1,4 +1,4 @@
-"""Calling a verb. Every surface comes through here, so all accept and refuse the same things."""
+"""Call a verb. The CLI, MCP, REST and the SDK all come through here, so all accept and refuse the same things."""
 
 import errno
 import time
@@ -115,7 +115,7 @@ def without_secrets(error: KyroError) -> KyroError:
 
 
 def unexpected(error: BaseException) -> KyroError:
-    """Put a bug's traceback in the log, and return the short refusal that any surface shows in its place."""
+    """Log a bug's traceback, and return the short error to show in its place."""
     from kyro.store.logfile import record_crash
 
     file = record_crash(error, _log_format(Path()))

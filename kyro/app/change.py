@@ -1,4 +1,4 @@
-"""A transaction as a verb uses it: one scope, one line that says what happened, and the trace."""
+"""Change state from a verb: take the lock, save the change, and record it in the trace and for undo."""
 
 import os
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ class Change:
     def commit(
         self, message: str, data: Json | None = None, *, reason: str | None = None, traced: bool = True
     ) -> Answer:
-        """`traced` is off for changes that are personal, since the trace is shared."""
+        """Save the change and return the verb's answer. Personal changes turn `traced` off, as the trace is shared."""
         reason = self.session.reason or reason
         changed = self.documents.commit(self.act.date, lambda drafts: self._scan(drafts, message, reason, traced))
         if state_backup.is_held(self.session.workspace):
@@ -82,7 +82,7 @@ class Change:
             refuse_new_secrets(self.session.workspace, drafts, events)
 
     def announce(self) -> None:
-        """Tell the plugins' listeners. The answer holds `self.warnings`, so it gains what is added here."""
+        """Tell the plugins' listeners of the change. New warnings reach the answer, which shares the list."""
         workspace = self.session.workspace
         try:
             if self._news is None or not load_project(workspace).get("plugins"):
@@ -131,7 +131,7 @@ class Change:
 
 @contextmanager
 def changing(session: Session, role: str = "agent", *, creating: bool = False) -> Iterator[Change]:
-    """Hold the writer lock. Nothing is written unless the verb calls `commit`. Listeners run once it is free."""
+    """Yield a `Change` under the writer lock, then tell listeners. Only its `commit` writes anything."""
     require_workspace_checked_out(session.workspace, session.cwd)
     if not creating and not session.workspace.exists:
         raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
@@ -152,7 +152,7 @@ def require_not_a_worker() -> None:
 
 
 def _make_way_for_a_run(session: Session) -> list[str]:
-    """A worker's edit of state is discarded first, or this change would carry it into the record."""
+    """During `kyro run`, refuse verbs that would interfere, and undo workers' edits of state. Return any warnings."""
     workspace = session.workspace
     if session.dry_run or not state_backup.is_held(workspace):
         return []

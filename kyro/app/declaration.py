@@ -14,14 +14,14 @@ View = Callable[[Json], str]
 
 
 class Person(NamedTuple):
-    """Why a host must ask a person first. With `when`, only if one of those parameters is given."""
+    """Says that a person must approve a verb, and why. With `when`, only if one of those parameters is given."""
 
     reason: str
     when: Collection[str] = ()
 
 
 class Rest(NamedTuple):
-    """The parameters that REST takes, as words. None may run a command, load a model or name a file to read."""
+    """A verb's REST parameters, separated by spaces. None may run a command, load a model or name a file to read."""
 
     parameters: str = ""
     defaults: Mapping[str, object] = {}
@@ -63,7 +63,7 @@ class Command(NamedTuple):
 
     @property
     def all_options(self) -> list[Option]:
-        """A verb's own flag wins over a common one of the same name."""
+        """Return the verb's own options and the common ones. Its own flag wins over a common one of the same name."""
         own = {flag for option in self.options for flag in option.flags}
         shared = COMMON + (WRITING if self.writes else [])
         return [*self.options, *(option for option in shared if option.flags[0] not in own)]

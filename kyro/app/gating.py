@@ -1,4 +1,4 @@
-"""Running the gates inside another verb: what warns, what blocks, and what an override records."""
+"""Run the gates for a verb, turn their results into warnings or a refusal, and record overrides."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,7 +24,7 @@ TAKE_AN_OVERRIDE = ("plan", "review", "close-sprint")
 def context_for(
     workspace: Workspace, stage: str, state: State, runs: Sequence[Run] | None = None, files: SprintFiles | None = None
 ) -> Context:
-    """The whole sprint, and unless `runs` are given, the latest recorded run of each check."""
+    """Build what gates read about the whole sprint. `runs` defaults to the latest recorded run of each check."""
     project, policy = load_project(workspace), load_policy(workspace)
     runs = _latest_runs(state) if runs is None else runs
     context = Context(stage, state, project, policy, None, runs=runs, root=str(workspace.root))
@@ -47,7 +47,7 @@ def _gates_at(context: Context) -> list[Gate]:
 
 
 def run_gate(gate: Gate, context: Context) -> Result:
-    """Faults that were overridden earlier in the sprint do not block again."""
+    """Run one gate with the project's settings. Faults overridden earlier in the sprint do not block again."""
     result = evaluate(gate, context, _settings(gate, context))
     sprint = context.state["activeSprint"]
     overrides = sprint.get("overrides", []) if sprint else []
@@ -68,7 +68,7 @@ def run_stage(context: Context) -> list[Result]:
 
 
 def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
-    """Only the gates that can block, since the evidence already holds the others' warnings.
+    """Run the review gates that can block. The evidence already holds the others' warnings.
 
     They see the task's files and any that no other task claims, so `--file` hides nothing from them.
     """
@@ -88,7 +88,7 @@ def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
 
 
 def warnings(results: Sequence[Result]) -> list[str]:
-    """One line a gate. Advice is left out while the gate passes."""
+    """Return a warning line for each gate that has faults. Mere advice is left out while the gate passes."""
     lines = []
     for result in results:
         worth_saying = (
@@ -107,7 +107,7 @@ def _headline(result: Result) -> str:
 
 
 def read_overrides(session: Session, given: Sequence[str]) -> dict[str, str]:
-    """The reason for each gate. This may ask a person, so it comes before the lock."""
+    """Parse each `GATE::REASON` into a reason by gate. This may ask a person, so call it before taking the lock."""
     reasons = {}
     for text in given:
         name, _, reason = text.partition("::")

@@ -1,4 +1,4 @@
-"""Putting a task's change to the experiment, and turning what it finds into evidence."""
+"""Grade a task's evidence, by running its tests without its change."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -29,7 +29,7 @@ def grade(
     reasons: grades.Reasons,
     ties: Sequence[tuple[int, str]],
 ) -> None:
-    """Add the grade, and all that goes with it, to the task's new evidence. Or refuse it."""
+    """Add the grade and its details to the task's new evidence, or raise if the evidence must be refused."""
     tests = [(number, _tests_meant(typed, checks)) for number, typed in ties]
     finding = OUTSIDE_GIT if checks else Finding(grades.NO_CHECK)
     if sprint.in_git:
@@ -71,7 +71,7 @@ def fit_to_store(finding: Finding) -> Finding:
 
 
 def read_ties(task: Task, given: Sequence[str]) -> list[tuple[int, str]]:
-    """Each `N=TEST` as the criterion's number and the test as it was typed."""
+    """Parse each `--proves N=TEST` into the criterion's number and the test as it was typed."""
     ties = []
     for text in given:
         number, _, test = text.partition("=")
@@ -84,7 +84,7 @@ def read_ties(task: Task, given: Sequence[str]) -> list[tuple[int, str]]:
 
 
 def _tests_meant(typed: str, checks: Sequence[Ran]) -> list[str]:
-    """The test with this name, or this end of a name. Without parameters, it stands for each of its cases."""
+    """Find the passed tests whose name is or ends with `typed`. A name without parameters matches all its cases."""
     results = {name: result for check in checks for name, result in check.results.items()}
     wanted = "::" + typed.replace("\\", "/").removeprefix("./")
     found = [typed] if typed in results else [n for n in results if f"::{n}".endswith(wanted)]

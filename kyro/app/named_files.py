@@ -14,12 +14,12 @@ from kyro.proof import git
 
 
 def named_files(session: Session, state: State | None, names: Sequence[str]) -> list[str]:
-    """The files that `--file` names, relative to the workspace, with folders opened."""
+    """Return the files that `--file` names, relative to the workspace. A folder stands for the files in it."""
     return [path for name in names for path in _named(session, state, name) if is_work(path)]
 
 
 def paths_meant(session: Session, name: str) -> list[str]:
-    """A typed path as seen from here, then from the workspace's root, where those are inside the workspace."""
+    """Return the workspace paths that a typed name may mean: from the current folder first, then from the root."""
     root = session.workspace.root
     places = [Path(os.path.normpath(base / name.replace("\\", "/"))) for base in (session.cwd, root)]
     places = [Path(os.path.realpath(place.parent), place.name) for place in places]

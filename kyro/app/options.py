@@ -1,4 +1,4 @@
-"""A verb's options, and the one check of the values that any surface gives them."""
+"""Declare a verb's options, and check their values in the same way for the CLI, MCP, REST and the SDK."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ class UsageError(KyroError):
 
 
 def words(text: str) -> str:
-    """A shell variable that is not set arrives as blank text."""
+    """Return the text, but refuse it if it is blank, as it is when a shell variable is not set."""
     if not text.strip():
         raise ValueError("cannot be blank")
     return text
@@ -27,7 +27,7 @@ def whole_number(text: str) -> int:
 
 
 class Option(NamedTuple):
-    """One without `flags` is given by its position. One without `help` is not shown."""
+    """One option of a verb. Without `flags` it is given by position, and without `help` it is hidden."""
 
     flags: tuple[str, ...]
     parameter: str
@@ -57,13 +57,13 @@ class Option(NamedTuple):
 
     @property
     def schema(self) -> Json:
-        """As JSON Schema."""
+        """Return the option's type as JSON Schema."""
         kind = "boolean" if self.is_switch else "integer" if self.convert is whole_number else "string"
         one = {"type": "object" if self.takes_json else kind} | ({"enum": list(self.choices)} if self.choices else {})
         return {"type": "array", "items": one} if self.is_list else one
 
     def check(self, given: Any) -> Any:
-        """The value as the verb takes it."""
+        """Validate a given value and convert it to what the verb takes, or raise ValueError."""
         if self.is_switch and not isinstance(given, bool):
             raise ValueError("must be true or false")
         if self.is_switch or (self.takes_json and isinstance(given, dict)):
@@ -82,7 +82,7 @@ class Option(NamedTuple):
 
 
 def checked(options: dict[str, Option], arguments: Json, remedy: str) -> Json:
-    """`options` and `arguments` go by the names that the caller knows. The result goes by the verb's parameters."""
+    """Validate the arguments against the options, and return their values under the verb's parameter names."""
     given, result = {name: value for name, value in arguments.items() if value is not None}, {}
     problems = [f"{name} is unknown; there are: {listing(options, 30)}" for name in given if name not in options]
     for name, option in options.items():

@@ -33,7 +33,7 @@ def example(schema: str) -> Answer:
 
 
 class Observed(NamedTuple):
-    """What git says as a plan is made. Asking is slow, so it happens before the lock."""
+    """The snapshot and the author for a new plan. Asking git is slow, so they are read before the lock is taken."""
 
     start: Moment | None
     author: dict[str, str]
@@ -58,7 +58,7 @@ def plan(session: Session, source: Source, overrides: Sequence[str] = ()) -> Ans
 
 
 def _outline(change: Change) -> Json:
-    """What a person needs in order to approve the plan."""
+    """Return the tasks and open questions that a person needs to see in order to approve the plan."""
     project = change.documents.project()
     tasks = [
         {
@@ -95,7 +95,7 @@ def stage_plan(
     problems: list[str],
     overrides: dict[str, str] | None = None,
 ) -> str:
-    """Put the plan into the change, or refuse with `problems` and all others. Returns what happened."""
+    """Add the plan to the change and return a summary, or refuse with `problems` and any others that are found."""
     starts_scope, said = _starts_scope(given), []
     if starts_scope:
         problems = problems + _new_scope_problems(change, name)
@@ -119,7 +119,7 @@ def stage_plan(
 
 @contextmanager
 def _hints_for(scope: str | None) -> Iterator[None]:
-    """A plan may name its scope in the file, where the command line cannot see it."""
+    """Add `--scope` to the hints of planning errors, since a plan file may name a scope that the command does not."""
     try:
         yield
     except KyroError as error:
@@ -160,7 +160,7 @@ def require_provable(change: Change) -> None:
 
 
 def _require_proof_if_asked(change: Change) -> list[str]:
-    """Returns the tasks that no check covers, where the policy allows any."""
+    """Return the tasks that no check covers, or refuse if there are any and the policy requires proof."""
     project = change.documents.project()
     unchecked = [
         task["id"] for task in all_tasks(change.state) if not is_disposed(task) and not task_commands(task, project)

@@ -1,4 +1,4 @@
-"""For `verify --base`: the experiment again, on everything that a pull request changes."""
+"""For `verify --base`: run the tests again without any of a pull request's changes."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from kyro.proof.revisions import where_head_left
 
 
 def pull_request(session: Session, base: str) -> Edits:
-    """Ask before the checks run, since what they write is no part of it."""
+    """Return the edits since this branch left `base`. Call it before the checks run, since they may write files."""
     return since_commit(session.workspace, where_head_left(session.workspace.root, base))
 
 

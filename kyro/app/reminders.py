@@ -12,7 +12,7 @@ from kyro.views.learnings import learning_line
 
 
 def reminders(workspace: Workspace, state: State | None, project: Project, brief: Json, room: int) -> Json:
-    """What fits in `room` bytes, best first, and a count of what does not."""
+    """Choose the rules, decisions and learnings for a brief, by shares of `room` bytes, and count those left out."""
     topic = _topic(brief)
     rules = live_rules(state, project)
     adrs = [adr for adr in state["adrs"] if adr["status"] in ("accepted", "proposed")] if state else []

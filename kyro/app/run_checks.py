@@ -65,7 +65,7 @@ def run_command(
     logs: Path | None = None,
     past: PastRuns | None = None,
 ) -> Result:
-    """`logs` is a temporary folder for the log, where there is no workspace to keep it in."""
+    """Run one check, or reuse its last pass. `logs` is a folder for the log where there is no workspace to keep it."""
     require_runnable([command.run])
     require_report_places(command.reports)
     workspace, root = session.workspace, session.workspace.root
@@ -93,10 +93,10 @@ def run_command(
 
 
 def _judge(command: Command, outcome: process.Outcome, report: Report | None) -> tuple[Run, str | None]:
-    """The run as evidence keeps it, and why the check failed, if it did."""
+    """Return the record of a run for the evidence, and why the check failed, if it did."""
     failed = _not_tolerated(command, report)
     tolerated = len(report.failures) - len(failed) if report else 0
-    # A runner that Kyro steers exits with 0 by itself. Another's status is set aside only if it ran alone.
+    # Runners that Kyro controls exit with 0 here. Another's status is ignored only if it is the only command.
     if report and tolerated and not (failed or report.is_steered or shell.pipelines(command.run)[1:]):
         outcome = outcome._replace(exit_code=0)
     run: Run = {"command": command.run, "exitCode": outcome.exit_code, "durationMs": outcome.duration_ms}
@@ -145,13 +145,13 @@ def passed(results: Iterable[Result]) -> list[Ran]:
 
 
 def stored_name(name: str) -> str:
-    """A test's parameters are part of its name, and may be long or hold a secret."""
+    """Make a test's name safe to store, by masking secrets and shortening it. Its parameters are part of the name."""
     name = mask(name).encode(errors="replace").decode()
     return name if len(name) <= LONGEST_NAME else shorten(name, LONGEST_NAME)
 
 
 def _failed_tests(failures: dict[str, TestResult], flaky_tests: list[str]) -> str:
-    """The end of a log often cuts off the test that failed, so this names the tests and quotes the first failure."""
+    """List the failed tests and quote the first failure, which the end of the log often leaves out."""
     if not failures:
         return ""
     name, first = next(iter(failures.items()))
@@ -171,7 +171,7 @@ def _if_not_found(command: Command) -> str:
 
 
 def _masked_tail(log: Path) -> str:
-    """A failure sends its reader to the log, so that is masked too. Doing so first keeps the cut out of a secret."""
+    """Mask secrets in the log file, and return its last lines. Masking comes first, so that no secret is cut in two."""
     if log.stat().st_size <= LARGEST_LOG_MASKED:
         text = log.read_bytes().decode(errors="surrogateescape")
         log.write_bytes(mask(text).encode(errors="surrogateescape"))

@@ -15,7 +15,7 @@ from kyro.store.workspace import Workspace
 
 
 def scan_changes(root: Path, changes: ChangedFiles, paths: Iterable[str]) -> list[Hit]:
-    """Hits on lines that the work wrote in these files."""
+    """Scan these files, and return the hits on lines that the work added or changed."""
     return _scan_all(root, ((path, changes.content(path)) for path in paths), changes.earlier_content)
 
 
@@ -58,7 +58,7 @@ def secrets_error(hits: list[Hit]) -> KyroError | None:
 
 
 def refuse_secrets(hits: list[Hit]) -> list[str]:
-    """Returns a warning for each of the other hits."""
+    """Raise if any hit is a secret. Otherwise return the first hits as warnings."""
     if error := secrets_error(hits):
         raise error
     return [str(hit) for hit in hits[:10]]

@@ -61,7 +61,7 @@ def now() -> str:
 
 
 def guard(session: Session, operation: str, doing: str, unconfirmed: Code = "CONFIRMATION_REQUIRED") -> None:
-    """Apply the policy to an operation. This may ask a person, so it comes before the lock."""
+    """Refuse an operation, or ask to confirm it, as the policy says. Call this before the lock, since it may wait."""
     level = load_policy(session.workspace).levels[operation]
     if level == "blocked":
         remedy = f'the team can add "{operation}" to "allow" in .agents/kyro/policy.json'
@@ -82,7 +82,7 @@ def default_scope(workspace: Workspace) -> str | None:
 
 
 def is_finished(workspace: Workspace, scope: str) -> bool:
-    """A damaged scope is not known to be finished. Its damage is reported to whoever acts on it."""
+    """Return whether the scope's work is done. A damaged scope counts as unfinished."""
     try:
         return route(load_state(workspace, scope)).action == "done"
     except KyroError:
@@ -90,7 +90,7 @@ def is_finished(workspace: Workspace, scope: str) -> bool:
 
 
 def scope_to_name(workspace: Workspace, scope: str) -> str | None:
-    """The scope, if a command needs `--scope` to reach it."""
+    """Return the scope if a command needs `--scope` to reach it, else None."""
     return None if default_scope(workspace) == scope else scope
 
 
@@ -122,7 +122,7 @@ def _chosen_scope(session: Session) -> str:
 
 
 def require_not_left_out(session: Session) -> None:
-    """For a read that would otherwise suggest `kyro init`. It asks git only where there is no workspace."""
+    """Refuse if the workspace is missing only because a sparse checkout left it out."""
     if not session.workspace.exists:
         require_workspace_checked_out(session.workspace, session.cwd)
 

@@ -1,4 +1,4 @@
-"""Refusing to take a tracked file for missing when a sparse checkout has only left it out."""
+"""Refuse to go on when a sparse checkout has left out a file that Kyro would take for missing."""
 
 import os
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ def require_workspace_checked_out(workspace: Workspace, cwd: Path) -> None:
 
 
 def require_checked_out(workspace: Workspace, cwd: Path, files: Iterable[Path]) -> None:
-    """Call this before making files. A new one would replace the tracked one in the next commit."""
+    """Refuse if a sparse checkout left out any of these files, since a new one would replace the tracked one."""
     missing = {workspace.relative(path) for path in files if not os.path.lexists(path)}
     if not missing:
         return

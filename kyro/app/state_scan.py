@@ -32,7 +32,7 @@ REMEDY = (
 
 
 def refuse_new_secrets(workspace: Workspace, drafts: Iterable[Draft], events: list[Json]) -> None:
-    """A secret that the state already holds is not new, wherever this change copies it."""
+    """Refuse if these files or trace events add a secret. One that the state already holds may be copied."""
     added = [
         ((draft.path.name, *place), text)
         for draft in drafts
@@ -50,7 +50,7 @@ def refuse_new_secrets(workspace: Workspace, drafts: Iterable[Draft], events: li
 
 
 def _is_shared(workspace: Workspace, path: Path) -> bool:
-    """An archive's Markdown only repeats its JSON."""
+    """Return whether the file is committed state to scan. An archive's Markdown is not, as it only repeats its JSON."""
     in_a_scope = path.is_relative_to(workspace.home / "scopes") and path.suffix == ".json"
     return in_a_scope or path == workspace.home / "project.json"
 
@@ -69,7 +69,7 @@ def _parsed(data: bytes | None) -> object:
 def _added(
     before: object, after: object, place: Place, skipped: frozenset[str] = GATHERED
 ) -> Iterator[tuple[Place, str]]:
-    """Each text that differs from the one in its place before. Equal parts are passed over whole."""
+    """Yield each string that is new or changed in `after`, with its path. Keys in `skipped` are left out."""
     if isinstance(after, str):
         yield place, after
     elif isinstance(after, dict):
@@ -106,7 +106,7 @@ def _stored_texts(workspace: Workspace) -> set[str]:
 
 
 def _not_in(known: set[str], found: list[tuple[Place, str, str, str]]) -> list[str]:
-    """A message may cut a secret short, so a part of a known text is known too."""
+    """Describe the secrets that appear in no `known` text, even in part, since a message may cut one short."""
     joined = "\n".join(known)
     new = (
         (place, kind) for place, text, kind, secret in found if text not in known and secret.rstrip(".…") not in joined

@@ -1,4 +1,4 @@
-"""Changes that are previewed first. The preview's digest names exactly what the person saw."""
+"""Changes that must be previewed first. The preview gives a digest, which is needed to apply that same change."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from kyro.store.load import load_policy
 def two_step(
     session: Session, digest: str | None, request: object, operation: str, stale: Code = "STATE_DIVERGED"
 ) -> Iterator[tuple[Change, str]]:
-    """Without a digest, the change is a read-only preview. Yields the change and its digest."""
+    """Yield a change and its digest. Unless the caller gives the digest, the change is only a preview."""
     if digest is None and session.yes and not session.dry_run:
         remedy = "run it without --yes to see the preview and its digest"
         raise KyroError(unconfirmed(operation), "this is applied only with the digest of its preview", remedy)
@@ -29,7 +29,7 @@ def unconfirmed(operation: str) -> Code:
 
 
 def require_digest(change: Change, digest: str | None, request: object, stale: Code = "STATE_DIVERGED") -> str:
-    """The digest covers the request, the scope with its sprint and history, the project and the policy."""
+    """Return a digest of the request, scope, project and policy. Refuse if the preview's `digest` differs from it."""
     session = change.session
     current = digest_of(
         [session.command, request, change.state, change.documents.project(), load_policy(session.workspace)]

@@ -1,1 +1,1 @@
-"""Quality gates: explainable shares that block or warn."""
+"""The quality gates: checks that score a plan or its work, and then warn or block."""

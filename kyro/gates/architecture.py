@@ -1,4 +1,4 @@
-"""architecture_validation: decisions, principles and the stack."""
+"""The gate `architecture_validation`, which checks decisions, principles and forbidden packages and paths."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def _principles(context: Context) -> Iterator[Item]:
 
 
 def _grounds(context: Context, task: Task) -> Iterator[Item]:
-    """The decisions that a task rests on: those that its text cites, and those that link to it."""
+    """Check the decisions that a task cites or is linked to: they must be current, and a high-risk task needs one."""
     name, adrs, ledger = task["id"], context.state["adrs"], context.state["ledger"]
     words = set(re.findall(r"[\w-]+", " ".join([task["description"], task["context"], *task["acceptance_criteria"]])))
     cited = [adr for adr in adrs if adr["id"] in words]

@@ -8,7 +8,7 @@ REMEDY = "test those lines, then record the evidence again"
 
 
 def inspect(context: Context) -> Iterator[Item]:
-    """Each report stands alone, since the stored counts cannot tell whether two checks ran the same line."""
+    """Count the changed lines that tests ran. Each check counts separately, as the stored counts cannot be merged."""
     is_wanted = "coverage" in context.project.get("gates", {})
     if is_wanted and not any(check.get("reports") for check in context.project.get("checks", [])):
         remedy = 'kyro check add --run "the test command" --report coverage.xml'

@@ -18,7 +18,7 @@ GO_BLOCK = r"(.+):(\d+)\.(\d+),(\d+)\.(\d+) (\d+) (\d+)"
 
 
 def lcov(text: str, sources: Sources, report: Path) -> Iterator[Hit]:
-    """Only two kinds of line matter here: `SF:file`, and under it `DA:line,hits`."""
+    """Read an LCOV report. Only two kinds of line matter here: `SF:file`, and under it `DA:line,hits`."""
     path = ""
     for line in text.splitlines():
         kind, _, rest = line.strip().partition(":")
@@ -30,7 +30,7 @@ def lcov(text: str, sources: Sources, report: Path) -> Iterator[Hit]:
 
 
 def go_profile(text: str, sources: Sources, report: Path) -> Iterator[Hit]:
-    """Go measures blocks of statements. Each line on which a block has code counts."""
+    """Read a Go cover profile. It measures blocks of statements, and each line of code in a block counts."""
     for name, blocks in _go_blocks(text).items():
         path = sources.by_import_path(name, report)
         source = [] if path.startswith(ELSEWHERE) else (sources.root / path).read_bytes().split(b"\n")
@@ -41,7 +41,7 @@ def go_profile(text: str, sources: Sources, report: Path) -> Iterator[Hit]:
 
 
 def _go_blocks(text: str) -> dict[str, dict[tuple[int, ...], bool]]:
-    """Profiles may be joined end to end, and with -coverpkg each package's tests list every block."""
+    """Return each file's blocks and whether they ran. A block may be listed several times, and any run counts."""
     files: dict[str, dict[tuple[int, ...], bool]] = defaultdict(dict)
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if not line or re.fullmatch(r"mode: *(set|count|atomic)", line):
@@ -56,7 +56,7 @@ def _go_blocks(text: str) -> dict[str, dict[tuple[int, ...], bool]]:
 
 
 def _lines_with_code(source: list[bytes], first: int, start: int, last: int, end: int) -> Iterator[int]:
-    """Columns count bytes, from 1."""
+    """Yield the lines of a Go block that hold code. `start` and `end` are columns, in bytes from 1."""
     in_comment = False
     for number in range(max(first, 1), min(last, len(source)) + 1):
         part = source[number - 1][max(start - 1, 0) if number == first else 0 : end - 1 if number == last else None]
@@ -69,7 +69,7 @@ def _lines_with_code(source: list[bytes], first: int, start: int, last: int, end
 
 
 def xml(document: "Element", sources: Sources, report: Path) -> Iterator[Hit]:
-    """Several formats share the root element `coverage`, so its children tell them apart."""
+    """Read a Clover, Cobertura or JaCoCo report, telling them apart by the root element and its children."""
     children = {child.tag for child in document}
     if document.tag == "coverage" and "project" in children:
         return _clover(document, sources, report)
@@ -94,7 +94,7 @@ def _cobertura(document: "Element", sources: Sources, report: Path) -> Iterator[
 
 
 def _clover(document: "Element", sources: Sources, report: Path) -> Iterator[Hit]:
-    """The tests themselves are under `testproject`. A method's line is its heading, and no statement."""
+    """Read a Clover report, leaving out the tests under `testproject` and the heading line of each method."""
     for file in document.iterfind("project//file"):
         path = sources.by_absolute_path(file.get("path") or file.attrib["name"], report)
         for line in file.iterfind("line"):
@@ -106,7 +106,7 @@ def _clover(document: "Element", sources: Sources, report: Path) -> Iterator[Hit
 
 
 def _jacoco(document: "Element", sources: Sources, report: Path) -> Iterator[Hit]:
-    """A report of several modules has a group for each. `ci` counts the line's instructions that ran."""
+    """Read a JaCoCo report, which may have a group for each module. `ci` counts a line's instructions that ran."""
     for module in (document, *document.iter("group")):
         group = "" if module is document else module.attrib["name"]
         for package in module.iterfind("package"):

@@ -10,27 +10,27 @@ from pathlib import Path, PurePosixPath
 
 from kyro.proof import git
 
-# State holds no path of this machine.
+# The prefix for a file that is not found in the workspace, since state must hold no path of this machine.
 ELSEWHERE = "(elsewhere)/"
 GO_MODULE = r"""(?m)^[ \t]*module[ \t(]\s*["`]?([^\s"`]+)"""
 JVM_PACKAGE = r"(?m)^[ \t]*package[ \t]+([\w.`]+)"
 
 
 class Sources:
-    """The workspace's files. They are listed once, and only for a format that needs the list."""
+    """Finds the workspace's file for a name in a report. Files are listed once, and only if a format needs that."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self._by_package: dict[str, dict[str, list[str]]] = {}
 
     def by_path(self, name: str, report: Path, first: Sequence[Path] = ()) -> str:
-        """A path may start at one of the `first` folders, or wherever the report's tool ran."""
+        """Find a file by a path from one of the `first` folders, from the root, or from a folder above the report."""
         name = name.replace("\\", "/")
         folders = (*first, self.root, *self._folders(report))
         return self._first_file(folder / name for folder in folders) or ELSEWHERE + posixpath.basename(name)
 
     def by_absolute_path(self, name: str, report: Path) -> str:
-        """Tests that ran in a container saw the workspace at another path, so there only the end of it matches."""
+        """Find a file by an absolute path, or by its end, since tests in a container see the workspace elsewhere."""
         found, name = self.by_path(name, report), name.replace("\\", "/")
         if not found.startswith(ELSEWHERE) or Path(name).exists() or not re.match(r"/|[A-Za-z]:/", name):
             return found
@@ -39,7 +39,7 @@ class Sources:
         return self._first_file(folder / ending for ending in endings for folder in folders) or found
 
     def by_import_path(self, name: str, report: Path) -> str:
-        """Go names a file by its module's path, which only a go.mod ties to a folder."""
+        """Find a Go file by its import path, using the go.mod files to map modules to folders."""
         for module in PurePosixPath(name).parents:
             if folders := self._go_modules.get(str(module)):
                 inside = name.removeprefix(f"{module}/")
@@ -50,7 +50,7 @@ class Sources:
         return self.by_path(name[1:] if name.startswith("_/") else name, report)
 
     def by_package(self, package: str, name: str, report: Path, group: str) -> str:
-        """JaCoCo gives no source folder. Where modules share a name, the group decides, and then the report's place."""
+        """Find a file by its JVM package and name. Among several, JaCoCo's group decides, then the report's folder."""
         if name not in self._by_package:
             self._by_package[name] = self._packages(name)
 
@@ -62,7 +62,7 @@ class Sources:
         return ELSEWHERE + posixpath.join(package, name) if is_unclear else paths[0]
 
     def _packages(self, name: str) -> dict[str, list[str]]:
-        """A Kotlin file need not lie in its package's folder, and a Scala file may declare its package in parts."""
+        """Group the files of this name by possible package: the one that each declares, and those its folders spell."""
         found = defaultdict(list)
         # Git still lists a file that the work has moved away.
         for path in (path for path in self._by_name.get(name, []) if (self.root / path).is_file()):

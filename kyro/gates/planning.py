@@ -37,7 +37,7 @@ def testability(context: Context) -> Iterator[Item]:
 
 
 def measurability(context: Context) -> Iterator[Item]:
-    """A guess about prose. Vague wording is excused by a number beside it, or by an answer to its question."""
+    """Flag acceptance criteria with vague words, unless they hold a number or the question on them was answered."""
     current = sprint_number(context.state)
     answered = {comparable(entry["q"]) for entry in context.state["clarifications"] if entry.get("sprint") == current}
     for task in context.tasks:

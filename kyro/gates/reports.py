@@ -25,7 +25,7 @@ PLACES_KEPT = 5
 def read_into(
     run: Run, root: Path, patterns: Sequence[str], earlier: dict[Path, str], changed: ChangedLines | None
 ) -> str | None:
-    """Put the counts on the run. Returns why the check has failed after all, if it has."""
+    """Read a check's reports, and add their counts to `run`. Return why they fail the check, or None."""
     fresh = [path for path, now in reports.versions(root, patterns).items() if earlier.get(path) != now]
     for pattern in patterns:
         if set(fresh).isdisjoint(reports.matching(root, pattern)):

@@ -1,4 +1,4 @@
-"""What `doctor` says of the project's checks."""
+"""Warn in `doctor` of checks whose programs are not installed."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

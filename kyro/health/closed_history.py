@@ -1,4 +1,4 @@
-"""The sprints that an earlier commit had closed, and whether they are still as they were."""
+"""Check that the sprints which were closed at an earlier commit have not been changed since."""
 
 import os
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ class ClosedHistory:
             self.unreadable.append(scope)
 
     def lacks(self, scope: str, task: Task) -> bool:
-        """Whether the task's evidence came after the commit."""
+        """Return whether the task's evidence is newer than the commit."""
         return task["evidence"] not in self._evidence.get(scope, [])
 
     def closed_since(self, state: State) -> list[LedgerEntry]:

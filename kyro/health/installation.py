@@ -32,7 +32,7 @@ def _git(root: Path) -> Diagnosis:
 
 
 def _command() -> Diagnosis:
-    """Prompts, hooks and the merge driver all start `kyro` by that name."""
+    """Check that the `kyro` on PATH is this installation, since prompts and hooks start it by that name."""
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
     folders = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
     own = shutil.which("kyro", path=os.pathsep.join(folders))

@@ -19,7 +19,7 @@ _is_announcing = ContextVar("is_announcing", default=False)
 
 
 def announce(workspace: Workspace, facts: Json, replaced: Sequence[Replacement], traced: Sequence[Json]) -> list[str]:
-    """`facts` are the fields of `ChangeCommitted`. Returns a warning for each plugin that could not listen."""
+    """Send a saved change's events to listeners, and return warnings. `facts` are the fields of `ChangeCommitted`."""
     if _is_announcing.get():
         return []
     plugins = in_force.enabled(workspace)
@@ -41,7 +41,7 @@ def announce(workspace: Workspace, facts: Json, replaced: Sequence[Replacement],
 
 
 def _count_loading(plugin: Plugin) -> None:
-    """A verb may load the plugins several times, but it announces once."""
+    """Record whether the plugin loaded. It is done here since a verb may load plugins often, but announces once."""
     if plugin.status == "broken" and plugin.problem:
         plugin.note_failure(LOADING, plugin.problem)
     elif plugin.status == "enabled":

@@ -1,4 +1,4 @@
-"""Kyro's own plugin. A hook is known by its name alone, so these can be called without importing pluggy."""
+"""Kyro's built-in gates, scanners, importers, back ends and runners, as plugin hooks that need no pluggy to call."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING

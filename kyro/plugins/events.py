@@ -1,4 +1,4 @@
-"""The closed catalogue of events. They are read off the state before and after a change, so no verb can forget one."""
+"""The events that plugins can listen to. They come from comparing states, so no verb can forget to send one."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from kyro.domain.sprint.tasks import grade, proof, sprint_tasks, standing
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """`root` is the workspace's folder. `scope` is None for a change to the project as a whole."""
+    """The fields of every event. `root` is the workspace's folder, and `scope` is None for a change to the project."""
 
     root: str
     scope: str | None
@@ -89,7 +89,7 @@ class Listener(NamedTuple):
 
 
 def events_between(before: State | None, after: State, common: Json) -> Iterator[Event]:
-    """`before` is None for a new scope. `common` holds the fields of `Event`."""
+    """Yield the events between two states. `before` is None for a new scope, and `common` has the fields of `Event`."""
     earlier = before["activeSprint"] if before else None
     sprint = after["activeSprint"]
     if sprint and not earlier:

@@ -1,4 +1,4 @@
-"""A plugin's parts as verbs use them: given copies, isolated, and held to what they must return."""
+"""Wrap what a plugin provides, so that it gets copies of its input and its errors and results are checked."""
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
@@ -20,7 +20,7 @@ from kyro.scanning.scanner import Scanner
 
 
 class _ChangesView:
-    """Kyro's own gates read the same lists afterwards."""
+    """Gives a plugin copies of the lists in `Changes`, since Kyro's own gates read the same lists afterwards."""
 
     def __init__(self, changes: Changes) -> None:
         self._changes = changes
@@ -42,7 +42,7 @@ class _MemoryView(NamedTuple):
 
 
 def gates(plugin: Plugin, project: Project) -> Iterator[Gate]:
-    """A gate that the plugin is known to have, and cannot now run, has a stand-in that fails."""
+    """Yield the plugin's gates, wrapped. A recorded gate that cannot run now is replaced by one that fails."""
     for gate in plugin.parts.get("gates", []):
         yield gate._replace(inspect=partial(_inspect, plugin, gate))
     known = remembered_gates(project, plugin.name)
@@ -76,7 +76,7 @@ def _inspect(plugin: Plugin, gate: Gate, context: Context) -> list[Item]:
 
 
 def scanner(plugin: Plugin, own: Scanner) -> Scanner:
-    """One that fails says so once, and is not given the remaining files."""
+    """Wrap a plugin's scanner. If it fails, that is reported once, and it is not given the remaining files."""
     has_failed = False
 
     def scan(path: str, lines: list[tuple[int, str]]) -> list[Hit]:

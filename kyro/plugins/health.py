@@ -1,4 +1,4 @@
-"""How each plugin has fared in this clone. It is personal: a plugin that fails here may work for everyone else."""
+"""Count each plugin's failures in this clone only, since a plugin that fails here may work for everyone else."""
 
 import json
 from contextlib import suppress
@@ -14,7 +14,7 @@ FILE_NAME = "plugins.json"
 
 
 class Health(NamedTuple):
-    # In a row, for each part: a scanner that works must not excuse a gate that never does.
+    # Failures in a row, for each part, so that a scanner that works does not reset the count of a broken gate.
     failures: dict[str, int]
     last_failure: str
     # As they were when it last failed, since an upgrade may have added some that project.json does not know.
@@ -53,7 +53,7 @@ def forget(workspace: Workspace, plugin: str) -> None:
 
 
 def _read(workspace: Workspace) -> dict[str, Health]:
-    """These are only counts. If they are lost, each plugin gets three more tries."""
+    """Read every plugin's failure counts. If the file is missing or damaged, they start again from zero."""
     try:
         stored = json.loads(read_quietly(workspace.personal / FILE_NAME))
         return {plugin: Health(**entry) for plugin, entry in stored.items()}

@@ -22,27 +22,27 @@ Parts = dict[str, list[Any]]
 class Hooks:
     @hookspec
     def kyro_gates(self) -> Iterable[Gate] | None:
-        """Judge a plan, a task or a sprint."""
+        """Return gates, which judge a plan, a task or a sprint."""
 
     @hookspec
     def kyro_scanners(self) -> Iterable[Scanner] | None:
-        """Look through the lines of changed files."""
+        """Return scanners, which look through the lines of changed files."""
 
     @hookspec
     def kyro_importers(self) -> Iterable[Importer] | None:
-        """Read another tool's backlog."""
+        """Return importers, which read another tool's backlog."""
 
     @hookspec
     def kyro_backends(self) -> Iterable[Backend] | None:
-        """Rank the project's memory for `recall`."""
+        """Return back ends, which search the project's memory for `recall`."""
 
     @hookspec
     def kyro_runners(self) -> Iterable[Runner] | None:
-        """Start a coding agent."""
+        """Return runners, which start a coding agent."""
 
     @hookspec
     def kyro_listeners(self) -> Iterable[Listener] | None:
-        """Hear of changes once they are saved."""
+        """Return listeners, which are told of changes once they are saved."""
 
 
 HOOKS = [name for name in vars(Hooks) if name.startswith(PREFIX)]
@@ -50,12 +50,12 @@ HOOKS = [name for name in vars(Hooks) if name.startswith(PREFIX)]
 
 class Manager(pluggy.PluginManager):
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
-        """As in pytest, a function's name makes it a hook."""
+        """Treat every function whose name starts with `kyro_` as a hook, with no decorator needed."""
         return {} if name.startswith(PREFIX) and callable(getattr(plugin, name)) else None
 
 
 def read_parts(plugin: object) -> Parts:
-    """Each plugin has a manager to itself, so that none can stop or alter another's answer."""
+    """Call a plugin's hooks and return what it provides. Each gets its own manager, so that none can affect another."""
     manager = Manager("kyro")
     manager.add_hookspecs(Hooks)
     try:
@@ -81,7 +81,7 @@ def _ask(manager: Manager, hook: str) -> list[Any]:
 
 
 def _check(part: Any) -> None:
-    """What the types alone do not say."""
+    """Check a provided part's name, and its stages, mode, weight or events, which the types alone do not limit."""
     # `kyro gate` reads a hyphen as an underscore, so it could not find a gate that had one.
     spelling = "[a-z][a-z0-9_]*" if isinstance(part, Gate) else "[a-z][a-z0-9_-]*"
     expect(re.fullmatch(spelling, part.name), f"a name like {spelling}", part.name)

@@ -1,4 +1,4 @@
-"""What Kyro bundles, followed by what the project's plugins add.
+"""List the gates, scanners and other parts in use: Kyro's own, followed by those of the project's plugins.
 
 Where no plugin is enabled, nothing here imports pluggy or reads the installed packages' metadata.
 """
@@ -25,7 +25,7 @@ def enabled(workspace: Workspace, project: Project | None = None) -> list["Plugi
 
 
 def outages(workspace: Workspace) -> list[str]:
-    """A warning for each enabled plugin that is out of service."""
+    """Return a warning for each enabled plugin that is missing, broken or suspended."""
     return [plugin.outage for plugin in enabled(workspace) if plugin.problem]
 
 

@@ -29,7 +29,7 @@ class PluginFailed(KyroError):
 
 @contextmanager
 def isolated(workspace: Workspace, plugin: str, part: str, *, may_refuse: bool = False) -> Iterator[None]:
-    """Whatever goes wrong inside, even `sys.exit`, comes out as `PluginFailed`."""
+    """Run plugin code with its output sent to standard error. Any failure, even `sys.exit`, raises `PluginFailed`."""
     try:
         with _turn, _printing_to_stderr():
             yield
@@ -70,7 +70,7 @@ def _failure(workspace: Workspace, plugin: str, part: str, error: BaseException)
 
 
 def _traceback_hash(error: BaseException) -> str:
-    """Without folders or the message, so that one fault has one hash on every machine."""
+    """Return a short id for an error. It ignores folders and the message, so it is the same on every machine."""
     frames = [
         (Path(frame.filename).name, frame.name, frame.line) for frame in traceback.extract_tb(error.__traceback__)
     ]

@@ -28,7 +28,7 @@ class Plugin(NamedTuple):
 
     @property
     def gates(self) -> Json:
-        """What must be known of its gates in order to stand in for them."""
+        """Return each gate's stages and mode, from which a failing replacement is made if the plugin cannot run."""
         gates = self.parts.get("gates", [])
         return {gate.name: {"plugin": self.name, "stages": list(gate.stages), "mode": gate.mode} for gate in gates}
 
@@ -38,7 +38,7 @@ class Plugin(NamedTuple):
 
     @contextmanager
     def running(self, part: str, *, may_refuse: bool = False) -> Iterator[None]:
-        """Isolate a call, and count how it ends."""
+        """Run a part of the plugin in isolation, and record whether it failed."""
         try:
             with isolated(self.workspace, self.name, part, may_refuse=may_refuse):
                 yield
@@ -54,7 +54,7 @@ class Plugin(NamedTuple):
 
 
 def installed() -> dict[str, EntryPoint]:
-    """This imports none of them."""
+    """Return the entry points of the installed plugins by name, without importing any."""
     return {point.name: point for point in entry_points(group=GROUP)}
 
 
@@ -89,7 +89,7 @@ def _load(workspace: Workspace, point: EntryPoint, earlier: list[Plugin]) -> Plu
 
 
 def _require_free_names(parts: Parts, earlier: list[Plugin]) -> None:
-    """Otherwise a plugin could put a lenient gate in the place of a strict one."""
+    """Refuse parts whose names are taken, or a plugin could replace a strict gate with a lenient one."""
     # These two are chosen by their verbs, so no hook lists them.
     reserved = {"importers": [PLAIN_DOCUMENT.name], "backends": ["semantic"]}
     for kind, own in parts.items():

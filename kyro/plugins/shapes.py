@@ -1,4 +1,4 @@
-"""Holding what a plugin returns to its declared type, so that a mistake is reported as the plugin's, and at once."""
+"""Check what a plugin returns against its declared type, so that a mistake is reported at once as the plugin's."""
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 
 class Unexpected(Exception):
-    """The plugin broke the contract."""
+    """A plugin gave something other than what the plugin API requires."""
 
 
 def expect(holds: object, wanted: str, got: object) -> None:
