@@ -1,5 +1,5 @@
-"""`kyro hook EVENT`: what a host calls around each tool use.
+"""`kyro hook EVENT`, which a host calls when a session starts and around each tool use.
 
-A hook with nothing to say must cost little more than starting Python, so these modules import no typing, no pathlib
-and nothing else of Kyro's until they have something to say.
+Most calls give no answer and must cost little more than starting Python. So these modules import neither typing,
+pathlib nor the rest of Kyro until they need to.
 """

@@ -1,4 +1,4 @@
-"""What an agent may not do, and what a person must agree to. This guards against mistakes; it is no sandbox."""
+"""Decide which tool calls to deny and which a person must approve. This guards against mistakes; it is no sandbox."""
 
 import os
 

@@ -12,7 +12,7 @@ MAX_HITS = 10
 
 
 def run(words: list[str]) -> int:
-    """Never exits with 2, which a host takes for a denial, and never fails on what the host sent."""
+    """Handle one hook event and return the exit status. It is never 2, which means a denial, and bad input gives 0."""
     spelled = words[0].replace("-", "").lower() if words else ""
     event = next((name for name in EVENTS if name.lower() == spelled), None)
     if event is None:
@@ -28,7 +28,7 @@ def run(words: list[str]) -> int:
 
 
 def _is_duplicate(source: str) -> bool:
-    """A host may load the same hook from three places. The most specific one that it reads answers."""
+    """Return whether a more specific copy of this hook will answer. A host may load it from three places."""
     project = os.environ.get("CLAUDE_PROJECT_DIR", ".")
     in_copilot = "COPILOT_CLI" in os.environ
     if source in ("settings", "plugin") and in_copilot and _has_hooks(f"{project}/.github/hooks/kyro.json"):

@@ -18,7 +18,7 @@ SCRIPT_WRITES = r"""write|dump\(|unlink|remove\(|['"][wa]b?\+?['"]"""
 
 
 def effects(command: str, cwd: str) -> tuple[list[str], list[list[str]]]:
-    """The paths that it writes, and the words after each `kyro`."""
+    """Return the paths that a shell command would write, and the arguments of each `kyro` call in it."""
     written: list[str] = []
     kyro_calls: list[list[str]] = []
     bare = _without_heredocs(command.replace("\\\n", " "))[:MOST_CHARACTERS_PARSED]
@@ -75,7 +75,7 @@ def _written_by_a_script(whole_command: str) -> list[str]:
 
 
 def _simple_commands(command: str) -> list[tuple[list[str], list[str]]]:
-    """Each command's words from its program on, and the files that its output is sent to."""
+    """Split shell text into commands, each as its program with arguments and the files that its output is sent to."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=PUNCTUATION)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     commands: list[tuple[list[str], list[str]]] = [([], [])]

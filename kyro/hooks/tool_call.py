@@ -34,13 +34,13 @@ class ToolCall:
         )
 
     def located_input(self) -> Fields | None:
-        """An MCP call's input with the agent's folder. The server stays where it started, but the agent may move."""
+        """Return a Kyro MCP call's input with the agent's folder added, since the agent may have left the server's."""
         if self.kyro_tool and self.cwd != "." and not self.input.get("cwd"):
             return self.input | {"cwd": self.cwd}
         return None
 
     def new_lines(self) -> dict[str, list[tuple[int, str]]]:
-        """Every file that the call edits, with the lines that it puts there."""
+        """Map each file that the call edits to the numbered lines that it writes there."""
         if not self._edits:
             return {}
         texts = _patched(_text(self.input, ("input", "patch")))
@@ -56,7 +56,7 @@ def _text(fields: Fields, keys: tuple[str, ...]) -> str:
 
 
 def _patched(patch: str) -> dict[str, list[str]]:
-    """With a GPT model, Copilot sends an edit as one patch."""
+    """Map each file in a patch to its added lines. With a GPT model, Copilot sends an edit as one patch."""
     files: dict[str, list[str]] = {}
     added: list[str] = []
     for line in patch.splitlines():

@@ -1,4 +1,4 @@
-"""What must be written or removed for the workspace to serve a set of hosts."""
+"""Work out which files to write or remove to set a workspace up for a set of hosts, such as Claude Code."""
 
 import os
 from collections.abc import Collection
@@ -27,7 +27,7 @@ RUNNING_INSIDE = {"claude": "CLAUDECODE", "copilot": "COPILOT_CLI"}
 
 
 class Installation(NamedTuple):
-    """Paths are relative to the workspace. A content of None removes the file."""
+    """The files to write (None removes one), and those left alone because the user edited them, by workspace path."""
 
     changes: dict[str, bytes | None]
     edited: list[str]
@@ -65,7 +65,7 @@ def plan_installation(
     mcp: bool | None = None,
     force: bool = False,
 ) -> Installation:
-    """Without `mcp`, the server stays registered if it is."""
+    """Work out the file changes for these hosts. If `mcp` is None, the MCP server's registration is left as it is."""
     manifest = _manifest(workspace)
     mcp = has_mcp(workspace) if mcp is None else mcp
     texts = prompt_files(hosts, load_overlays(workspace, agent_names()) if hosts else {})
@@ -108,7 +108,7 @@ def _plan_shared_files(
     manifest: Json,
     changes: dict[str, bytes | None],
 ) -> list[str]:
-    """Returns the permissions that Kyro has granted."""
+    """Add the edits of AGENTS.md and Claude's settings to `changes`. Return the permissions that Kyro has granted."""
     concerned = {*hosts, *manifest["hosts"]}
     if "standard" in concerned:
         text = read_if_any(workspace.root / "AGENTS.md") or b""
@@ -132,5 +132,5 @@ def _read_object(workspace: Workspace, name: str) -> Json:
 
 
 def outdated_files(workspace: Workspace, pre_approved: list[str]) -> list[str]:
-    """What `kyro sync` would change."""
+    """List the files that `kyro sync` would change."""
     return list(plan_installation(workspace, installed_hosts(workspace), pre_approved).changes)

@@ -19,7 +19,7 @@ def agent_names() -> list[str]:
 
 
 def prompt_files(hosts: Collection[str], overlays: dict[str, Overlay]) -> dict[str, str]:
-    """Each file's text, by its path in the workspace."""
+    """Return the text of each prompt file that these hosts need, by its path in the workspace."""
     if not hosts:
         return {}
     # Copilot loads .claude/agents too. Other hosts have no such folder, so their agent reads the roles as files.
@@ -70,7 +70,7 @@ def _agents(prefix: str, overlays: dict[str, Overlay]) -> Iterator[tuple[str, st
 
 
 def _commands_as_skills() -> Iterator[tuple[str, str]]:
-    """Headless Copilot neither fills in $ARGUMENTS nor loads a skill that is hidden from the model."""
+    """Turn slash commands into skills. Headless Copilot neither fills in $ARGUMENTS nor loads a hidden skill."""
     for path in _sources("commands/*.md"):
         head, body = _split(path)
         body = body.replace("Request: $ARGUMENTS", "The request is in the user's message.").replace("/kyro:", "/kyro-")

@@ -31,7 +31,7 @@ def _hooks(source: str) -> Json:
 
 
 def copilot_hooks() -> str:
-    """Copilot wants each entry directly under its event."""
+    """Return the text of Copilot's hooks file, which has each hook directly under its event."""
     events = {
         event: [
             {key: group[key] for key in group if key != "hooks"} | hook for group in groups for hook in group["hooks"]
@@ -42,10 +42,10 @@ def copilot_hooks() -> str:
 
 
 def claude_settings(current: Json, granted: list[str], verbs: list[str], *, wanted: bool) -> tuple[Json, list[str]]:
-    """The settings with Kyro's hooks and permissions put in or taken out, and the permissions that are now Kyro's.
+    """Add or remove Kyro's hooks and permissions. Return the new settings, and the permissions that are now Kyro's.
 
-    `granted` is what Kyro added before; a permission that the user already had stays theirs. `verbs` are those
-    that the host may run without asking.
+    `granted` is what Kyro added before; a permission that the user already had stays theirs. `verbs` are those that the
+    host may run without asking.
     """
     settings = deepcopy(current)
     permissions = [*(f"Bash(kyro {verb} *)" for verb in verbs), "Bash(kyro plan --example)"]
@@ -82,7 +82,7 @@ def _without_kyro(groups: list[Json]) -> list[Json]:
 
 
 def mcp_servers(current: Json, *, wanted: bool, force: bool) -> Json:
-    """.mcp.json with Kyro's server put in or taken out. An entry `kyro` that the user wrote or edited stays theirs."""
+    """Return .mcp.json with Kyro's server added or removed. Without `force`, a `kyro` entry of the user's is kept."""
     servers = current.get("mcpServers", {})
     if not isinstance(servers, dict):
         raise invalid(f"`mcpServers` in {MCP_SERVERS} must be an object", "correct it, then try again")

@@ -1,4 +1,4 @@
-"""A Markdown file of findings, as one record for each section."""
+"""Read a Markdown file of findings as one searchable record for each section."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -21,7 +21,7 @@ def finding_records(workspace: Workspace, scope: str, file_name: str) -> Iterato
 
 
 def _sections(text: str) -> Iterator[tuple[int, str, str]]:
-    """The line, title and body of each. A title holds the headings above it: "Risks" alone says little."""
+    """Yield the line, title and body of each section. A title includes the headings above it, for context."""
     from markdown_it import MarkdownIt
 
     lines = text.split("\n")

@@ -1,4 +1,4 @@
-"""The search index: an SQLite file in the cache folder, which follows the project's files and can always be remade."""
+"""The search index: an SQLite file in the cache folder, which is kept up to date and can always be rebuilt."""
 
 import json
 import sqlite3
@@ -49,7 +49,7 @@ def decode(stored: str) -> Record:
 
 
 def filters(query: Query) -> tuple[str, list[str]]:
-    """A condition on the `records` table, and its values."""
+    """Turn a query's filters into an SQL condition on the `records` table, and its values."""
     conditions, values = ["NOT outdated" if query.current_only else "1"], [*query.kinds]
     if query.kinds:
         conditions.append(f"kind IN ({', '.join('?' * len(query.kinds))})")
@@ -60,7 +60,7 @@ def filters(query: Query) -> tuple[str, list[str]]:
 
 
 def consult(workspace: Workspace, today: str, ask: Callable[[Index], Result]) -> Result:
-    """Ask an index that is up to date. A damaged one is made again; where none can be kept, one in memory serves."""
+    """Update the index and call `ask` with it. A damaged one is rebuilt, in memory if no file can be used."""
 
     def attempt(place: Path | str) -> Result:
         with closing(sqlite3.connect(place, timeout=SECONDS_TO_WAIT)) as database:
@@ -114,7 +114,7 @@ def _store(database: sqlite3.Connection, source: Source, records: list[Record], 
 
 
 def _replace_records(database: sqlite3.Connection, source: str, records: list[Record]) -> None:
-    """Touch only the rows that differ: most writes to a scope change none."""
+    """Replace a source's records, touching only the rows that differ. Most writes to a scope change none."""
     old = dict(database.execute("SELECT json, id FROM records WHERE source = ?", [source]))
     for stored, record in {json.dumps(record): record for record in records}.items():
         if old.pop(stored, None) is None:

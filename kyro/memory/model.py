@@ -16,7 +16,7 @@ FILES = ["onnx/model.onnx", "config.json", "tokenizer.json", "tokenizer_config.j
 
 
 def load_model(name: str, show: Callable[[str], None]) -> TextEmbedding:
-    """`name` is a Hugging Face repository or an absolute folder, holding a mean-pooled ONNX sentence model."""
+    """Load a mean-pooled ONNX sentence model. `name` is a Hugging Face repository or an absolute folder."""
     cache = user_folders.cache() / "models"
     folder = name if Path(name).is_absolute() else _fetch(name, cache, show)
     # fastembed's own name for a model would bring its own file layout.
@@ -32,7 +32,7 @@ def load_model(name: str, show: Callable[[str], None]) -> TextEmbedding:
 
 
 def _fetch(name: str, cache: Path, show: Callable[[str], None]) -> str:
-    """Not left to fastembed, which sleeps through retries when there is no network."""
+    """Return the model's folder, downloading it if needed. fastembed's own download retries slowly when offline."""
     with suppress(OSError, ValueError):
         folder = snapshot_download(name, cache_dir=cache, allow_patterns=FILES, local_files_only=True)
         if all(Path(folder, file).exists() for file in FILES):

@@ -1,4 +1,4 @@
-"""From a source's files to records. Only a source that changed is read, so a warm query never imports this."""
+"""Read a source's files into searchable records. This is imported only when a source has changed."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +19,7 @@ from kyro.store.workspace import Workspace
 
 
 def read_source(workspace: Workspace, source: Source, today: str) -> tuple[list[Record], list[str]]:
-    """The records that can be read, and what is wrong with the files that cannot."""
+    """Return a source's records, and a message for each file that cannot be read."""
     records: list[Record] = []
     problems: list[str] = []
     for part in _parts(workspace, source, today, problems):
@@ -32,7 +32,7 @@ def read_source(workspace: Workspace, source: Source, today: str) -> tuple[list[
 
 
 def _parts(workspace: Workspace, source: Source, today: str, problems: list[str]) -> list[Iterator[Record]]:
-    """Each part reads its files only when iterated, and so fails alone."""
+    """Return lazy iterators over a source's records, so that one unreadable file does not stop the others."""
     if source.kind == "project":
         return [_project(workspace)]
     if source.kind == "learnings":

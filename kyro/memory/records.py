@@ -1,4 +1,4 @@
-"""What is remembered, and what is asked."""
+"""The types for searching the project's memory: records, queries and matches."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -7,7 +7,7 @@ KINDS = ("adr", "decision", "rule", "learning", "debt", "finding", "review", "sp
 
 
 class Record(NamedTuple):
-    """`scope` is None for what holds in every scope. `source` is a path from the workspace root."""
+    """One searchable item. `scope` is None if it holds in every scope. `source` is a path from the workspace root."""
 
     kind: str
     id: str
@@ -31,11 +31,11 @@ class Memory(Protocol):
     """What a plugin's back end searches."""
 
     def records(self) -> list[Record]:
-        """Those that pass the query's filters."""
+        """Return the records that pass the query's filters."""
 
 
 class Match(NamedTuple):
-    """A score is positive, and higher is better."""
+    """A record that a search found. Its score is positive, and higher is better."""
 
     record: Record
     score: float

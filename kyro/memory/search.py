@@ -1,4 +1,4 @@
-"""Back ends, the text one among them, and the fusing of their rankings."""
+"""Search by words, and combine the rankings of several search back ends."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ OUTDATED_SHARE = 0.5
 
 
 class Backend(NamedTuple):
-    """`search` gives at most `query.limit` hits, best first, from among `index.records(query)`."""
+    """A way to search. `search` gives at most `query.limit` hits, best first, from among `index.records(query)`."""
 
     name: str
     search: Callable[[Index, Query], list[Match]]
@@ -39,7 +39,7 @@ TEXT = Backend("text", _search_text)
 
 
 def search(index: Index, query: Query, backends: Sequence[Backend]) -> list[Match]:
-    """A record's score is the weighted mean of its shares of each back end's best score."""
+    """Search with every back end, and rank by the weighted mean of the scores, each relative to its back end's best."""
     total_weight = sum(backend.weight for backend in backends)
     scores: dict[Record, float] = {}
     for backend in backends:

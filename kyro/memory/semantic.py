@@ -54,7 +54,7 @@ def _embed(model: TextEmbedding, records: list[Record]) -> list[bytes]:
 
 
 def _vectors(index: Index, model: TextEmbedding, show: Callable[[str], None]) -> dict[bytes, bytes]:
-    """Each batch is saved as it is made, so an interrupted call loses little and others are not kept waiting."""
+    """Return every record's embedding, making missing ones. Each batch is saved, so an interruption loses little."""
     database = index.database
     wanted = {_key(model, record): record for record in index.records()}
     vectors = dict(database.execute("SELECT key, vector FROM vectors"))

@@ -1,4 +1,4 @@
-"""Words as the text index sees them, in records and in queries alike."""
+"""Prepare the words of records and queries for the text index, and pick excerpts to show."""
 
 import re
 import unicodedata
@@ -22,14 +22,14 @@ def _plain(text: str) -> str:
 
 
 def searchable(text: str) -> str:
-    """The text, and then the parts of its camelCase names, so that either spelling finds them."""
+    """Return the text followed by the parts of its camelCase names, so that either spelling finds them."""
     plain = _plain(text)
     names = [word for word in re.findall(r"\w+", plain) if not word.islower() and re.search(CAMEL_HUMP, word)]
     return " ".join([plain, *(re.sub(CAMEL_HUMP, " ", name) for name in names)])
 
 
 def match_expression(text: str) -> str:
-    """Any of the words, each quoted so that none is FTS5 syntax. `ADR-0002` or `a/b.py` also counts as a phrase."""
+    """Build an FTS5 query for any of the words, each quoted. `ADR-0002` or `a/b.py` also counts as a phrase."""
     phrases = [re.sub(PUNCTUATION, " ", chunk).strip().lower() for chunk in searchable(text).split()]
     terms = unique(term for phrase in phrases for term in (phrase, *phrase.split()) if term)
     telling = [term for term in terms if term not in SMALL_WORDS] or terms
@@ -37,7 +37,7 @@ def match_expression(text: str) -> str:
 
 
 def excerpt(text: str, query: str) -> str:
-    """A short text whole. A long one from the sentence that shares most words with the query."""
+    """Shorten a long text to an excerpt, starting at the sentence that shares most words with the query."""
     if len(text) <= EXCERPT_CHARACTERS:
         return text
     wanted, sentences = words(query), re.split(r"(?<=[.!?]) |\n", text)

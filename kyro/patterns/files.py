@@ -1,4 +1,4 @@
-"""Which files speak for a codebase: those that its own people wrote."""
+"""Find the source files that the project's own people wrote, leaving out generated and vendored ones."""
 
 import os
 import re
@@ -69,7 +69,7 @@ def find_sources(root: Path) -> tuple[list[Source], Counter[str]]:
 
 
 def _file_names(root: Path) -> list[str]:
-    """What git tracks; before the first `git add`, what it would; outside git, what is there."""
+    """List the files that git tracks, else those that it would track, else all files."""
     return git.names(root, "ls-files", "-z") or git.files_under(root, ".") or _walk(root)
 
 

@@ -1,4 +1,4 @@
-"""What paths alone say, in any language."""
+"""Count conventions that file paths show in any language, such as where tests are and how files are named."""
 
 import re
 from collections import Counter

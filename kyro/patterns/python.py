@@ -1,4 +1,4 @@
-"""What Python source chooses."""
+"""Count conventions in Python source, such as naming, imports and error handling."""
 
 import ast
 import builtins
@@ -30,7 +30,7 @@ def own_packages(sources: list[Source]) -> set[str]:
 
 
 def python_votes(source: Source, content: bytes, packages: set[str]) -> list[Vote] | None:
-    """None if it does not parse."""
+    """Return a vote for each style choice in a Python file, or None if it does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(content)
@@ -77,7 +77,7 @@ def _in_code(node: ast.AST, within: Enclosing, packages: set[str]) -> Iterator[V
 
 
 def _chosen_case(name: str) -> str:
-    """Python chose the names with double underscores."""
+    """Return a name's case style, or "" for one like `__init__`, whose spelling Python fixes."""
     return "" if name.startswith("__") and name.endswith("__") else case_of(name)
 
 

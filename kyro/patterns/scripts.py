@@ -1,4 +1,4 @@
-"""What JavaScript and TypeScript source chooses."""
+"""Count conventions in JavaScript and TypeScript source, such as naming, imports and error handling."""
 
 import re
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ def _grammar(dialect: str, for_tests: bool) -> tuple[Language, Query]:
 
 
 def script_votes(source: Source, content: bytes) -> list[Vote] | None:
-    """None if it does not parse."""
+    """Return a vote for each style choice in a JavaScript or TypeScript file, or None if it does not parse."""
     language, query = _grammar("tsx" if source.path.suffix.lower() == ".tsx" else source.language, source.is_test)
     root = Parser(language).parse(content).root_node
     if root.has_error:

@@ -1,4 +1,4 @@
-"""Counting a codebase's votes, language by language."""
+"""Find a codebase's conventions, by counting the style choices in each language."""
 
 import os
 import zlib
@@ -45,7 +45,7 @@ def survey(root: Path) -> Json:
 
 
 def _samples(by_language: dict[str, list[Source]]) -> dict[str, list[Source]]:
-    """The files to parse. Languages share the allowance equally, and what a small one leaves goes to the rest."""
+    """Choose the files to parse. Languages share the size limit equally, and a small one's rest goes to the others."""
     sizes = {name: sum(file.size for file in by_language[name]) for name in PARSED_LANGUAGES if name in by_language}
     samples: dict[str, list[Source]] = {}
     left = MOST_PARSED_BYTES
@@ -57,7 +57,7 @@ def _samples(by_language: dict[str, list[Source]]) -> dict[str, list[Source]]:
 
 
 def _sample(files: list[Source], allowance: int) -> list[Source]:
-    """In the order of a hash of the path: spread over the tree, and the same on every run."""
+    """Pick files up to `allowance` bytes, by a hash of the path: spread over the tree, and the same on every run."""
     sample = []
     for file in sorted(files, key=lambda file: zlib.crc32(os.fsencode(file.path))):
         allowance -= file.size

@@ -1,4 +1,4 @@
-"""Each place where the code chose one way over another is a vote. A large majority is a convention."""
+"""Count style choices. Each place where the code chose one way is a vote, and a large majority is a convention."""
 
 import re
 from collections import Counter
@@ -62,7 +62,7 @@ CLASS_NAMES = naming("class", "classes")
 
 
 def case_of(name: str) -> str:
-    """Marks of privacy are not part of the case, and every case is silent on a name like `_` or `404`."""
+    """Return a name's case style, such as snake_case, ignoring `_`, `$` and `#` at its ends. `_` or `404` gives ""."""
     bare = name.strip("_$#")
     if not bare.isascii() or not bare[:1].isalpha():
         return ""
@@ -70,7 +70,7 @@ def case_of(name: str) -> str:
 
 
 def majority(options: Counter[str]) -> Majority | None:
-    """The leading option, unless there is too little to go on. An empty option is an abstention."""
+    """Return the option with most votes, or None if there are too few. Votes for the empty option do not count."""
     candidates = [option for option in sorted(options) if option not in ("", ONE_WORD, CAPITALS)]
     if not candidates:
         return None

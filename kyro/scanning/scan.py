@@ -1,4 +1,4 @@
-"""The scan: cheap signs first, and the scanner's rules only for lines that show one."""
+"""Scan lines for debug leftovers and secrets. The slow rules run only on lines that pass a quick check."""
 
 import re
 
@@ -38,7 +38,7 @@ OPAQUE_VALUE = r"""[=:>]\s*["'`]?(?=[^\s"'`]{0,200}\d)(?=[^\s"'`]{0,200}[A-Za-z]
 
 
 class Hit:
-    """A secret stops the work, and anything else warns. Line 0 stands for the whole file."""
+    """One thing that a scan found. A secret stops the work, and anything else warns. Line 0 means the whole file."""
 
     def __init__(self, path: str, line: int, what: str, *, is_secret: bool = False) -> None:
         self.path = path
@@ -52,7 +52,7 @@ class Hit:
 
 
 def scan(path: str, lines: list[tuple[int, str]]) -> list[Hit]:
-    """`lines` are the new lines of the file, each with its number."""
+    """Find debug leftovers and likely secrets in a file's `lines`, each given with its number."""
     text = "\n".join(line for _, line in lines)
     kind = path.rpartition(".")[2].lower()
     leftovers = [pattern for sign, kinds, pattern in LEFTOVERS if kind in kinds and sign in text]

@@ -1,4 +1,4 @@
-"""What a scanner is. It stands apart from the scan, because a hook cannot afford to import `typing`."""
+"""The `Scanner` type. It has its own module because hooks import `scan.py`, and `typing` is too slow for them."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from kyro.scanning.scan import Hit
 
 
 class Scanner(NamedTuple):
-    """`scan` is given a file's path from the workspace root, and its lines, each with its number."""
+    """A named scanner. `scan` gets a file's path from the workspace root, and its lines, each with its number."""
 
     name: str
     scan: Callable[[str, list[tuple[int, str]]], Iterable[Hit]]

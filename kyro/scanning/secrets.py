@@ -68,7 +68,7 @@ class Secret(NamedTuple):
 
 
 def secrets_in(path: str, line: str) -> Iterator[Secret]:
-    """The surest first. Two rules may find the same one."""
+    """Yield the secrets in a line, the most certain first. Two rules may find the same one."""
     for detector in BY_FORM:
         for found in _matches(detector.denylist, line):
             if any(detector.analyze_string(found[0])):
@@ -89,7 +89,7 @@ def _matches(rules: Iterable[re.Pattern[str]], line: str) -> Iterator[re.Match[s
 
 
 def _token(kind: str, found: re.Match[str]) -> Secret:
-    """A rule may match only the start of a token, or the words around it too."""
+    """Return the span of the whole token, since a rule may match only its start, or the words around it too."""
     if found.re.groups and len(found[1] or "") >= 36:
         return Secret(kind, found.start(1), found.start(1) + len(re.split(r"""[\s"'`]""", found[1])[0]))
     return Secret(
@@ -98,7 +98,7 @@ def _token(kind: str, found: re.Match[str]) -> Secret:
 
 
 def _assignments(path: str) -> dict[re.Pattern[str], int]:
-    """Each rule, and its group that holds the value. In code, a value without quotes is a name."""
+    """Map each pattern for an assigned secret in this kind of file to its value's group. In code, it must be quoted."""
     file_type = determine_file_type("settings.ini" if ".env" in path else path)
     rules = dict(keyword.REGEX_BY_FILETYPE.get(file_type, keyword.QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP))
     path = path.replace("\\", "/")
@@ -110,6 +110,6 @@ def _assignments(path: str) -> dict[re.Pattern[str], int]:
 
 
 def _is_opaque(value: str) -> bool:
-    """A name alone proves little: tests are full of `password = "hunter2"`."""
+    """Return whether a value looks like a real secret, and not like `hunter2` or another placeholder."""
     mixed = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])\S{10,}", value) is not None
     return mixed and not re.search(PLACEHOLDER, value) and not heuristic.is_sequential_string(value)

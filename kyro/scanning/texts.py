@@ -11,12 +11,12 @@ KEY_BODY = r"[A-Za-z0-9+/=]{20,}"
 
 
 def secrets_in_text(text: str) -> Iterator[tuple[str, str]]:
-    """Each secret's kind, and the secret itself."""
+    """Yield the kind and the text of each secret."""
     return ((kind, text[start:end]) for kind, start, end in _places(text))
 
 
 def without_secrets(value: Any) -> Any:
-    """The text, or each text within its lists, tuples and objects, with a mask in place of every secret."""
+    """Mask every secret in a string, or in all the strings within lists, tuples and dictionaries."""
     if isinstance(value, dict):
         return {key: without_secrets(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -48,7 +48,7 @@ def _places(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
-    """The rules are slow on a long line, so that is read in pieces. They overlap, to have each secret whole in one."""
+    """Yield lines with their offsets. The rules are slow on a long line, so that is cut into overlapping pieces."""
     offset, step = 0, MAX_LINE // 2
     for line in text.splitlines(keepends=True):
         if not is_allowed(line):

@@ -1,1 +1,1 @@
-"""Answers as text. Nothing here reads or changes state."""
+"""Turn verbs' answers into text. Nothing here reads or changes state."""

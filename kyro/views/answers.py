@@ -1,4 +1,4 @@
-"""What a verb that changes something says back."""
+"""The text printed by verbs that change something."""
 
 from kyro.domain.model import Json
 from kyro.domain.text import listing
@@ -58,7 +58,7 @@ def installed(data: Json) -> str:
 
 
 def _files(data: Json) -> list[str]:
-    """By folder, since an installation is some forty files."""
+    """List the files written and removed, grouped by folder, since an installation has some forty."""
     lines = []
     for verb, names in (("Writes", data["written"]), ("Removes", data["removed"])):
         folders: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""The trace and the decision log, to read and to export."""
+"""Show the trace and the decision log as text, and export the trace as Markdown or CSV."""
 
 import csv
 import io
@@ -59,7 +59,7 @@ def events_csv(data: Json) -> str:
 
 
 def _inert(cell: str) -> str:
-    """Unprintable characters go first: dropped later, on the way out, one could uncover a formula."""
+    """Keep a spreadsheet from reading a cell as a formula. Unprintable characters go first, as they could hide one."""
     line = "".join(character if character.isprintable() else " " for character in cell).strip()
     return re.sub(FORMULA_START, r"\1'", line)
 

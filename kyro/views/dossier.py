@@ -1,4 +1,4 @@
-"""The auditor's dossier."""
+"""The report on a whole sprint that `kyro qa` prints for its auditor."""
 
 from kyro.domain.model import Json
 from kyro.domain.text import listing, numbered, shorten

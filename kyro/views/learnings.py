@@ -1,4 +1,4 @@
-"""Learnings, and what a retro might make of them."""
+"""Show learnings, and the suggestions for turning them into rules when a sprint closes."""
 
 from kyro.domain.model import Json
 from kyro.domain.text import counted, shorten
@@ -23,7 +23,7 @@ def learnings_text(data: Json) -> str:
 
 
 def proposals(data: Json) -> list[tuple[str, list[str]]]:
-    """Headings and their lines."""
+    """Return headings and lines for the learnings that are ready to become rules, and for findings that recur."""
     return [
         (
             "Confirmed, and ready for `kyro learn promote ID`",

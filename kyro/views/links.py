@@ -1,4 +1,4 @@
-"""The matrix, and the answer to `why`. Both are chains of links, one for each scope."""
+"""Show the links from requirements to tasks and tests, for `analyze --matrix` and `why`."""
 
 from collections.abc import Iterator
 
@@ -157,7 +157,7 @@ def _chart(chains: list[Json]) -> Flowchart:
 
 
 def _draw(chart: Flowchart, chain: Json, prefix: str) -> None:
-    """Ids belong to their scope, while files and checks are shared between scopes."""
+    """Add one scope's records and links to the chart. Ids get `prefix`, while files and checks are shared by scopes."""
     faulty = {gap["subject"] for gap in chain["gaps"]}
     for family, shape in {
         "requirements": "round",

@@ -1,4 +1,4 @@
-"""Putting users' text into Markdown so that it stays text."""
+"""Escape users' text for Markdown, so that it is not read as formatting."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ LINKED_WORD = r"(?<![^\s`])[^\s`]*?(?:@|#\d|GH-\d|://|www\.)[^\s`]*+"
 
 
 def text(words: object) -> str:
-    """One line. `Code spans` stay code, since people write them and nothing in one is interpreted."""
+    """Escape text as one line of Markdown. `Code spans` are kept, since nothing in one is interpreted."""
     parts = re.split(CODE_SPAN, printable(" ".join(str(words).split())).strip())
     line = "".join(part if index % 2 else re.sub(ACTIVE, r"\\\g<0>", part) for index, part in enumerate(parts))
     return re.sub(r"^(\d*)([-+=.)])(?=\s|$|[-=])", r"\1\\\2", line)
@@ -25,7 +25,7 @@ def code(words: object) -> str:
 
 
 def comment_text(words: str) -> str:
-    """Words inside a line of a pull request comment, which notify nobody and link to nothing."""
+    """Escape text for a line of a pull request comment, so that it notifies nobody and links to nothing."""
     parts = re.split(rf"((?:`\s*+[^`]++`|{LINKED_WORD})+)", words, flags=re.IGNORECASE)
     return "".join(
         code(part.replace("`", "")) if index % 2 else re.sub(ACTIVE, _escaped, part) for index, part in enumerate(parts)

@@ -1,4 +1,4 @@
-"""Mermaid flowcharts in which users' text stays text."""
+"""Build Mermaid flowcharts, escaping users' text so that it is not read as syntax."""
 
 import re
 from collections.abc import Hashable
@@ -19,7 +19,7 @@ def label(words: str) -> str:
 
 
 class Flowchart:
-    """Nodes are numbered, since an id of the user's could be a keyword such as `end`."""
+    """Builds a Mermaid flowchart. Nodes are numbered, since an id of the user's could be a keyword such as `end`."""
 
     def __init__(self) -> None:
         self._names: dict[Hashable, str] = {}
@@ -36,7 +36,7 @@ class Flowchart:
             self._styled.setdefault(style, []).append(name)
 
     def edge(self, start: Hashable, end: Hashable, arrow: str = "-->") -> None:
-        """It is drawn only if both ends become nodes."""
+        """Add an edge, which is drawn only if both its ends are added as nodes."""
         self._edges[start, end] = arrow
 
     def render(self) -> str:

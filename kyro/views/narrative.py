@@ -1,4 +1,4 @@
-"""The story of a closed sprint, for a person who was not there."""
+"""Write the Markdown summary of a closed sprint, for a person who did not take part."""
 
 from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import Json, State

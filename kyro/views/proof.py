@@ -62,7 +62,7 @@ def _functions(functions: Json | None) -> list[str]:
 
 
 def _listed(names: list[str], count: int, because: dict[str, str] | None = None) -> list[str]:
-    """Several cases of one test take one line, and a reason that neighbours share is given once, after them."""
+    """List test names, with all cases of a test on one line. A reason that neighbours share comes once, after them."""
     tests: dict[str, list[str]] = {}
     for name in names:
         test = name.partition("[")[0]

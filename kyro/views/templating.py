@@ -20,7 +20,7 @@ def render(template: str, **values: object) -> str:
 
 @cache
 def _environment() -> Environment:
-    """Every value is escaped unless it went through `code`, so a template cannot forget to."""
+    """Build the Jinja environment. It escapes every value that did not go through `code`, so no template can forget."""
     environment = Environment(
         loader=PackageLoader("kyro.views"),
         undefined=StrictUndefined,

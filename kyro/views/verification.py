@@ -26,7 +26,7 @@ def task_name(task: Json) -> str:
 
 
 def _word(task: Json) -> str:
-    """The task's grade, unless its commands failed."""
+    """Return the word to show for a task: `failed`, `outdated` or its grade."""
     return str(task["result"] if task["result"] in ("failed", "outdated") else task["grade"])
 
 
@@ -69,7 +69,7 @@ def text(data: Json) -> str:
 
 
 def junit(data: Json) -> bytes:
-    """A warning, such as a claimed task, is a skipped test: it neither fails nor counts as a pass."""
+    """Format the result as JUnit XML. A warning, such as a claimed task, becomes a skipped test."""
     from xml.etree.ElementTree import Element, SubElement, tostring
 
     cases = [Case(*(re.sub(NOT_IN_XML, "\ufffd", field) for field in case)) for case in _cases(data)]
@@ -95,5 +95,5 @@ def annotations(data: Json) -> Iterator[str]:
 
 
 def without_workflow_commands(text: str) -> str:
-    """GitHub's runner obeys `::name` at the start of a line, after any white space, and `##[name]` anywhere."""
+    """Break up `::name` at the start of a line and `##[name]` anywhere, which GitHub Actions would run as commands."""
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text).replace("##[", "## [")

@@ -46,7 +46,7 @@ class Access(NamedTuple):
 
 
 class Guard:
-    """Around the whole application, so that no route or error page can be left out."""
+    """Checks each request's host, origin and token, and adds security headers. It wraps every route and error page."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self.app = app

@@ -1,4 +1,4 @@
-"""What the board shows and no other verb answers. All of it only reads."""
+"""Read the data for the web board that no verb provides."""
 
 import os
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def debt_by_age(session: Session) -> Answer:
 
 
 def revision(workspace: Workspace) -> str:
-    """A value that differs after any write to the state."""
+    """Return a short digest that changes after any write to the state."""
     signatures = []
     for path in _state_paths(workspace):
         with suppress(OSError):
@@ -92,7 +92,7 @@ def revision(workspace: Workspace) -> str:
 
 
 def require_self_contained(workspace: Workspace) -> None:
-    """A cloned repository can hold a link, and a server must not follow it to the user's other files."""
+    """Refuse if a symbolic link leads out of the state folder, so that the server shows none of the user's files."""
     home = os.path.realpath(workspace.home)
     for path in _state_paths(workspace):
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(home):
@@ -148,7 +148,7 @@ def _closed(workspace: Workspace, scope: str, entry: LedgerEntry) -> Json:
 
 
 def _steps(sprint: Sprint) -> Iterator[tuple[datetime, dict[str, int]]]:
-    """No record says when a task was planned, so a sprint's tasks count from its first evidence or verdict."""
+    """Yield when the burn-up's counts rose. Planning has no time, so tasks count from the first evidence or verdict."""
     tasks = [task for task in sprint_tasks(sprint) if not is_disposed(task)]
     stamps = [task["evidence"].get("recordedAt") for task in tasks if task["evidence"]]
     stamps += [verdict.get("reviewedAt") for task in tasks for verdict in verdicts(task)]
@@ -162,6 +162,6 @@ def _steps(sprint: Sprint) -> Iterator[tuple[datetime, dict[str, int]]]:
 
 
 def _age(state: State, item: Debt) -> int | None:
-    """Early versions wrote the origin as free text."""
+    """Return a debt item's age in sprints, or None if its origin is free text, as early versions wrote it."""
     origin = str(item["origin"])
     return max(sprint_number(state) - int(origin), 0) if origin.isdecimal() else None

@@ -14,7 +14,7 @@ CHART_WIDTH, CHART_HEIGHT, TICKS = 1000, 240, 4
 
 
 def graph_layout(graph: Json) -> Json:
-    """A column for each layer. A task takes the first free row at or below the highest of those it waits for."""
+    """Lay out the graph with a column for each layer, keeping each task near the row of those that it waits for."""
     waits = grouped(graph["edges"], "to")
     rows: dict[str, int] = {}
     layers = defaultdict(list)

@@ -24,7 +24,7 @@ MOST_HITS = 30
 
 
 class Place(NamedTuple):
-    """`item` is a task's key, a sprint's number or the words to search for."""
+    """A page of the board. `item` is a task's key, a sprint's number or the words to search for."""
 
     scope: str | None
     view: str = "sprint"
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
 
 class Reader:
-    """One scope's answers, for the length of one rendering."""
+    """Calls verbs for one scope, and caches the common answers during one rendering."""
 
     def __init__(self, workspace: Workspace, scope: str | None) -> None:
         self.workspace = workspace
@@ -63,14 +63,14 @@ class Reader:
 
     @cached_property
     def costs(self) -> dict[str, str]:
-        """By a sprint's number or a task's key. One that no worker ran for is absent."""
+        """Return cost lines by sprint number and by task key, for those that a worker ran for."""
         spent = self.ask("cost")
         by_sprint = {str(row["sprint"]): cost_line(row) for row in spent["bySprint"]}
         return by_sprint | {sprint_key(row["taskId"], row["sprint"]): cost_line(row) for row in spent["byTask"]}
 
     @cached_property
     def tasks(self) -> dict[str, Json]:
-        """Of every sprint, latest first."""
+        """Return the tasks of every sprint by key, the latest sprint first."""
         sprints = filter(None, [self.work["sprint"], *self.closed])
         return {task["key"]: task for sprint in sprints for task in sprint["tasks"]}
 
@@ -143,7 +143,7 @@ def search(reader: Reader, item: str) -> Json:
 
 
 def everything(reader: Reader, item: str) -> Json:
-    """A report has no server to search, so it lists all there is and the browser narrows the list."""
+    """Gather all that can be searched, for the static report, where the browser does the filtering."""
     return decisions(reader, item) | debt(reader, item) | {"found": reader.tasks.values(), "sprints": reader.closed}
 
 

@@ -25,12 +25,12 @@ STATIC = Path(__file__).with_name("static")
 
 
 def shell() -> bytes:
-    """The page that is served without a token. It holds no state."""
+    """Render the empty page that is served without a token. It holds no state."""
     return _encoded(_render("shell", {}))
 
 
 def live_page(workspace: Workspace, place: Place) -> bytes:
-    """A refusal is shown in the view's place, so the menu still leads on from it."""
+    """Render one page of the live board. An error is shown in place of the view, so the menu still works."""
     frame: Json = {"live": True, "place": place, "scopes": [], "status": {}}
     try:
         require_self_contained(workspace)
@@ -75,7 +75,7 @@ def _render(template: str, values: Json) -> str:
 
 
 class _KeysFirst(Environment):
-    """Templates read JSON. For each `task.id`, Jinja would first look for an attribute, and catch the error."""
+    """Looks up `task.id` as a key first, which is faster. Jinja would try an attribute first, and catch the error."""
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, dict) and attribute in obj:

@@ -25,7 +25,7 @@ from kyro.web.pages import Place
 
 
 def listen(ports: Sequence[int]) -> socket.socket:
-    """On the first of the ports that is free. Connections queue from here on, so the address works once printed."""
+    """Listen on the first free port. Connections queue from here on, so the address works as soon as it is printed."""
     reason = None
     for port in ports:
         try:
@@ -59,7 +59,7 @@ def run(listener: socket.socket, access: Access, workspace: Workspace, scope: st
 
 
 def application(workspace: Workspace, scope: str | None) -> Starlette:
-    """`scope` is for requests that name none."""
+    """Build the web application. `scope` is the default for requests that name none."""
 
     def shell(request: Request) -> Response:
         return HTMLResponse(rendering.shell())
