@@ -149,6 +149,7 @@ def _red(project):
     project.write("failed.txt", "<testsuite><testcase name='old'><failure/></testcase></testsuite>")
     project.write(".gitignore", "junit.xml\n")
     project.ok("check", "add", "suite", "--run", "cp failed.txt junit.xml", "--report", "junit.xml")
+    project.git("init", "-q")
     project.commit()
 
 

@@ -89,7 +89,7 @@ def checked(options: dict[str, Option], arguments: Json, remedy: str) -> Json:
         try:
             if name in given:
                 result[option.parameter] = option.check(given[name])
-            if option.required and result.get(option.parameter) in (None, "", []):
+            if option.required and result.get(option.parameter) in (None, []):
                 raise ValueError("is missing")
         except ValueError as error:
             problems.append(f"{name} {error}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kyro.domain.model import Json, State, Task
+from kyro.domain.records.debt import all_debt
 from kyro.domain.sprint.tasks import grade, proof, sprint_tasks, standing
 
 
@@ -114,8 +115,8 @@ def _task_events(before: Task | None, task: Task, common: Json) -> Iterator[Even
 
 
 def _record_events(before: State | None, after: State, common: Json) -> Iterator[Event]:
-    statuses = {item["id"]: item["status"] for item in before["debt"]} if before else {}
-    for item in after["debt"]:
+    statuses = {item["id"]: item["status"] for item in all_debt(before)} if before else {}
+    for item in all_debt(after):
         if item["id"] not in statuses:
             yield DebtAdded(item["id"], item["title"], item["priority"], **common)
         elif item["status"] == "resolved" and statuses[item["id"]] != "resolved":

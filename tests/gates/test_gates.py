@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kyro.gates.registry import GATES
-from kyro.hooks.guard import _on_verb
+from kyro.hooks.verbs import on_command_line
 from tests.support import scope_plan, sprint_plan, task
 
 PASS = ("review", "T1", "--verdict", "pass")
@@ -73,6 +73,7 @@ def test_a_missing_decision_is_advice_and_a_superseded_one_blocks(project):
         ("package.json", '{"dependencies": {"left-pad": "1"}}', True),
         ("pyproject.toml", 'description = "left-pad is not used"\n', False),
         ("old/a.txt", "x", True),
+        ("old/binary", "\0", True),
     ],
 )
 def test_the_stack_holds_even_for_a_low_risk_task(project, path, text, blocks):
@@ -128,9 +129,9 @@ def test_weakened_tests_reach_a_checker_and_moved_ones_do_not(project):
 
 
 def test_a_delegate_may_read_gates_and_not_set_them():
-    assert _on_verb(["gate", "coverage"], by_delegate=True) is None
-    assert _on_verb(["gate", "coverage", "--mode=off"], by_delegate=True)[0] == "deny"
-    assert _on_verb([*PASS, "--override", "coverage::Why."], by_delegate=False)[0] == "ask"
+    assert on_command_line(["gate", "coverage"], by_delegate=True) is None
+    assert on_command_line(["gate", "coverage", "--mode=off"], by_delegate=True)[0] == "deny"
+    assert on_command_line([*PASS, "--override", "coverage::Why."], by_delegate=False)[0] == "ask"
 
 
 def test_bad_settings_are_refused(project):

@@ -50,7 +50,7 @@ def bug(monkeypatch):
     def fail(session):
         raise RuntimeError(f"token={SECRET}")
 
-    monkeypatch.setattr("kyro.app.brief.has_scope", fail)
+    monkeypatch.setattr("kyro.commands.context_pack.has_scope", fail)
 
 
 def test_a_bug_is_two_lines_and_its_traceback_is_in_the_log(project, bug):
@@ -84,7 +84,8 @@ def test_a_failed_check_shows_no_secret(project, monkeypatch):
 
 
 def test_wrong_usage_does_not_echo_a_secret(project):
-    assert "--token=***" in project.run("status", f"--token={SECRET}").err
+    assert "token=***" in project.run("status", "full", f"token={SECRET}").err
+    assert SECRET not in project.run("status", f"--token={SECRET}").err
 
 
 @pytest.mark.parametrize(

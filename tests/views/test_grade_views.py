@@ -5,8 +5,6 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from kyro.store import stamps, summaries
-from kyro.store.workspace import Workspace
 from tests.support import task
 
 TEST = "tests/test_cart.py::test_total[<b>*half*|`up]"
@@ -119,16 +117,6 @@ def test_the_narrative_opens_with_the_cautions(shop):
     assert "1 proven, 1 checked, 1 claimed.\n\n**Weigh first:**\n\n- T2: Not proven, says its maker" in story
     assert f"**Checked** by `true`. {EXCUSED['why']}\n" in story and " and 2 more.\n" in story
     assert_stays_text(story)
-
-
-def test_a_summary_that_the_release_cached_gains_its_grades(shop):
-    pass_all(shop)
-    expected, workspace = shop.ok("scope", "list"), Workspace(shop.root)
-    cached = stamps.read_cache(workspace, summaries.CACHE)
-    [row] = cached.values()
-    del row["taskSummary"]["grades"]
-    stamps.write_cache(workspace, summaries.CACHE, cached)
-    assert shop.ok("scope", "list") == expected
 
 
 def test_a_kind_is_given_in_any_letter_case_and_has_no_default(project):

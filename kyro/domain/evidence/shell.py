@@ -109,7 +109,7 @@ def runs_tests(command: str) -> bool:
 
 
 def expects_failure(command: str) -> bool:
-    return "!" in words(command)
+    return any(stages[0][0] == "!" for stages in pipelines(command))
 
 
 def has_its_own_environment(command: str) -> bool:
