@@ -49,6 +49,14 @@ class Step(NamedTuple):
     example: Json | None = None
     omissions: Callable[[Json], list[str]] = lambda answer: []
 
+    @property
+    def answer_schema(self) -> Json:
+        """Return the schema for a host. Models' APIs take only a plain object at the top, with no conditions."""
+        whole = schemas.schema(self.schema)
+        keys = list(self.example or whole["properties"])
+        own = {"properties": {key: whole["properties"][key] for key in keys}, "required": whole.get("required", [])}
+        return {"type": "object", **own, "$defs": whole.get("$defs", {})}
+
 
 def ask(run: Run, step: Step) -> Json:
     """The worker's answer. A malformed one gets one retry."""
@@ -89,15 +97,18 @@ def _problems(step: Step, answer: Json | None) -> list[str]:
 
 def _work(run: Run, step: Step, brief: str) -> Reply:
     assigned = run.options.assignment(step.role)
-    _take_a_step(run)
+    budget = _take_a_step(run)
     with tempfile.TemporaryDirectory(prefix="kyro-worker-") as folder, _at_work(run, step):
         scratch = Path(folder)
         job = Job(step.role, step.role == "implementer", assigned.model, assigned.command, scratch)
+        job = job._replace(schema=step.answer_schema, budget_usd=budget)
         with within_limits(run, step.root, step.role, may_edit=job.may_edit) as edited:
             outcome, printed = _run(run, step, assigned.runner.command_line(job), brief, scratch)
             reply = assigned.runner.read(job, printed)
             _record(run, step, reply, outcome.duration_ms)
     run.require_not_interrupted()
+    if reply.is_over_budget:
+        raise Halt("limit", f"the limit of ${run.options.max_cost:g} is reached", "run the same command again")
     # A host may give its reason in its reply, and only a warning on standard error.
     last_words = shorten(mask(f"{printed.stderr[-600:]}\n{reply.text[-300:]}".strip()), 1000)
     if reply.trouble and not outcome.stopped_because:
@@ -112,7 +123,8 @@ def _work(run: Run, step: Step, brief: str) -> Reply:
     return reply
 
 
-def _take_a_step(run: Run) -> None:
+def _take_a_step(run: Run) -> float | None:
+    """Count one more worker against the limits, and return the dollars that are left."""
     run.require_not_stopping()
     options = run.options
     with run.tally_lock:
@@ -123,6 +135,7 @@ def _take_a_step(run: Run) -> None:
             message = f"the limit of ${options.max_cost:g} is reached: ${spent:g} is spent"
             raise Halt("limit", message, "run the same command again")
         run.steps += 1
+    return None if options.max_cost is None else options.max_cost - spent
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What a runner is. It names a command line and reads its output; Kyro runs the process, under its limits."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,10 @@ class Job(NamedTuple):
     model: str | None
     command: str | None
     scratch: Path
+    # The JSON Schema of the answer, for a host that can hold its model to one.
+    schema: Mapping[str, object] | None = None
+    # What is left of the run's limit on cost, in dollars.
+    budget_usd: float | None = None
 
 
 class Printed(NamedTuple):
@@ -42,6 +46,8 @@ class Reply(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
+    # The host stopped the worker, because it had spent the job's budget.
+    is_over_budget: bool = False
 
 
 class Runner(NamedTuple):
