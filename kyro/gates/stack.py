@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import join, lexists
+from os.path import lexists
 
 from kyro.domain.errors import invalid
 from kyro.domain.evidence.checks import matches
@@ -48,7 +48,7 @@ def inspect(context: Context) -> Iterator[Item]:
     stack, changes = context.project.get("stack", {}), context.changes
     if patterns := stack.get("forbiddenPaths"):
         # Deleting a forbidden file is welcome, so only what exists or is planned counts.
-        written = [path for path in changes.paths if lexists(join(context.root, path))] if changes else []
+        written = [path for path in changes.paths if lexists(f"{context.root}/{path}")] if changes else []
         planned = [path for task in context.tasks for path in task["files_to_touch"]] if not changes else []
         remedy = "undo that change" if changes else "plan the work in other files"
         found = [path for path in unique(written + planned) if matches(patterns, [path])]

@@ -100,6 +100,6 @@ class Records(Caller):
     ) -> HandoffChange:
         """Leave a note for whoever comes next. It replaces the last one; the lists are added to."""
         lists = {"assumptions": assumptions, "pending_decisions": pending_decisions, "discarded": discarded}
-        if not note.strip():
+        if not str(note or "").strip():
             raise InvalidInputError("INVALID_INPUT", "note cannot be blank", "say where things stand")
         return cast(HandoffChange, self._write("handoff", note=note, **lists))

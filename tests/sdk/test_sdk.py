@@ -1,3 +1,4 @@
+import inspect
 import json
 import pickle
 import re
@@ -12,6 +13,8 @@ import pytest
 
 import kyro
 from kyro import CheckFailedError, InvalidInputError, Kyro, NotFoundError, RefusedError, StateError
+from kyro.app.calling import FOR_THE_SESSION
+from kyro.commands import find
 from tests.support import ROOT, Project, scope_plan, sprint_plan, task
 
 METHODS = {name for name in dir(Kyro) if not name.startswith("_")}
@@ -88,6 +91,14 @@ def test_every_method_works_silently_and_returns_what_its_type_says(tmp_path, ca
     assert (capfd.readouterr(), Path.cwd()) == (("", ""), folder)
 
 
+def test_add_emergent_takes_all_that_the_verb_does(project):
+    declared = find("add-emergent").parameters.keys() - set(FOR_THE_SESSION)
+    assert inspect.signature(Kyro.add_emergent).parameters.keys() - {"self"} == declared
+    project.plan()
+    Kyro(project.root).add_emergent("Sweep", acceptance=["It is clean."], context="Mind the till.")
+    assert Kyro(project.root).context_pack("E1")["taskContext"] == "Mind the till."
+
+
 def test_a_plan_is_a_dict_that_is_left_alone_or_a_file_but_never_standard_input(project):
     plan = scope_plan() | sprint_plan()
     project.write("-", "\ufeff" + json.dumps(plan))
@@ -106,7 +117,9 @@ def test_a_plan_is_a_dict_that_is_left_alone_or_a_file_but_never_standard_input(
         (lambda sdk: sdk.record_evidence("T1", "Made.", files=[None]), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: sdk.graph(sprint=7), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: sdk.plan({"title": object()}), InvalidInputError, "INVALID_INPUT"),
+        (lambda sdk: sdk.plan([]), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: sdk.handoff(" "), InvalidInputError, "INVALID_INPUT"),
+        (lambda sdk: sdk.handoff(note=0), InvalidInputError, "INVALID_INPUT"),
         (lambda sdk: Kyro("no/such/folder"), InvalidInputError, "INVALID_INPUT"),
     ],
 )

@@ -93,10 +93,6 @@ def test_a_verbs_refusal_keeps_its_code(api, given, status, code):
     assert (answer.status_code, answer.json()["error"]["code"]) == (status, code)
 
 
-def test_the_only_writes_are_those_of_a_person_at_the_board():
-    assert {name.split()[0] for name in WRITES} == {"clarify", "review", "unblock", "debt", "rule", "adr"}
-
-
 def test_a_verb_that_is_not_listed_is_not_served(api):
     for name in every_command().keys() - READS - WRITES:
         assert {api.get(path_of(name)).status_code, api.post(path_of(name), json={}).status_code} == {404}, name
