@@ -19,7 +19,8 @@ IN_A_TEST = "_KYRO_IN_A_TEST"
 
 def wrap(job: Job, environment: dict[str, str], name: str, first: Callable[[str], str]) -> None:
     """Put a wrapper for a program on PATH. `first` gets the real path, and returns shell code to run before it."""
-    if sys.platform == "win32" or not (real := shutil.which(name, path=environment.get("PATH"))):
+    real = shutil.which(name, path=environment.get("PATH"))
+    if not real or sys.platform == "win32":
         return
     script = job.folder / f"{name}-wrapper" / name
     script.parent.mkdir()
