@@ -18,7 +18,7 @@ def run_step(name, folder, **env):
 
 
 def test_actionlint_accepts_the_workflow():
-    actionlint = shutil.which("actionlint")
+    actionlint = shutil.which("actionlint", path=ROOT / ".tools/actionlint/bin") or shutil.which("actionlint")
     if not actionlint:
         pytest.skip("actionlint is not installed; .ci/run installs it")
     done = subprocess.run([actionlint, FILE], capture_output=True, text=True)
