@@ -466,3 +466,10 @@ def test_a_crash_on_a_missing_file_is_proof_unless_the_change_adds_that_file(pro
     mend = ("rates.py", "open('rates.txt').close()", "return")
     apply(project, [mend, *added, new_test("assert load() is None", "from rates import load")])
     assert project.ok("prove")["grade"] == grade
+
+
+@pytest.mark.parametrize("module", ["blood_tests", "openapi_spec"])
+def test_a_module_that_is_only_named_like_a_test_is_code(project, module):
+    stock(project, files={f"{module}.py": "def count():\n    return 1\n"})
+    apply(project, [(f"{module}.py", "1", "2"), new_test("assert count() == 2", f"from {module} import count")])
+    assert project.ok("prove")["grade"] == "proven"

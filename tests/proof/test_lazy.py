@@ -252,3 +252,16 @@ def test_a_function_that_moved_and_was_reworded_proves_nothing(project, old_body
     moved = [("sums.py", None), ("adding.py", "def add(prices):\n    return sum(list(prices))\n")]
     apply(project, [*moved, new_test("assert add([1]) == 1", "from adding import add")])
     assert project.ok(*RECORD)["grade"] == "checked"
+
+
+@pytest.mark.parametrize(
+    ("path", "imports", "more"),
+    [
+        ("tests/shared_tests.py", "from shared_tests import count", ""),
+        ("shared_tests.py", "from shared_tests import count", "\n\ndef test_count():\n    assert count()\n"),
+    ],
+)
+def test_an_edit_to_shared_test_code_proves_nothing(project, path, imports, more):
+    stock(project, files={path: f"def count():\n    return 1\n{more}"})
+    apply(project, [(path, "1", "2"), new_test("assert count() == 2", imports)])
+    assert project.ok("prove")["grade"] == "checked"

@@ -25,6 +25,12 @@ def belongs_to_tests(path: str) -> bool:
     return is_test_file(path) or is_test_setting(path) or bool(re.search(BESIDE_THE_SUITE, path))
 
 
+def may_be_code_despite_its_name(path: str) -> bool:
+    """Return whether only an ending that no Python runner looks for marks the file as a test, as in `api_spec.py`."""
+    plain = re.sub(r"_(tests|spec)\.py$", ".py", path)
+    return plain != path and not belongs_to_tests(plain) and not is_script(path)
+
+
 def is_test_setting(path: str) -> bool:
     return bool(re.search(TEST_SETTINGS, path))
 

@@ -74,7 +74,14 @@ class Change:
             texts = (file.content.decode(errors="replace") if file else "" for file in self._sides(path))
             before, after = ("".join(re.findall(pattern, text)).split() for text in texts)
             return before != after
-        return file_kinds.belongs_to_tests(path) or path in self._scripts or self._holds_only_tests(path)
+        by_name = file_kinds.belongs_to_tests(path) and not self._is_only_named_like_a_test(path)
+        return by_name or path in self._scripts or self._holds_only_tests(path)
+
+    def _is_only_named_like_a_test(self, path: str) -> bool:
+        if not file_kinds.may_be_code_despite_its_name(path) or path in self._test_files:
+            return False
+        outlines = [self._outline(path, old=False), *([self._outline(path, old=True)] if path in self.old else [])]
+        return all(outline and not outline.tests for outline in outlines)
 
     def _is_setting(self, path: str) -> bool:
         return file_kinds.is_test_setting(path) or path in self._scripts or PurePosixPath(path).name in SHARED_SETTINGS
