@@ -13,6 +13,7 @@ from tests.support import KYRO, task
 
 BOTH_WAYS = pytest.mark.parametrize("jobs", ["1", "2"], ids=["in place", "in worktrees"])
 REJECT = {"say": {"findings": [{"severity": "critical", "detail": "It rounds twice."}], "met": [1]}}
+SETTLE_CONFLICTS = r"sed -i '/^[<=>]\{7\}/d'"
 
 
 def job(name, **fields):
@@ -25,6 +26,18 @@ def wait_for(condition):
             return
         time.sleep(0.01)
     raise AssertionError("it never happened")
+
+
+def wait_until_workers_are_gone(project):
+    """After a kill. File times are coarse, so this also waits for their clock to move on."""
+    folder = project.home / ".local/run"
+    mark, probe = folder / "last-worker-ended", folder / "probe"
+    wait_for(lambda: mark.exists() and mark.stat().st_mtime >= (folder / "journal.json").stat().st_mtime)
+    wait_for(lambda: probe.touch() or probe.stat().st_mtime > mark.stat().st_mtime)
+
+
+def hook(project, name, script):
+    project.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
 
 
 def until(file):

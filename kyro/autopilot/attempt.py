@@ -1,64 +1,71 @@
 """One round of work on a task. Evidence, verdict and commit happen only in the tree where the run started."""
 
 import re
+from collections.abc import Iterable
 
 from kyro.app.brief import build_brief
-from kyro.app.session import Answer
-from kyro.autopilot import briefs, commits, task_trees, unfinished, worktrees
-from kyro.autopilot.reports import ADVICE, OPTIONAL_KEYS, WRITE_A_TEST, Report
-from kyro.autopilot.run import Run
-from kyro.autopilot.task_trees import TaskTree
-from kyro.autopilot.workers import Step, WorkerFailed, ask
-from kyro.commands.evidence import record_evidence
-from kyro.commands.review import review
+from kyro.autopilot import briefs, commits, proving, reviewing, unfinished, worktrees
+from kyro.autopilot.reports import OPTIONAL_KEYS, Report
+from kyro.autopilot.run import Failed, WorkerFailed
+from kyro.autopilot.task_trees import UNFINISHED, TaskTree
+from kyro.autopilot.workers import Step, ask
 from kyro.domain.errors import KyroError
-from kyro.domain.evidence.grades import below_minimum
 from kyro.domain.evidence.ownership import stale_files
-from kyro.domain.model import Evidence, Json, Task
+from kyro.domain.model import Evidence, Json
 from kyro.domain.sprint import rounds, work
-from kyro.domain.sprint.rounds import Kind, Round, Story
+from kyro.domain.sprint.rounds import Story
 from kyro.domain.sprint.tasks import awaits_review, find_task, has_passed
 from kyro.domain.text import listing, unique
-from kyro.proof import checkout
 from kyro.proof.changes import SprintFiles, evidence_files
-from kyro.proof.fingerprint import fingerprint
-from kyro.scanning.texts import without_secrets
-from kyro.store.load import load_policy
-from kyro.store.workspace import Workspace, read_if_any
+from kyro.store.workspace import Workspace, read_if_any, read_quietly
 from kyro.views.brief import task_text
 
 CONFLICT_MARKER = rb"(?m)^(<{7}|>{7}) "
-
-
-class Failed(Exception):
-    def __init__(self, kind: Kind, failure: str, diff: str | None = None) -> None:
-        super().__init__(failure)
-        self.round: Round = {"kind": kind, "failure": failure, "diff": diff}
+# Work may have been parked with a conflict still in it. git's marker then names the commit that Kyro saved.
+OWN_MARKER = rb"(?m)^>{7} \w+ \(" + UNFINISHED.encode()
+# A hook may change the work once for each tool in it. One that never stops doing so fails the round.
+MOST_COMMITS_TRIED = 4
 
 
 class GaveUp(Exception):
     pass
 
 
+class Overtaken(Exception):
+    """Other work was committed first, and conflicts with this. That is nobody's fault, so it costs no round."""
+
+
 class Attempt:
-    def __init__(self, run: Run, task_tree: TaskTree, sprint: int, story: Story, conflicted: list[str]) -> None:
-        self.run, self.task_tree, self.sprint, self.story = run, task_tree, sprint, story
-        self.task_id = task_tree.task_id
-        self.conflicted = conflicted
+    def __init__(self, tree: TaskTree, task_id: str, sprint: int, story: Story) -> None:
+        self.run, self.tree, self.task_id, self.sprint, self.story = tree.run, tree, task_id, sprint, story
+        self.conflicted = unfinished.resume(tree) + self._marked(tree.work, OWN_MARKER)
         # The implementer's word on work that has not been faulted. While it stands, no implementer is started.
         self.report: Report | None = None
-        self._diff: str | None = None
+        # The commit and the work that the task's recorded evidence is about.
+        self._proved: tuple[str, str] | None = None
+
+    def take_up(self, evidence: Evidence) -> None:
+        """Go on from evidence that awaits its review. Work that was parked is checked again, as the tree may differ."""
+        self.report = Report.of_evidence(evidence)
+        if not (self.tree.work or self.tree.side_files):
+            self._proved = self.tree.base, self.tree.identity
 
     def make(self) -> None:
-        """Returns once the task has passed and is committed."""
+        """Return once the task has passed and is committed."""
+        report = self.report = self.report or self._implement()
+        work_done = self.tree.identity
         try:
-            report = self.report = self.report or self._implement()
-            if self.task_tree.top:
+            if self.tree.top:
                 self._integrate(report)
             else:
-                self._settle(self.task_tree, report, None)
+                self._settle(self.tree, report)
+        except Overtaken:
+            self.report = None
+            raise
         except Failed as failed:
-            if failed.round["kind"] != "checker":
+            if (kind := failed.round["kind"]) != "checker":
+                # The same files with a new reason are a new try, and not the same diff again.
+                failed.round["diff"] = " ".join([work_done, *(report.reasons_given if kind == "check" else [])])
                 self.report = None
             raise
 
@@ -67,130 +74,90 @@ class Attempt:
             "The implementer and the checker keep disagreeing about this task. Read the work and their rounds, and "
             "rule on what the criteria require. Both get your ruling for one last round. You cannot waive a criterion."
         )
-        parts = {"Your step": question, **self._situation(None), "The change": self._shown_diff(self.task_tree)}
-        return ask(self.run, Step("architect", "worker-ruling", parts, self.task_tree.root, self.sprint, self.task_id))
+        parts = {"Your step": question, **self._situation(None), "The change": self._shown_diff(self.tree)}
+        return ask(self.run, Step("architect", "worker-ruling", parts, self.tree, self.sprint))
 
     def _implement(self) -> Report:
-        run, task_tree = self.run, self.task_tree
-        if task_tree.top:
-            self.conflicted += worktrees.catch_up(run, task_tree)
-        copies = worktrees.copy_state(run, task_tree) if task_tree.top else {}
+        run, tree = self.run, self.tree
+        self._proved = None
+        self.story.pop("reviewed", None)
+        if tree.top:
+            self.conflicted += worktrees.catch_up(tree)
+        copies = worktrees.copy_state(tree) if tree.top else {}
         parts = self._situation(None) | {"What your answer may add": OPTIONAL_KEYS}
         if unsettled := self._unsettled():
             parts["Conflicts"] = f"Other work was committed meanwhile. Settle the conflict markers in: {unsettled}"
         try:
-            answer = ask(
-                run, Step("implementer", "worker-implementer", parts, task_tree.root, self.sprint, self.task_id)
-            )
+            answer = ask(run, Step("implementer", "worker-implementer", parts, tree, self.sprint))
         except WorkerFailed as failure:
             raise Failed("implementer", str(failure)) from None
         if edited := [path.name for path, content in copies.items() if read_if_any(path) != content]:
             run.warn(f"the implementer of {self.task_id} edited its copy of {listing(edited)}, so that was discarded")
         if answer["status"] == "blocked":
             raise GaveUp(answer["summary"])
-        self._diff = task_trees.work_on(run, task_tree).tree
         if unsettled := self._unsettled():
-            raise Failed("conflict", f"conflict markers remain in {unsettled}", self._diff)
-        if rejection := rounds.already_rejected(self.story, self._diff):
-            raise Failed("review", rejection["failure"], self._diff)
+            raise Failed("conflict", f"conflict markers remain in {unsettled}", tree.identity)
+        if rejection := rounds.already_rejected(self.story, tree.identity):
+            raise Failed("review", rejection["failure"], tree.identity)
         return Report.of_answer(answer)
 
     def _unsettled(self) -> str | None:
-        root = self.task_tree.root
-        marked = [path for path in self.conflicted if re.search(CONFLICT_MARKER, read_if_any(root / path) or b"")]
-        return listing(unique(marked), 50) if marked else None
+        marked = self._marked(unique(self.conflicted), CONFLICT_MARKER)
+        return listing(marked, 50) if marked else None
+
+    def _marked(self, paths: Iterable[str], marker: bytes) -> list[str]:
+        return [path for path in paths if re.search(marker, read_quietly(self.tree.root / path))]
 
     def _integrate(self, report: Report) -> None:
         """The slow steps happen in the worktree, beside other tasks'. Then its work has the main tree to itself."""
-        run, task_tree = self.run, self.task_tree
-        worktrees.copy_state(run, task_tree)
-        rehearsal = self._prove(task_tree, report).data
-        opinion = None if rehearsal["verdict"] else self._check(task_tree, rehearsal["evidence"])
-        done, main = task_trees.work_on(run, task_tree), task_tree._replace(root=run.root, top=None)
-        with run.main_tree, unfinished.occupied(run, main):
-            try:
-                if done.files and (conflicted := checkout.apply(main.root, done.commit)):
-                    raise Failed("conflict", f"it conflicts with work committed meanwhile, in {listing(conflicted)}")
-                # A merge that was clean may still give files that the checker never saw.
-                is_as_seen = fingerprint(main.root, done.files) == fingerprint(task_tree.root, done.files)
-                self._settle(main, report, opinion if is_as_seen else None)
-            finally:
-                if not has_passed(run.task(self.task_id)):
-                    checkout.restore(main.root, done.files)
+        run, tree = self.run, self.tree
+        worktrees.copy_state(tree)
+        rehearsal = proving.prove(tree, self.task_id, report).data
+        if not rehearsal["verdict"]:
+            self._opinion(tree, rehearsal["evidence"])
+        with run.progress.doing(self.task_id, "waiting to be integrated"):
+            run.main_tree.acquire()
+        try:
+            main = TaskTree(run, tree.owner, run.root)
+            with unfinished.occupied(main, is_copy=True):
+                if tree.saved and tree.work:
+                    unfinished.share(tree, tree.saved)
+                    if conflicted := unfinished.put_in(main, tree.saved):
+                        raise Overtaken(f"it conflicts with work committed meanwhile, in {listing(conflicted)}")
+                self._settle(main, report)
+        finally:
+            run.main_tree.release()
+        tree.mark_committed()
 
-    def _settle(self, main: TaskTree, report: Report, opinion: Json | None) -> None:
+    def _settle(self, main: TaskTree, report: Report) -> None:
         run = self.run
-        task = run.task(self.task_id)
-        is_recorded = awaits_review(task) and task["evidence"] and not self.task_tree.top
-        if not is_recorded or self._too_low(task) or stale_files(task, evidence_files(run.workspace, [task])):
-            run.noted(self._prove(main, report), self.task_id)
-        if not has_passed(run.task(self.task_id)):
-            self._record_verdict(opinion or self._check(main, None))
-        commits.commit_task(run, main, run.task(self.task_id))
-
-    def _prove(self, task_tree: TaskTree, report: Report) -> Answer:
-        """Outside the main tree, this is a dry run."""
         try:
-            answer = self._record_evidence(task_tree, report)
-        except KyroError as error:
-            if error.code == "INVALID_INPUT" and report.proves:
-                # They only guide the checker, and a worker with no shell has to guess at a test's name.
-                self.run.warn(f"the tests that {self.task_id} tied to its criteria are left out: {error.message}")
-                return self._prove(task_tree, report._replace(proves=()))
-            if error.code not in ADVICE:
-                raise
-            raise self._refused(error, ADVICE[error.code], report) from None
-        task = find_task(self.run.state(), self.task_id)
-        work.record(task, answer.data["evidence"], "done")
-        if too_low := self._too_low(task):
-            raise self._refused(too_low, WRITE_A_TEST, report)
-        return answer
+            for _ in range(MOST_COMMITS_TRIED):
+                self._prove_unless_recorded(main, report)
+                if not has_passed(run.task(self.task_id)):
+                    opinion = self._opinion(main, None)
+                    main.require_as_claimed()
+                    reviewing.record_verdict(run, run.task(self.task_id), opinion)
+                if commits.commit_task(main, run.task(self.task_id)):
+                    return
+            raise Failed("check", "a git hook changes the task's files at every try to commit them")
+        except (Failed, KyroError):
+            unfinished.withdraw_pass(run, run.scope, self.task_id)
+            raise
 
-    def _too_low(self, task: Task) -> KyroError | None:
-        return below_minimum(task, load_policy(self.run.workspace))
+    def _prove_unless_recorded(self, main: TaskTree, report: Report) -> None:
+        run, task = self.run, self.run.task(self.task_id)
+        is_recorded = awaits_review(task) and self._proved == (main.base, main.identity)
+        if not is_recorded or stale_files(task, evidence_files(run.workspace, [task])):
+            run.noted(proving.prove(main, self.task_id, report), self.task_id)
+            self._proved = main.base, main.identity
 
-    def _refused(self, error: KyroError, advice: str, report: Report) -> Failed:
-        """The same files with a new reason are a new try, and not the same diff again."""
-        tried = self._diff and " ".join([self._diff, *report.reasons_given])
-        return Failed("check", f"{error.message}\n{advice}".rstrip(), tried)
+    def _opinion(self, tree: TaskTree, unrecorded: Evidence | None) -> Json:
+        def step() -> Step:
+            parts = {**self._situation(unrecorded), "The change": self._shown_diff(tree)}
+            return Step("checker", "worker-checker", parts, tree, self.sprint)
 
-    def _record_evidence(self, task_tree: TaskTree, report: Report) -> Answer:
-        run, root = self.run, task_tree.root
-        run.require_not_interrupted()
-        # Named, so that the evidence covers what will be committed. `--file` would read a backslash as a separator.
-        files = [path for path in task_trees.files_of(run, task_tree) if "\\" not in path]
-        session = run.acting("record-evidence", "implementer")._replace(
-            workspace=Workspace(root),
-            cwd=root,
-            dry_run=root != run.root,
-            show=lambda line: run.say(f"{self.task_id}: {line}"),
-        )
-        with run.running_checks(root):
-            return record_evidence(session, self.task_id, files=files, **report._asdict())
-
-    def _check(self, task_tree: TaskTree, unrecorded: Evidence | None) -> Json:
-        task = self.run.task(self.task_id)
-        parts = {**self._situation(unrecorded), "The change": self._shown_diff(task_tree)}
-        step = Step("checker", "worker-checker", parts, task_tree.root, self.sprint, self.task_id)
-        try:
-            return ask(self.run, step._replace(problems=lambda answer: rounds.unknown_criteria(task, answer)))
-        except WorkerFailed as failure:
-            raise Failed("checker", str(failure)) from None
-
-    def _record_verdict(self, opinion: Json) -> None:
-        run, session = self.run, self.run.acting("review", "checker")
-        verdict, findings = rounds.verdict_of(run.task(self.task_id), opinion)
-        met = [str(number) for number in opinion["met"]]
-        try:
-            answer = review(session, self.task_id, verdict, checked=met, findings=findings)
-        except KyroError as error:
-            if error.code != "GATE_FAILED":
-                raise
-            verdict, findings = "fail", [*findings, without_secrets(f"critical:{error.message}")]
-            answer = review(session, self.task_id, verdict, checked=met, findings=findings)
-        run.noted(answer, self.task_id)
-        if verdict == "fail":
-            raise Failed("review", f"the review failed: {'; '.join(filter(rounds.is_critical, findings))}", self._diff)
+        return reviewing.opinion_of(tree, self.run.task(self.task_id), self.story, step)
 
     def _situation(self, unrecorded: Evidence | None) -> dict[str, str]:
         state = self.run.state()
@@ -203,9 +170,8 @@ class Attempt:
             "The architect's ruling, which binds you": self.story.get("ruling") or "",
         }
 
-    def _shown_diff(self, task_tree: TaskTree) -> str:
+    def _shown_diff(self, tree: TaskTree) -> str:
         """What the task changed, which includes work that a person committed before the run."""
-        named = task_trees.files_of(self.run, task_tree)
-        files = SprintFiles(Workspace(task_tree.root), self.run.state(), named)
+        files = SprintFiles(Workspace(tree.root), self.run.state(), list(tree.work))
         change = files.of_task(find_task(files.state, self.task_id))
         return briefs.shown_diff(files.texts(lambda: change.own).patch()) or "No file changed."

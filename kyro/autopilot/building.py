@@ -2,12 +2,10 @@
 
 from contextlib import nullcontext, suppress
 
-from kyro.autopilot import task_trees, unfinished, worktrees
-from kyro.autopilot.attempt import Attempt, Failed, GaveUp
-from kyro.autopilot.reports import Report
-from kyro.autopilot.run import Run
-from kyro.autopilot.task_trees import TaskTree
-from kyro.autopilot.workers import WorkerFailed
+from kyro.autopilot import unfinished, worktrees
+from kyro.autopilot.attempt import Attempt, GaveUp, Overtaken
+from kyro.autopilot.run import Failed, Run, WorkerFailed
+from kyro.autopilot.task_trees import Owner, TaskTree, task_name
 from kyro.commands import decision_log
 from kyro.commands.evidence import record_evidence
 from kyro.commands.tasks import start
@@ -23,23 +21,24 @@ from kyro.store.load import load_policy
 
 def build(run: Run, sprint: int, task: Task, *, apart: bool) -> None:
     """`apart` gives the task a git worktree of its own."""
-    here = TaskTree(task_trees.task_name(run.scope, sprint, task["id"]), task["id"], task["files_to_touch"], run.root)
-    place = worktrees.separate(run, here) if apart else nullcontext(here)
-    with place as task_tree, unfinished.occupied(run, task_tree):
+    owner = Owner(task_name(run.scope, sprint, task["id"]), task["id"], task["files_to_touch"])
+    place = worktrees.separate(run, owner) if apart else nullcontext(TaskTree(run, owner, run.root))
+    with place as tree, unfinished.occupied(tree):
         if task["status"] == "pending":
-            start(run.acting("start", "implementer"), task["id"])
-        story = run.journal.stories.setdefault(task_tree.name, {"rounds": []})
-        attempt = Attempt(run, task_tree, sprint, story, unfinished.resume(run, task_tree))
+            with run.writing:
+                start(run.acting("start", "implementer"), task["id"])
+        story = run.journal.stories.setdefault(owner.name, {"rounds": []})
+        attempt = Attempt(tree, task["id"], sprint, story)
         is_reviewable = awaits_review(task) and not below_minimum(task, load_policy(run.workspace))
         if is_reviewable and task["evidence"] and not attempt.conflicted:
-            attempt.report = Report.of_evidence(task["evidence"])
+            attempt.take_up(task["evidence"])
         if why := _try(run, attempt, story):
-            _escalate(run, task_tree, why, story)
+            _escalate(run, attempt, why, story)
 
 
 def _try(run: Run, attempt: Attempt, story: Story) -> str | None:
     """Returns why the task is blocked, or None once it has passed."""
-    task_id = attempt.task_tree.task_id
+    task_id = attempt.task_id
     while True:
         move = rounds.next_move(story)
         if move == "block":
@@ -54,6 +53,8 @@ def _try(run: Run, attempt: Attempt, story: Story) -> str | None:
             return None
         except GaveUp as reason:
             return f"its implementer cannot go on: {reason}"
+        except Overtaken as reason:
+            run.say(f"{task_id}: {reason}")
         except Failed as failed:
             story["rounds"].append(failed.round)
             run.journal.save()
@@ -61,29 +62,33 @@ def _try(run: Run, attempt: Attempt, story: Story) -> str | None:
 
 
 def _consult_the_architect(run: Run, attempt: Attempt, story: Story) -> None:
-    task_id, ruling = attempt.task_tree.task_id, None
+    task_id, ruling = attempt.task_id, None
     try:
         answer = attempt.ask_for_a_ruling()
         ruling = answer["ruling"]
         session = run.acting("decision add", "architect")
-        decision_log.add(session, answer["ruling"], answer["rationale"], tasks=[task_id])
+        with run.writing:
+            decision_log.add(session, answer["ruling"], answer["rationale"], tasks=[task_id])
     except WorkerFailed as failure:
         run.warn(f"{task_id} got no ruling: {failure}")
     story["ruling"] = ruling
     run.journal.save()
 
 
-def _escalate(run: Run, task_tree: TaskTree, why: str, story: Story) -> None:
-    branch = unfinished.set_aside(run, task_tree)
+def _escalate(run: Run, attempt: Attempt, why: str, story: Story) -> None:
+    tree, task_id = attempt.tree, attempt.task_id
+    branch = unfinished.set_aside(tree)
     told = rounds.headlines(story)
     where = f" Its changes are on the branch {branch}." if branch else ""
-    if not needs_a_person(run.task(task_tree.task_id)):
-        _record_block(run, task_tree.task_id, f"{shorten(why, 600)}.{where}", told, where)
+    if not needs_a_person(run.task(task_id)):
+        with run.writing:
+            _record_block(run, task_id, f"{shorten(why, 600)}.{where}", told, where)
     # After a person has unblocked it, the task starts afresh, and the branch is theirs.
-    run.journal.parked.pop(task_tree.name, None)
-    run.journal.stories.pop(task_tree.name, None)
-    run.blocked.append({"taskId": task_tree.task_id, "reason": why, "story": told, "branch": branch})
-    run.say(f"{task_tree.task_id}: blocked: {shorten(why, 200)}")
+    tree.saved = None
+    run.journal.parked.pop(tree.owner.name, None)
+    run.journal.stories.pop(tree.owner.name, None)
+    run.blocked.append({"taskId": task_id, "reason": why, "story": told, "branch": branch})
+    run.say(f"{task_id}: blocked: {shorten(why, 200)}")
 
 
 def _record_block(run: Run, task_id: str, summary: str, told: list[str], where: str) -> None:

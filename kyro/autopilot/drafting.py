@@ -7,7 +7,9 @@ from kyro.app.brief import build_brief
 from kyro.app.inputs import read_input
 from kyro.app.planning import plan
 from kyro.autopilot.approvals import require_approval
+from kyro.autopilot.findings import save_finding
 from kyro.autopilot.run import Run
+from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.workers import Step, ask
 from kyro.commands import adr as decisions
 from kyro.domain.digests import digest
@@ -22,12 +24,15 @@ from kyro.scanning.texts import without_secrets
 from kyro.store import jsonfile, schemas, state_backup
 from kyro.store.writing import replace_whole
 from kyro.views.brief import task_text
+from kyro.views.findings import analysis_file, risks_file
 from kyro.views.run import analysis_text, plan_text
 
 ANALYSE = (
     "Turn the document below into a scope. Put what only a person can settle in spec.openQuestions, since each "
-    "question stops the work. Give the roadmap as few sprints as the work allows."
+    "question stops the work. Give the roadmap as few sprints as the work allows. In observations, say what the code "
+    "has today that bears on the work, each fact with its path:line."
 )
+OBSERVATIONS = {"observations": {"type": "array", "items": {"type": "string"}}}
 PLAN = (
     "Plan the next sprint. Order the phases: setup, foundation, stories by priority, polish; leave out empty ones. "
     "Each task is one reviewable change that a fresh agent can make from its own text. Give it files_to_touch, and "
@@ -37,7 +42,8 @@ PLAN = (
     "task gets no review."
 )
 DECIDE = (
-    "Give the decisions in this plan that are costly to undo, and one for each high-risk task. None is a valid answer."
+    "Give the decisions in this plan that are costly to undo, and one for each high-risk task. Give the plan's risks, "
+    "each with a response that a task or a check can carry. None is a valid answer."
 )
 
 
@@ -50,9 +56,11 @@ def analyse(run: Run, document: Path) -> None:
         stated = "\n".join(f"{need.id} {need.statement}".strip() for need in read_document(document).needs)
         parts = {"Your step": ANALYSE, document.name: text, "Requirements that it states; keep their ids": stated}
         _save(run, file, _ask_for_plan(run, "analyst", parts, SCOPE_KEYS, 1))
-    given = _load(run, file)
+    draft = _load(run, file)
+    given = {key: value for key, value in draft.items() if key not in OBSERVATIONS}
     plan(run.acting("plan")._replace(dry_run=True), given)
     require_approval(run, "analysis", "Approve this analysis?", analysis_text(given), _how_to_edit(run, file))
+    save_finding(run, "01-analysis", analysis_file(draft, document.name))
     run.noted(plan(run.acting("plan", "analyst"), given))
     file.unlink()
 
@@ -70,12 +78,12 @@ def plan_sprint(run: Run) -> None:
     unknown_tasks = _unknown_tasks(preview["taskIds"])
     if not decisions_file.exists():
         parts = {"Your step": DECIDE, **scope, "The plan": jsonfile.encode(given).decode()}
-        step = Step("architect", "worker-architect", parts, run.root, number, problems=unknown_tasks)
+        step = Step("architect", "worker-architect", parts, TaskTree.without_a_task(run), number, unknown_tasks)
         _save(run, decisions_file, ask(run, step))
     decided = _load(run, decisions_file)
     problems = schemas.problems("worker-architect", decided) or unknown_tasks(decided)
     refuse_problems(problems, f"{run.workspace.relative(decisions_file)} is malformed", "correct it, or delete it")
-    details = plan_text(given, preview, decided["decisions"])
+    details = plan_text(given, preview, decided)
     require_approval(run, "plan", "Approve this plan?", details, _how_to_edit(run, file))
     run.noted(plan(run.acting("plan", "product-manager"), given))
     record_decisions(run, number)
@@ -90,7 +98,10 @@ def record_decisions(run: Run, sprint: int) -> None:
     known = {adr["title"] for adr in state["adrs"]}
     is_that_plan = state["activeSprint"] and state["activeSprint"]["slug"] == _planned_slug(run, sprint)
     # The plan is recorded by now, so a secret that a person put in the draft must not stop the rest.
-    for adr in without_secrets(_load(run, file)["decisions"]) if is_that_plan else []:
+    advice = without_secrets(_load(run, file)) if is_that_plan else {"decisions": []}
+    if advice.get("risks"):
+        save_finding(run, f"risks-sprint-{sprint}", risks_file(sprint, advice["risks"]))
+    for adr in advice["decisions"]:
         if adr["title"] not in known:
             fields = (adr[key] for key in ("title", "context", "decision", "consequences", "alternatives"))
             decisions.add(run.acting("adr add", "architect"), *fields, tasks=adr.get("tasks", []))
@@ -110,25 +121,35 @@ def _ask_for_plan(run: Run, role: str, parts: dict[str, str], keys: tuple[str, .
         return {key: answer[key] for key in keys if key in answer}
 
     def problems(answer: Json) -> list[str]:
+        said = answer.get("observations", [])
+        if not (isinstance(said, list) and all(isinstance(fact, str) for fact in said)):
+            return ["observations must be a list of texts"]
         try:
             plan(run.acting("plan")._replace(dry_run=True), own_part(answer))
         except KyroError as error:
             return [error.message]
         return []
 
-    def omissions(answer: Json) -> list[str]:
-        tasks = (task for phase in own_part(answer).get("phases", []) for task in phase["tasks"])
-        lacking = [task["title"] for task in tasks if not task.get("kind")]
-        return [f"these tasks have no kind, which is one of {listing(KINDS)}: {listing(lacking)}"] if lacking else []
+    example, more_keys = own_part(schemas.schema("plan")["examples"][0]), OBSERVATIONS if role == "analyst" else {}
+    example |= {key: ["src/cart.py:12 keeps prices as floats."] for key in more_keys}
+    step = Step(role, "plan", parts, TaskTree.without_a_task(run), sprint, problems, example, more_keys=more_keys)
+    answer = ask(run, step._replace(omissions=lambda answer: _omissions(own_part(answer))))
+    return own_part(answer) | {key: answer[key] for key in more_keys if key in answer}
 
-    example = own_part(schemas.schema("plan")["examples"][0])
-    step = Step(role, "plan", parts, run.root, sprint, problems=problems, example=example, omissions=omissions)
-    return own_part(ask(run, step))
+
+def _omissions(draft: Json) -> list[str]:
+    tasks = [task for phase in draft.get("phases", []) for task in phase["tasks"]]
+    wanted = {
+        "kind": f"kind, which is one of {listing(KINDS)}",
+        "checks": "check, a command that fails until it is done",
+    }
+    lacking = {what: [task["title"] for task in tasks if not task.get(key)] for key, what in wanted.items()}
+    return [f"these tasks have no {what}: {listing(titles)}" for what, titles in lacking.items() if titles]
 
 
 def _unknown_tasks(task_ids: list[str]) -> Callable[[Json], list[str]]:
     def problems(answer: Json) -> list[str]:
-        named = (name for adr in answer["decisions"] for name in adr.get("tasks", []))
+        named = (name for item in [*answer["decisions"], *answer.get("risks", [])] for name in item.get("tasks", []))
         return [f"the plan has no task {name}" for name in named if name not in task_ids]
 
     return problems

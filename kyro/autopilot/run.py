@@ -1,19 +1,17 @@
 """What the parts of one run share: its options, its memory, its tally, and the reason that it is stopping."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Literal, NamedTuple
 
 from kyro.app.session import Answer, Session
 from kyro.autopilot.journal import Journal
-from kyro.domain.errors import KyroError
-from kyro.domain.evidence.places import is_work
+from kyro.autopilot.progress import Progress
 from kyro.domain.model import Json, State, Task
+from kyro.domain.sprint.rounds import Kind, Round
 from kyro.domain.sprint.tasks import find_task
 from kyro.hosts.runners.runner import Runner
-from kyro.proof import checkout
 from kyro.store import state_backup
 from kyro.store.load import load_state
 from kyro.store.transaction import transaction
@@ -27,6 +25,18 @@ class Halt(Exception):
     def __init__(self, reason: Reason, message: str, remedy: str, gate: str | None = None, details: str = "") -> None:
         super().__init__(message)
         self.reason, self.message, self.remedy, self.gate, self.details = reason, message, remedy, gate, details
+
+
+class Failed(Exception):
+    """A round of work on a task has failed."""
+
+    def __init__(self, kind: Kind, failure: str, diff: str | None = None) -> None:
+        super().__init__(failure)
+        self.round: Round = {"kind": kind, "failure": failure, "diff": diff}
+
+
+class WorkerFailed(Exception):
+    pass
 
 
 class Assignment(NamedTuple):
@@ -44,6 +54,7 @@ class Options(NamedTuple):
     worker_seconds: int
     max_steps: int
     max_cost: float | None
+    subject: str
 
 
 class Run:
@@ -56,11 +67,14 @@ class Run:
         self.main_tree = threading.Lock()
         # git reads the list of worktrees to add one, or a branch, and fails on an entry that is half made.
         self.worktree_list = threading.Lock()
+        # Held for a write to the state by a task that does not hold `main_tree`, and for the whole of a commit.
+        self.writing = threading.RLock()
         self.run_lock = run_lock
         self.tally_lock = threading.Lock()
         self.steps = 0
-        self.worker_runs: list[Json] = []
-        self.at_work: dict[str, float] = {}
+        self.progress = Progress(self.workspace, scope)
+        # A project check's result with no work in the tree, by tree, commit and command.
+        self.results_before_work: dict[tuple[str, str, str], Json] = {}
         self.passed: list[Json] = []
         self.blocked: list[Json] = []
         self.closed: list[Json] = []
@@ -89,7 +103,7 @@ class Run:
 
     def state(self) -> State:
         """As verbs left it, whatever a worker has just done to the file."""
-        with transaction(self.workspace, dry_run=False):
+        with self.writing, transaction(self.workspace, dry_run=False):
             self.restore_state()
             return load_state(self.workspace, self.scope)
 
@@ -120,17 +134,3 @@ class Run:
         for warning in answer.data["warnings"]:
             self.warn(f"{task_id}: {warning}" if task_id else warning)
         return answer.data
-
-    @contextmanager
-    def running_checks(self, root: Path) -> Iterator[None]:
-        """Untracked files that appear meanwhile are kept out of commits."""
-        before = checkout.untracked(root)
-        try:
-            yield
-        except KyroError:
-            self.require_not_interrupted()
-            raise
-        finally:
-            if written := set(filter(is_work, checkout.untracked(root) - before)):
-                self.journal.byproducts.update(written)
-                self.journal.save()

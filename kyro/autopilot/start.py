@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kyro.app.change import require_not_a_worker
-from kyro.app.session import Answer, Session, scope_name, scope_to_name
-from kyro.autopilot import approvals, recovery
+from kyro.app.session import Answer, Session, now, scope_name, scope_to_name
+from kyro.autopilot import approvals, messages, recovery
 from kyro.autopilot.journal import Journal
 from kyro.autopilot.roles import assign_roles
 from kyro.autopilot.run import Halt, Options, Run
@@ -21,10 +21,11 @@ from kyro.domain.sprint.routing import route
 from kyro.domain.sprint.steps import in_scope
 from kyro.domain.text import listing, slug
 from kyro.importers.document import read_document
-from kyro.store import state_backup
+from kyro.store import live_run, state_backup
 from kyro.store.load import load_state
 from kyro.store.settings import setting
 from kyro.store.transaction import transaction
+from kyro.views.live_run import live_progress
 
 MAX_JOBS = 64
 
@@ -48,6 +49,7 @@ def start_run(
     require_not_a_worker()
     if not workspace.exists:
         raise KyroError("INVALID_PROJECT_STATE", "Kyro is not set up here", "kyro init")
+    recovery.require_repository(workspace.root)
     options = Options(
         assignment=assign_roles(workspace, {"runner": runners, "model": models, "command": commands}),
         approved=_gates(approve),
@@ -57,12 +59,12 @@ def start_run(
         worker_seconds=worker_timeout or setting(workspace, "run.workerTimeout"),
         max_steps=max_steps or setting(workspace, "run.maxSteps"),
         max_cost=max_cost or setting(workspace, "run.maxCost"),
+        subject=messages.subject_pattern(workspace),
     )
     if options.jobs > MAX_JOBS:
         raise invalid(f"{options.jobs} jobs are too many", f"give --jobs {MAX_JOBS} or fewer")
     for role in ("implementer", "checker"):
         options.assignment(role)
-    recovery.require_repository(workspace.root)
     with ExitStack() as run_lock:
         run_lock.enter_context(state_backup.only_run(workspace, wait=0.5))
         recovery.require_no_links(workspace)
@@ -73,10 +75,14 @@ def start_run(
             return _preview(run)
         recovery.back_up_state(run)
         try:
+            run.progress.publish()
             recovery.clear_up(run)
-            with _terminating_as_ctrl_c():
+            with _terminating_as_ctrl_c(), _shown_on_a_terminal(run):
                 return _report(run, follow_route(run, source))
+        except Halt as halt:
+            return _report(run, halt)
         finally:
+            live_run.remove(workspace)
             with transaction(workspace, dry_run=False):
                 state_backup.release(workspace)
 
@@ -118,6 +124,21 @@ def _terminating_as_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGTERM, earlier)
 
 
+@contextmanager
+def _shown_on_a_terminal(run: Run) -> Iterator[None]:
+    if not (ask := run.session.prompt):
+        yield
+        return
+    with live_progress(run.progress.as_json, now) as paused:
+
+        def prompt(question: str) -> str:
+            with paused():
+                return ask(question)
+
+        run.session = run.session._replace(prompt=prompt)
+        yield
+
+
 def _preview(run: Run) -> Answer:
     state = load_state(run.workspace, run.scope) if run.scope in run.workspace.scopes() else None
     step = route(state)
@@ -149,6 +170,6 @@ def _data(run: Run, halt: Halt) -> Json:
         "blocked": run.blocked,
         "closed": run.closed,
         "unfinishedBranches": [parked.branch for parked in run.journal.parked.values()],
-        "cost": cost.total(run.worker_runs),
+        "cost": cost.total(run.progress.worker_runs),
         "warnings": run.warnings,
     }

@@ -1,12 +1,10 @@
 """Taking the step that the route names, again and again, until something halts the run."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 from kyro.autopilot import approvals, drafting, ending
-from kyro.autopilot.run import Halt, Run
+from kyro.autopilot.run import Halt, Run, WorkerFailed
 from kyro.autopilot.scheduling import work_through_tasks
-from kyro.autopilot.workers import WorkerFailed
 from kyro.domain.errors import KyroError
 from kyro.domain.model import State
 from kyro.domain.plan.analysis import REPAIR
@@ -14,7 +12,6 @@ from kyro.domain.sprint.routing import route
 from kyro.domain.sprint.steps import task_blockers
 from kyro.domain.sprint.tasks import active_sprint, all_tasks
 from kyro.domain.text import listing, repeated
-from kyro.views.run import live_workers
 
 
 def follow_route(run: Run, source: Path | None) -> Halt:
@@ -43,8 +40,7 @@ def _take_next_step(run: Run, state: State) -> None:
             drafting.plan_sprint(run)
         case "execute_task" | "review_task":
             drafting.record_decisions(run, active_sprint(state)["n"])
-            with live_workers(run.at_work) if run.session.prompt else nullcontext():
-                work_through_tasks(run)
+            work_through_tasks(run)
         case "qa_or_close" if ending.wants_audit(run, state):
             ending.audit(run, state)
         case "qa_or_close" | "close_sprint":

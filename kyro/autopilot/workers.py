@@ -2,15 +2,16 @@
 
 import os
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from kyro.app.session import now
-from kyro.autopilot import briefs
-from kyro.autopilot.run import Halt, Run
+from kyro.autopilot import briefs, turns
+from kyro.autopilot.repository.committing import WORKER_NAME
+from kyro.autopilot.run import Halt, Run, WorkerFailed
+from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.worker_limits import within_limits
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
@@ -19,17 +20,14 @@ from kyro.domain.text import listing, shorten
 from kyro.hosts.runners.answers import last_object
 from kyro.hosts.runners.runner import Job, Printed, Reply
 from kyro.log import mask
-from kyro.proof import checkout, process
+from kyro.proof import main_tree, process
+from kyro.proof.runners.python import PROBE
 from kyro.scanning.texts import without_secrets
-from kyro.store import schemas, trace
+from kyro.store import schemas, trace, worker_logs
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 READ_BYTES = 4 * 2**20
 AGAIN = "then run the same command again"
-
-
-class WorkerFailed(Exception):
-    pass
 
 
 class Step(NamedTuple):
@@ -42,19 +40,29 @@ class Step(NamedTuple):
     role: str
     schema: str
     parts: dict[str, str]
-    root: Path
+    tree: TaskTree
     sprint: int
-    task_id: str | None = None
     problems: Callable[[Json], list[str]] = lambda answer: []
     example: Json | None = None
     omissions: Callable[[Json], list[str]] = lambda answer: []
+    lens: str = ""
+    # The schemas of further keys that the answer may have.
+    more_keys: Mapping[str, Json] = {}
+
+    @property
+    def task_id(self) -> str | None:
+        return self.tree.owner.task_id
+
+    @property
+    def doing(self) -> str:
+        return f"{self.role} ({self.lens})" if self.lens else self.role
 
     @property
     def answer_schema(self) -> Json:
         """Return the schema for a host. Models' APIs take only a plain object at the top, with no conditions."""
         whole = schemas.schema(self.schema)
-        keys = list(self.example or whole["properties"])
-        own = {"properties": {key: whole["properties"][key] for key in keys}, "required": whole.get("required", [])}
+        known = whole["properties"] | dict(self.more_keys)
+        own = {"properties": {key: known[key] for key in self.example or known}, "required": whole.get("required", [])}
         return {"type": "object", **own, "$defs": whole.get("$defs", {})}
 
 
@@ -92,20 +100,22 @@ def _problems(step: Step, answer: Json | None) -> list[str]:
     if answer is None:
         return ["it does not end with a JSON object"]
     answer.pop("usage", None)
-    return schemas.tidy_input(step.schema, answer)[0] or step.problems(answer)
+    more = {key: answer.pop(key) for key in step.more_keys if key in answer}
+    problems = schemas.tidy_input(step.schema, answer)[0]
+    answer |= more
+    return problems or step.problems(answer)
 
 
 def _work(run: Run, step: Step, brief: str) -> Reply:
+    """Start the worker once, and return its reply if it ended well."""
+    may_edit = step.role == "implementer"
+    turn = turns.implementing(step.tree) if may_edit else turns.reading(step.tree, step.role)
     assigned = run.options.assignment(step.role)
-    budget = _take_a_step(run)
-    with tempfile.TemporaryDirectory(prefix="kyro-worker-") as folder, _at_work(run, step):
-        scratch = Path(folder)
-        job = Job(step.role, step.role == "implementer", assigned.model, assigned.command, scratch)
-        job = job._replace(schema=step.answer_schema, budget_usd=budget)
-        with within_limits(run, step.root, step.role, may_edit=job.may_edit) as edited:
-            outcome, printed = _run(run, step, assigned.runner.command_line(job), brief, scratch)
-            reply = assigned.runner.read(job, printed)
-            _record(run, step, reply, outcome.duration_ms)
+    with tempfile.TemporaryDirectory(prefix="kyro-worker-") as folder:
+        job = Job(step.role, may_edit, assigned.model, assigned.command, Path(folder))
+        job = job._replace(schema=step.answer_schema, budget_usd=_take_a_step(run))
+        with turn, within_limits(step.tree, step.role), run.progress.doing(step.task_id, step.doing):
+            outcome, printed, reply = _run_and_log(run, step, job, brief)
     run.require_not_interrupted()
     if reply.is_over_budget:
         raise Halt("limit", f"the limit of ${run.options.max_cost:g} is reached", "run the same command again")
@@ -118,8 +128,6 @@ def _work(run: Run, step: Step, brief: str) -> Reply:
         raise WorkerFailed(f"the {step.role} {outcome.stopped_because}")
     if outcome.failure:
         raise WorkerFailed(f"the {step.role} {outcome.failure}\n{last_words}".strip())
-    if edited:
-        raise WorkerFailed(f"the {step.role} edited {listing(edited)}, so its edits and its answer were discarded")
     return reply
 
 
@@ -128,7 +136,7 @@ def _take_a_step(run: Run) -> float | None:
     run.require_not_stopping()
     options = run.options
     with run.tally_lock:
-        spent = cost.total(run.worker_runs)["costUsd"] or 0
+        spent = cost.total(run.progress.worker_runs)["costUsd"] or 0
         if run.steps >= options.max_steps:
             raise Halt("limit", f"the limit of {options.max_steps} steps is reached", "run the same command again")
         if options.max_cost is not None and spent >= options.max_cost:
@@ -138,24 +146,42 @@ def _take_a_step(run: Run) -> float | None:
     return None if options.max_cost is None else options.max_cost - spent
 
 
-@contextmanager
-def _at_work(run: Run, step: Step) -> Iterator[None]:
-    label = f"{step.task_id}: {step.role}" if step.task_id else step.role
-    run.say(f"{label} started")
-    run.at_work[label] = time.monotonic()
-    try:
-        yield
-    finally:
-        del run.at_work[label]
+def _run_and_log(run: Run, step: Step, job: Job, brief: str) -> tuple[process.Outcome, Printed, Reply]:
+    runner = run.options.assignment(step.role).runner
+    run.say(f"{step.task_id}: {step.doing} started" if step.task_id else f"{step.doing} started")
+    log: Json = {
+        "startedAt": now(),
+        "scope": run.scope,
+        "sprint": step.sprint,
+        "taskId": step.task_id,
+        "role": step.role,
+    }
+    log |= {"lens": step.lens or None, "runner": runner.name, "ended": None, "brief": brief}
+    file = worker_logs.new_file(run.workspace, log["startedAt"])
+    worker_logs.write(run.workspace, file, log)
+    outcome, printed = _run(run, step, runner.command_line(job), brief, job.scratch)
+    reply = runner.read(job, printed)
+    _record(run, step, reply, outcome.duration_ms)
+    log |= {"ended": outcome.failure or "finished", "durationMs": outcome.duration_ms, "costUsd": reply.cost_usd}
+    worker_logs.write(run.workspace, file, log | {"output": printed.stdout, "errors": printed.stderr})
+    return outcome, printed, reply
+
+
+def _environment(step: Step) -> dict[str, str]:
+    variables = {"KYRO_ROLE": step.role, "KYRO_TASK": step.task_id or "", "GIT_COMMITTER_NAME": WORKER_NAME}
+    if in_a_worktree := main_tree.variables(step.tree.root):
+        # Tests that the worker runs itself must load the worktree's code too.
+        path = os.pathsep.join(filter(None, [str(PROBE), os.environ.get("PYTHONPATH")]))
+        variables |= in_a_worktree | {"PYTHONPATH": path}
+    return os.environ | variables
 
 
 def _run(run: Run, step: Step, command: list[str] | str, brief: str, scratch: Path) -> tuple[process.Outcome, Printed]:
     given, out, err = (scratch / name for name in ("brief", "stdout", "stderr"))
     given.write_bytes(brief.encode(errors="replace"))
-    variables = {"KYRO_ROLE": step.role, "KYRO_TASK": step.task_id or "", "GIT_COMMITTER_NAME": checkout.WORKER_NAME}
-    streams = process.Streams(given, err, os.environ | variables, MAX_OUTPUT_BYTES)
+    streams = process.Streams(given, err, _environment(step), MAX_OUTPUT_BYTES, run.journal.end_mark)
     try:
-        outcome = process.run_logged(command, step.root, out, run.options.worker_seconds, streams)
+        outcome = process.run_logged(command, step.tree.root, out, run.options.worker_seconds, streams)
     except (FileNotFoundError, PermissionError) as error:
         message = f"the {step.role} cannot be started: {error.filename}: {error.strerror}"
         raise Halt("host", message, f"install it and put it on PATH, {AGAIN}") from None
@@ -168,8 +194,8 @@ def _record(run: Run, step: Step, reply: Reply, duration_ms: int) -> None:
     event |= {"sprint": step.sprint, "taskId": step.task_id, "runner": assigned.runner.name, "model": assigned.model}
     event |= {"inputTokens": reply.input_tokens, "outputTokens": reply.output_tokens, "costUsd": reply.cost_usd}
     event |= {"durationMs": duration_ms}
-    run.worker_runs.append(event)
+    run.progress.worker_runs.append(event)
     if reply.cost_usd is None and run.options.max_cost is not None:
         run.warn(f"the {assigned.runner.name} runner reported no price, so the limit on cost does not count it")
-    with suppress(OSError, KyroError):
+    with suppress(OSError, KyroError), run.writing:
         trace.append(run.workspace, run.scope, now(), [{k: v for k, v in event.items() if v is not None}])

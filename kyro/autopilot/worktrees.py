@@ -6,70 +6,95 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from kyro.autopilot.journal import WORKTREE_PREFIX
+from kyro.autopilot import unfinished
+from kyro.autopilot.repository import linked_trees
+from kyro.autopilot.repository import listing as files_in
+from kyro.autopilot.repository.commands import head
 from kyro.autopilot.run import Halt, Run
-from kyro.autopilot.task_trees import TaskTree, work_on
-from kyro.autopilot.unfinished import set_aside
-from kyro.proof import checkout, process
+from kyro.autopilot.task_trees import Owner, TaskTree
+from kyro.domain.text import listing
+from kyro.log import mask
+from kyro.proof import process
+from kyro.proof.main_tree import WORKTREE_PREFIX
 from kyro.store import state_backup
 from kyro.store.workspace import Workspace, read_if_any
 
 
 @contextmanager
-def separate(run: Run, task_tree: TaskTree) -> Iterator[TaskTree]:
-    """The same task, in a git worktree that is set up and lasts as long as this does."""
+def separate(run: Run, owner: Owner) -> Iterator[TaskTree]:
+    """Yield a git worktree that is set up for the task, and lasts as long as this does."""
     top = Path(tempfile.mkdtemp(prefix=WORKTREE_PREFIX)).resolve()
     run.journal.worktrees.add(str(top))
     run.journal.save()
+    root = top
     try:
-        with run.worktree_list:
-            task_tree = task_tree._replace(root=checkout.add_worktree(run.root, top), top=top)
+        # Not during a commit, which may yet be taken back.
+        with run.writing, run.worktree_list:
+            root = linked_trees.add(run.root, top)
         # git has no folder for a workspace in which it tracks nothing.
-        task_tree.root.mkdir(parents=True, exist_ok=True)
-        _set_up(run, task_tree)
-        yield task_tree
+        root.mkdir(parents=True, exist_ok=True)
+        tree = TaskTree(run, owner, root, top)
+        _set_up(tree)
+        try:
+            yield tree
+        finally:
+            _keep_what_lies_outside(tree)
     finally:
         # Work that could not be parked stays where it is, for the next run to park.
-        if str(task_tree.root) not in run.journal.trees or not task_tree.top:
+        if str(root) not in run.journal.trees:
             remove(run, top)
 
 
 def remove(run: Run, top: Path) -> None:
     with run.worktree_list:
-        checkout.remove_worktree(run.root, top)
+        linked_trees.remove(run.root, top)
     run.journal.worktrees.discard(str(top))
     run.journal.save()
 
 
-def _set_up(run: Run, task_tree: TaskTree) -> None:
-    if not (command := run.options.setup):
-        return
-    run.say(f"{task_tree.task_id}: running: {command}")
-    log = run.workspace.prepare(run.workspace.cache / "setup" / f"{uuid4().hex}.log")
-    with run.running_checks(task_tree.root):
-        outcome = process.run_logged(command, task_tree.root, log, run.options.worker_seconds)
-    run.require_not_interrupted()
-    if outcome.failure:
-        message = f"the set-up command {outcome.failure}:\n{process.tail(log)}"
-        raise Halt("error", message, "correct --setup, then run again")
-    log.unlink()
+def _set_up(tree: TaskTree) -> None:
+    run, task_id = tree.run, tree.owner.task_id
+    if command := run.options.setup:
+        run.say(f"{task_id}: running: {mask(command)}")
+        log = run.workspace.prepare(run.workspace.cache / "setup" / f"{uuid4().hex}.log")
+        with run.progress.doing(task_id, "set-up"):
+            outcome = process.run_logged(command, tree.root, log, run.options.worker_seconds)
+        run.require_not_interrupted()
+        if outcome.failure:
+            message = f"the set-up command {outcome.failure}:\n{mask(process.tail(log))}"
+            raise Halt("error", message, "correct --setup, then run again")
+        log.unlink()
+    # The command or a post-checkout hook may have written files. Edits of tracked ones go with the task's work.
+    written = tree.changes()
+    run.journal.byproducts.update(path for path, edit in written.items() if edit.before is None)
+    tree.work = {path: edit for path, edit in written.items() if edit.before}
 
 
-def catch_up(run: Run, task_tree: TaskTree) -> list[str]:
-    """Move a worktree's work on top of what has been committed since. Returns the files in conflict."""
-    head = checkout.head(run.root)
-    if checkout.head(task_tree.root) == head:
+def _keep_what_lies_outside(tree: TaskTree) -> None:
+    if outside := list(files_in.changes_outside(tree.root)):
+        branch = unfinished.keep_on_a_branch(tree, outside, f"{tree.owner.name}-outside")
+        tree.run.warn(f"changes outside the workspace are on the branch {branch}: {listing(outside)}")
+
+
+def catch_up(tree: TaskTree) -> list[str]:
+    """Move a worktree's work on top of what has been committed since. Return the files in conflict."""
+    with tree.run.writing:
+        latest = head(tree.run.root)
+    if tree.base == latest:
         return []
-    work = work_on(run, task_tree)
-    if work.files:
-        set_aside(run, task_tree)
-    checkout.move_to(task_tree.root, head)
-    return checkout.apply(task_tree.root, work.commit) if work.files else []
+    _keep_what_lies_outside(tree)
+    saved = tree.saved if tree.work else None
+    unfinished.take_out(tree)
+    with tree.leaving_ignored_files([".gitignore"]):
+        linked_trees.move_to(tree.root, latest)
+    tree.base = latest
+    return unfinished.put_in(tree, saved) if saved else []
 
 
-def copy_state(run: Run, task_tree: TaskTree) -> dict[Path, bytes | None]:
+def copy_state(tree: TaskTree) -> dict[Path, bytes | None]:
     """A worktree's state is only a copy, for its checks to read. Returns what was put there."""
-    held, there = state_backup.copies(run.workspace), Workspace(task_tree.root)
+    run = tree.run
+    held, there = state_backup.copies(run.workspace), Workspace(tree.root)
     names = ("project.json", "policy.json", f"scopes/{run.scope}/sprint.json")
     copies = {there.home / name: held.get(run.workspace.home / name) for name in names}
     for path, content in copies.items():

@@ -26,7 +26,7 @@ GROUPS = {
         "close-sprint": "close",
         "scope": "scopes scope_endings",
     },
-    "Unattended": {"run": "kyro.autopilot.command", "cost": "cost"},
+    "Unattended": {"run": "kyro.autopilot.command", "logs": "logs", "cost": "cost"},
     "Records": {
         "debt": "debt",
         "rule": "rules",

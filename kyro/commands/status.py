@@ -5,12 +5,13 @@ from typing import Any
 
 from kyro.app.declaration import Rest, Tool, command
 from kyro.app.options import argument
-from kyro.app.session import Answer, Session, default_scope, require_not_left_out, require_scope
+from kyro.app.session import Answer, Session, default_scope, now, require_not_left_out, require_scope
 from kyro.domain.model import Json, State, Task
 from kyro.domain.records import debt
 from kyro.domain.sprint.routing import phase_status, route, scope_status, sprint_status
 from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command
 from kyro.domain.sprint.tasks import all_tasks, awaits_review, grade_and_grounds, proof, standing, task_summary
+from kyro.store import live_run
 from kyro.store.load import Reading, load_local, load_policy, read_scope
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
@@ -38,6 +39,8 @@ def status(session: Session, mode: str = "brief") -> Answer:
     scopes = overview(workspace) if not session.scope and len(workspace.scopes()) > 1 else []
     name = require_scope(workspace, session.scope) if session.scope else default_scope(workspace)
     data = _scope_status(session, read_scope(workspace, name), mode) if name else _without_scope(workspace)
+    if run := live_run.read(workspace):
+        data["run"] = run | {"asOf": now()}
     return Answer({"mode": mode, **data, **({"scopes": scopes} if scopes else {})})
 
 

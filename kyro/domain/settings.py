@@ -55,6 +55,7 @@ SETTINGS = {
     "run.model": Setting("text", None, "the model that the runner asks for"),
     "run.command": Setting("text", None, "the shell command that starts a worker"),
     "run.setup": Setting("text", None, "the shell command that prepares a new worktree"),
+    "run.commitSubject": Setting("text", None, "a commit's first line, with {type}, {scope}, {title} and {task}"),
     "run.jobs": Setting("count", 1, "how many tasks run at once"),
     "run.workerTimeout": Setting("count", 1800, "seconds that one worker may take"),
     "run.maxSteps": Setting("count", 200, "steps after which a run stops"),

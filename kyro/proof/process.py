@@ -1,6 +1,7 @@
 """Running a shell command under a time limit, with its output in a file and no process left behind."""
 
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -33,6 +34,8 @@ class Streams(NamedTuple):
     errors: Path | None = None
     environment: Mapping[str, str] | None = None
     max_bytes: int = MAX_LOG_BYTES
+    # A file that is touched once the command has ended, even if Kyro was killed. Not on Windows.
+    end_mark: Path | None = None
 
 
 _running: set[int] = set()
@@ -55,7 +58,7 @@ def run_logged(
             start_new_session=True,
             creationflags=OWN_GROUP,
         )
-        with _ending_its_group(process):
+        with _ending_its_group(process, streams.end_mark):
             stopped_because = _watch(process, [output.fileno() for output in outputs], seconds, streams.max_bytes)
     return Outcome(process.returncode, round((time.monotonic() - started) * 1000), stopped_because)
 
@@ -73,11 +76,12 @@ def _watch(process: subprocess.Popen[bytes], logs: list[int], seconds: float, ma
 
 
 @contextmanager
-def _ending_its_group(process: subprocess.Popen[bytes]) -> Iterator[None]:
+def _ending_its_group(process: subprocess.Popen[bytes], end_mark: Path | None) -> Iterator[None]:
     # The guard kills the command's process group when its input closes, which happens even if Kyro is killed.
     guard = None
     if sys.platform != "win32":
         script = f"read _; kill -s KILL -- -{process.pid} 2>/dev/null"
+        script += f"; echo 2>/dev/null >{shlex.quote(str(end_mark))}" if end_mark else ""
         guard = subprocess.Popen(script, shell=True, stdin=subprocess.PIPE, start_new_session=True)
     _running.add(process.pid)
     try:

@@ -33,6 +33,8 @@ class Listed(NamedTuple):
     committed: Version | None
     mode: str | None
     is_staged: bool = False
+    # The working file differs from what is staged.
+    is_edited: bool = True
 
 
 def take(root: Path, planned: Iterable[str] = ()) -> Snapshot:
@@ -85,7 +87,7 @@ def listed(root: Path, folder: str = ".") -> dict[str, Listed]:
         *fields, name = row.split(" ", FIELDS_BEFORE_PATH[row[0]])
         path = name.removeprefix(prefix).removesuffix("/")
         if row[0] == "1":
-            found[path] = Listed(edits.version(fields[3], fields[6]), fields[5], fields[1][0] != ".")
+            found[path] = Listed(edits.version(fields[3], fields[6]), fields[5], *(sign != "." for sign in fields[1]))
         elif row[0] == "u":
             found[path] = Listed(edits.version(fields[4], fields[8]), fields[6])
         else:
@@ -108,7 +110,7 @@ def _look(root: Path) -> Snapshot:
     }
     nested: dict[str, str | None] = {}
     for folder in repositories:
-        was, mode, is_staged = rows[folder]
+        was, mode, is_staged, _ = rows[folder]
         if mode is None and _is_linked_worktree(root / folder):
             continue
         inner = _look(root / folder)

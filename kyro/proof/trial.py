@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from kyro.domain.evidence import shell
-from kyro.proof import process
+from kyro.proof import main_tree, process
 from kyro.proof.runners import cargo, go, junit, maven, node, python
 from kyro.proof.runners.runner import Job, Report, merged
 from kyro.proof.runners.wrapping import IN_A_TEST
@@ -30,6 +30,7 @@ def run(job: Job, seconds: float, variables: Mapping[str, str] | None = None) ->
     """Run a check and collect its test results. `variables` is the whole environment, by default Kyro's own."""
     command, environment = job.command.run, dict(variables or os.environ)
     environment["_KYRO_PROBE"] = str(job.folder)
+    environment |= main_tree.variables(job.redirect.workspace if job.redirect else job.tree)
     environment.pop(IN_A_TEST, None)
     job.save()
     for runner in (*RUNNERS, junit.RUNNER):

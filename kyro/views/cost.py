@@ -7,19 +7,24 @@ from kyro.views.records import section
 
 
 def cost_line(total: Json) -> str:
-    def figure(name: str, pattern: str, unknown: str) -> str:
-        if total[name] is None:
-            return f"{unknown} unknown"
-        return ("at least " if name in total["unreported"] else "") + pattern.format(total[name])
-
     parts = [
         counted(total["runs"], "worker"),
-        figure("costUsd", "${:,.4f}" if (total["costUsd"] or 0) < 1 else "${:,.2f}", "price"),
-        figure("inputTokens", "{:,} tokens in", "tokens in"),
-        figure("outputTokens", "{:,} out", "tokens out"),
+        price(total),
+        _figure(total, "inputTokens", "{:,} tokens in", "tokens in"),
+        _figure(total, "outputTokens", "{:,} out", "tokens out"),
         "time unknown" if total["durationMs"] is None else f"{total['durationMs'] / 1000:,.1f} s",
     ]
     return ", ".join(parts)
+
+
+def price(total: Json) -> str:
+    return _figure(total, "costUsd", "${:,.4f}" if (total["costUsd"] or 0) < 1 else "${:,.2f}", "price")
+
+
+def _figure(total: Json, name: str, pattern: str, unknown: str) -> str:
+    if total[name] is None:
+        return f"{unknown} unknown"
+    return ("at least " if name in total["unreported"] else "") + pattern.format(total[name])
 
 
 def cost_text(data: Json) -> str:

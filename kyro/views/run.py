@@ -1,12 +1,7 @@
-"""`kyro run` as text: what awaits approval, who is at work, and how the run ended."""
-
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+"""`kyro run` as text: what awaits approval, and how the run ended."""
 
 from kyro.domain.model import Json
 from kyro.views.cost import cost_line
-from kyro.views.printable import printable
 from kyro.views.records import kind_and_risk, section
 
 
@@ -25,30 +20,14 @@ def analysis_text(draft: Json) -> str:
     )
 
 
-def plan_text(draft: Json, preview: Json, decisions: list[Json]) -> str:
+def plan_text(draft: Json, preview: Json, advice: Json) -> str:
     lines = [f"{draft['sprint']['title']}: {draft['sprint']['objective']}"]
     for task in preview["tasks"]:
         lines.append(f"  {task['id']} {task['title']} ({kind_and_risk(task['kind'], task['risk'])})")
         lines += [f"    will run: {command}" for command in task["checks"]]
-    lines += section("Decisions", [f"{adr['title']}: {adr['decision']}" for adr in decisions])
+    lines += section("Decisions", [f"{adr['title']}: {adr['decision']}" for adr in advice["decisions"]])
+    lines += section("Risks", [f"{risk['risk']} Response: {risk['response']}" for risk in advice.get("risks", [])])
     return "\n".join(lines + [f"warning: {warning}" for warning in preview["warnings"]])
-
-
-@contextmanager
-def live_workers(started: Mapping[str, float]) -> Iterator[None]:
-    """Below the lines of progress, a terminal shows each worker with its time so far."""
-    from rich.console import Console
-    from rich.live import Live
-    from rich.text import Text
-
-    def rows() -> Text:
-        now = time.monotonic()
-        return Text(
-            "\n".join(printable(f"  {who}, {now - since:.0f} s") for who, since in dict(started).items()), "cyan"
-        )
-
-    with Live(console=Console(stderr=True), get_renderable=rows, transient=True):
-        yield
 
 
 def run_text(data: Json) -> str:

@@ -19,6 +19,10 @@ def status_text(data: Json, bar: Bar = lambda summary: "") -> str:
         return "\n".join([_title(data), *([line for group in groups for line in group] or ["No debt."])])
     else:
         lines += _brief(data, bar) + (_full(data) if data["mode"] == "full" else [])
+    if run := data.get("run"):
+        from kyro.views.live_run import live_lines
+
+        return "\n".join(lines + live_lines(run, run["asOf"]))
     return "\n".join(lines + _next(data))
 
 

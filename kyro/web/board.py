@@ -32,7 +32,7 @@ from kyro.domain.sprint.tasks import (
     waits_for,
 )
 from kyro.domain.sprint.verdicts import task_digest
-from kyro.store import archive
+from kyro.store import archive, live_run
 from kyro.store.load import LEARNINGS_FILE
 from kyro.store.stamps import signature
 from kyro.store.workspace import Workspace
@@ -83,8 +83,8 @@ def debt_by_age(session: Session) -> Answer:
 
 
 def revision(workspace: Workspace) -> str:
-    """Return a short digest that changes after any write to the state."""
-    signatures = []
+    """Return a short digest that changes after any write to the state, and as a run goes on."""
+    signatures = [repr(live_run.read(workspace))]
     for path in _state_paths(workspace):
         with suppress(OSError):
             signatures.append(f"{path!r} {signature(path.lstat())}")

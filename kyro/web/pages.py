@@ -77,7 +77,8 @@ class Reader:
 
 def sprint(reader: Reader, item: str) -> Json:
     tasks = reader.work["sprint"]["tasks"] if reader.work["sprint"] else []
-    return reader.work | {"by_standing": grouped(tasks, "standing"), "costs": reader.costs}
+    run_cost = cost_line(run["cost"]) if (run := reader.status.get("run")) else None
+    return reader.work | {"by_standing": grouped(tasks, "standing"), "costs": reader.costs, "run_cost": run_cost}
 
 
 def task(reader: Reader, item: str) -> Json:

@@ -5,12 +5,11 @@ import os
 import pty
 import signal
 import subprocess
-import time
 
 import psutil
 import pytest
 
-from tests.running import BOTH_WAYS, job, until, wait_for
+from tests.running import BOTH_WAYS, job, until, wait_for, wait_until_workers_are_gone
 from tests.support import KYRO, find, has_ended
 
 STATE = ".agents/kyro/scopes/shop/sprint.json"
@@ -66,6 +65,8 @@ def test_a_checker_that_edits_loses_its_edit_and_its_say(project, crew, jobs):
     crew.run("--jobs", jobs)
     assert (project.git("show", "HEAD:T1.txt"), len(crew.briefs("checker T1"))) == ("0", 2)
     assert "notes.txt" not in project.git("ls-files")
+    assert project.git("show", "kyro/shop/1-T1-checker:T1.txt") == "mended"
+    (project.root / "notes.txt").unlink(missing_ok=True)
     crew.assert_tidy()
 
 
@@ -145,9 +146,10 @@ def test_what_the_user_wrote_after_a_kill_is_not_taken_for_the_workers(project, 
     running, _ = _held_up(project, crew)
     running.kill()
     running.wait()
+    wait_until_workers_are_gone(project)
     project.write("mine.py", "x = 1\n")
-    os.utime(project.root / "mine.py", (time.time() + 5,) * 2)
-    assert "mine.py" in crew.run(code=1)["message"]
+    for _ in range(2):
+        assert "mine.py" in crew.run(code=1)["message"]
     assert (project.root / "half.txt").exists()
 
 

@@ -54,14 +54,23 @@ def test_copilot_gives_its_last_words_its_denials_and_no_price(job):
 
 
 @pytest.mark.parametrize(
-    ("status", "trouble"),
-    [(429, "a rate limit"), (401, "a missing login"), (500, "an error from its model's provider"), (400, None)],
+    ("status", "said", "trouble"),
+    [
+        (429, "No.", "a rate limit"),
+        (401, "No.", "a missing login"),
+        (402, "No.", "a spent balance"),
+        (500, "No.", "an error from its model's provider"),
+        (400, "Your credit balance is too low.", "a spent balance"),
+        (400, "This organization has been disabled.", "an error from its model's provider"),
+        (400, "prompt is too long: 210000 tokens > 200000 maximum", None),
+        (413, "No.", None),
+    ],
 )
-def test_an_api_error_is_the_hosts_trouble_unless_the_request_was_at_fault(job, status, trouble):
-    result = {"type": "result", "terminal_reason": "api_error", "api_error_status": status, "result": "No."}
-    error = {"type": "session.error", "data": {"statusCode": status, "message": "No."}}
-    assert claude.RUNNER.read(job, printed(result, code=1))[:2] == ("No.", trouble)
-    assert copilot.RUNNER.read(job, printed(error, code=1))[:2] == ("No.", trouble)
+def test_an_api_error_is_the_hosts_trouble_unless_the_task_outgrew_the_context(job, status, said, trouble):
+    result = {"type": "result", "terminal_reason": "api_error", "api_error_status": status, "result": said}
+    error = {"type": "session.error", "data": {"statusCode": status, "message": said}}
+    assert claude.RUNNER.read(job, printed(result, code=1))[:2] == (said, trouble)
+    assert copilot.RUNNER.read(job, printed(error, code=1))[:2] == (said, trouble)
 
 
 @BOTH

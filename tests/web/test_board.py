@@ -4,8 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from kyro.web.pages import MENU
+from tests.running import job, until
 from tests.support import task
 from tests.web.browsing import serving
+
+WORK = {"implementer": "touch T1.txt", "checker": ":"}
 
 
 def press(page, name):
@@ -216,3 +219,16 @@ def test_a_report_opened_as_a_file_shows_every_view_and_searches(project, visit)
     page.locator("a.row:visible").click()
     expect(page.locator("h1:visible")).to_have_text("T2 · Add tax")
     expect(page.locator("form[data-verb]")).to_have_count(0)
+
+
+def test_the_board_follows_a_live_run(project, crew, visit):
+    project.plan(job("T1"))
+    crew.script({f"{role} T1": [{"shell": f"{until(crew.folder / role)}; {work}"}] for role, work in WORK.items()})
+    page = visit()
+    running = crew.start()
+    for role in WORK:
+        expect(page.locator("#run")).to_contain_text(f"T1: {role}")
+        (crew.folder / role).touch()
+    assert running.wait() == 0
+    expect(page.locator("#run")).to_have_count(0)
+    expect(page.locator("[data-lane=passed]")).to_contain_text("Do T1")

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from kyro.autopilot.repository import branches
 from kyro.cli import output
 from kyro.hosts.settings import copilot_hooks
-from kyro.proof import checkout, revisions
+from kyro.proof import revisions
 from kyro.proof.fingerprint import fingerprint
 from kyro.store.workspace import Workspace
 from tests.support import task
@@ -75,4 +76,4 @@ def test_a_link_has_the_same_digest_on_disk_as_in_git(project, target):
 
 def test_a_new_branch_differs_from_the_others_by_more_than_case(project):
     project.git("branch", "kyro/shop/1-t1")
-    assert checkout.free_branch_name(project.root, "kyro/shop/1-T1") == "kyro/shop/1-T1-2"
+    assert branches.free_name(project.root, "shop/1-T1", "HEAD") == "kyro/shop/1-T1-2"

@@ -1,16 +1,21 @@
 """The rules for `kyro run`'s attempts at a task: what a checker's answer means, and when to stop trying."""
 
 import re
+from collections import Counter
 from typing import Literal, NotRequired, TypedDict
 
 from kyro.domain.digests import digest
 from kyro.domain.model import Json, Task
-from kyro.domain.sprint.tasks import MAX_FAILED_REVIEWS
+from kyro.domain.sprint.tasks import MAX_FAILED_REVIEWS, risk
 from kyro.domain.text import counted, shorten
 
 MAX_ROUNDS = MAX_FAILED_REVIEWS
 # What differs between two runs of one failure: times, addresses, and the names of logs and temporary files.
 INCIDENTAL = r"(?<!\d)\d++(?:\.\d++)? ?m?s\b|0x[0-9a-f]+|full log: .*|(?<!\S)(?>\S*?te?mp)\S*[/\\]\S*"
+# pytest prints such a line for each file that it runs, so a new test file changes them.
+PROGRESS = r"\[ *\d+%\]$"
+# The first decides which criteria are met.
+LENSES = ("spec", "decisions", "code", "security", "tests")
 
 Kind = Literal["implementer", "check", "conflict", "checker", "review"]
 Move = Literal["retry", "consult", "block"]
@@ -28,6 +33,9 @@ class Story(TypedDict):
     rounds: list[Round]
     # Present once the architect has been asked, even if there was no answer.
     ruling: NotRequired[str | None]
+    # What the checkers said, by lens, of the work that `reviewed` identifies.
+    reviewed: NotRequired[str]
+    opinions: NotRequired[dict[str, Json]]
 
 
 def next_move(story: Story) -> Move:
@@ -54,6 +62,16 @@ def _signature(failed: Round) -> str:
     return digest(re.sub(INCIDENTAL, "", failed["failure"]))
 
 
+def fails_alike(with_work: Json, without: Json) -> bool:
+    """Return whether a check's result shows no fault beyond those that it has without the work. Numbers may differ."""
+
+    def lines(result: Json) -> Counter[str]:
+        said = (line for line in result["output"].splitlines() if not re.search(PROGRESS, line))
+        return Counter(re.sub(r"[\d\s=]+", "", re.sub(INCIDENTAL, "", line)) for line in said)
+
+    return with_work["failure"] == without.get("failure") and lines(with_work) <= lines(without)
+
+
 def already_rejected(story: Story, diff: str) -> Round | None:
     """Return the round in which a review rejected this same diff, unless the architect has since made a ruling."""
     rejections = (failed for failed in story["rounds"] if failed["kind"] == "review" and failed["diff"] == diff)
@@ -73,6 +91,16 @@ def headlines(story: Story) -> list[str]:
         for number, failed in enumerate(story["rounds"], 1)
     ]
     return lines + ([f"The architect ruled: {shorten(ruling, 400)}"] if (ruling := story.get("ruling")) else [])
+
+
+def lenses_for(task: Task) -> tuple[str, ...]:
+    """A high-risk task gets a checker for each lens. Any other gets one, whose lens is the empty name."""
+    return LENSES if risk(task) == "high" else ("",)
+
+
+def merged_opinion(by_lens: dict[str, Json]) -> Json:
+    findings = {(one["severity"], one["detail"]): one for said in by_lens.values() for one in said["findings"]}
+    return {"findings": list(findings.values()), "met": next(iter(by_lens.values()))["met"]}
 
 
 def unknown_criteria(task: Task, answer: Json) -> list[str]:

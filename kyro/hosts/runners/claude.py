@@ -19,6 +19,7 @@ IMPLEMENTER = (
 )
 # Otherwise `@path` in a brief, which quotes documents and diffs, sends that file to the model, wherever it is.
 SETTINGS = {"env": {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}}
+SMALLEST_BUDGET = 0.0001
 INPUT_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
@@ -26,7 +27,13 @@ def _command_line(job: Job) -> list[str]:
     settings = job.scratch / "settings.json"
     settings.write_text(json.dumps(SETTINGS), encoding="utf-8")
     permissions = IMPLEMENTER if job.may_edit else READER
-    return [*headless.invocation("claude", job), *HEADLESS, f"--settings={settings}", *permissions]
+    words = [*headless.invocation("claude", job), *HEADLESS, f"--settings={settings}"]
+    # cmd.exe would misread a schema's quotes, so there the brief alone gives the answer's shape.
+    if job.schema and not headless.is_batch_file(words[0]):
+        words.append(f"--json-schema={json.dumps(job.schema, separators=(',', ':'))}")
+    if job.budget_usd is not None:
+        words.append(f"--max-budget-usd={max(job.budget_usd, SMALLEST_BUDGET):.4f}")
+    return [*words, *permissions]
 
 
 def _read(job: Job, printed: Printed) -> Reply:
@@ -35,6 +42,8 @@ def _read(job: Job, printed: Printed) -> Reply:
     if result is None:
         return Reply("", headless.start_trouble(printed, events))
     text = result.get("result") or "\n".join(result.get("errors", []))
+    if isinstance(answer := result.get("structured_output"), dict):
+        text = json.dumps(answer)
     api_failed = result.get("terminal_reason") == "api_error"
     return Reply(
         text,
@@ -43,6 +52,7 @@ def _read(job: Job, printed: Printed) -> Reply:
         input_tokens=_tokens(result, *INPUT_TOKENS),
         output_tokens=_tokens(result, "outputTokens"),
         cost_usd=result.get("total_cost_usd"),
+        is_over_budget=result.get("subtype") == "error_max_budget_usd",
     )
 
 

@@ -9,9 +9,9 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.hosts.runners.runner import Job, Printed, trouble_in
 
-TROUBLE_BY_STATUS = {401: "a missing login", 403: "a denied permission", 429: "a rate limit"}
-# The request itself was refused, as when a task outgrows the context. Waiting would not help.
-STATUSES_OF_THE_WORK = (400, 413)
+TROUBLE_BY_STATUS = {401: "a missing login", 402: "a spent balance", 403: "a denied permission", 429: "a rate limit"}
+# The one refusal that is the task's own fault: it has outgrown the model's context.
+TOO_LARGE, OUTGROWN = 413, r"too (long|large)|context (length|window|limit)|token (count|limit)|maximum.{0,30}tokens"
 
 
 def invocation(name: str, job: Job) -> list[str]:
@@ -19,9 +19,13 @@ def invocation(name: str, job: Job) -> list[str]:
     program = shutil.which(name) or name
     if not job.model:
         return [program]
-    if program.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"\r\n]', job.model):
+    if is_batch_file(program) and re.search(r'[&|<>^%!"\r\n]', job.model):
         raise invalid(f"{name} is a batch file, which would misread the model name {job.model}", "give another --model")
     return [program, f"--model={job.model}"]
+
+
+def is_batch_file(program: str) -> bool:
+    return program.lower().endswith((".cmd", ".bat"))
 
 
 def events_in(printed: Printed) -> list[Json]:
@@ -37,7 +41,8 @@ def events_in(printed: Printed) -> list[Json]:
 def api_trouble(status: int | None, message: str) -> str | None:
     if known := TROUBLE_BY_STATUS.get(status or 0) or trouble_in(message):
         return known
-    return None if status in STATUSES_OF_THE_WORK else "an error from its model's provider"
+    is_outgrown = status == TOO_LARGE or (status in (400, None) and re.search(OUTGROWN, message, re.IGNORECASE))
+    return None if is_outgrown else "an error from its model's provider"
 
 
 def start_trouble(printed: Printed, events: list[Json]) -> str | None:

@@ -149,7 +149,7 @@ class Copy:
             path = waiting.pop()
             if path.name in LEFT_OUT or path in self._own_files or "-pytest-" in path.name:
                 continue
-            if path.is_dir() and not path.is_symlink() and not _holds_dependencies(path):
+            if path.is_dir() and not path.is_symlink() and not holds_dependencies(path):
                 with suppress(PermissionError):
                     waiting += path.iterdir()
             else:
@@ -171,7 +171,7 @@ class Copy:
                 (shutil.copy if file.suffix == ".rs" else shutil.copy2)(file, target)
             elif file.name == "node_modules":
                 self._link_packages(file, target)
-            elif _holds_dependencies(file):
+            elif holds_dependencies(file):
                 target.symlink_to(file, target_is_directory=True)
 
     def _copy_link(self, link: Path, target: Path) -> None:
@@ -206,7 +206,7 @@ class Copy:
         variables = git.environment()
         for name in variables.keys() & {"PATH", "PYTHONPATH", "NODE_PATH"}:
             entries = variables[name].split(os.pathsep)
-            inside = (entry if _holds_dependencies(Path(entry).parent) else self.inside(entry) for entry in entries)
+            inside = (entry if holds_dependencies(Path(entry).parent) else self.inside(entry) for entry in entries)
             variables[name] = os.pathsep.join(inside)
         (stand_ins := self._folder / "bin").mkdir()
         for name, actions in INSTALLING.items():
@@ -239,7 +239,7 @@ def read(file: Path) -> File | None:
     return File(EXECUTABLE if file.stat().st_mode & 0o100 else PLAIN, file.read_bytes())
 
 
-def _holds_dependencies(folder: Path) -> bool:
+def holds_dependencies(folder: Path) -> bool:
     is_environment = any(os.path.exists(folder / sign) for sign in SIGNS_OF_AN_ENVIRONMENT)  # noqa: PTH110
     return is_environment or folder.name == "node_modules"
 

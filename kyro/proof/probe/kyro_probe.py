@@ -30,6 +30,9 @@ def _read(name: str) -> Any:
 
 JOB = {**_read("job.json"), **_read("python.json")}
 ONLY, SKIP = (None if JOB.get(key) is None else set(JOB[key]) for key in ("only", "skip"))
+# Code that lies in one of the SOURCES is loaded from TARGET: the scratch copy, else a worktree of `kyro run`.
+SOURCES = list(filter(None, (JOB.get("workspace"), os.environ.get("_KYRO_MAIN_TREE"))))
+TARGET = JOB.get("copy") or os.environ.get("_KYRO_WORKTREE", "")
 
 
 def install() -> None:
@@ -38,8 +41,9 @@ def install() -> None:
         os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace(JOB["fallback"], "")
         if not os.environ["PYTEST_ADDOPTS"]:
             del os.environ["PYTEST_ADDOPTS"]
-    if JOB.get("workspace"):
+    if SOURCES:
         sys.path[:] = [in_copy(entry) or entry for entry in sys.path]
+    if JOB.get("workspace"):
         atexit.register(note_modules)
     if "unittest" in sys.modules:
         __import__("kyro_probe_unittest")
@@ -78,8 +82,12 @@ def in_tree(path: str) -> str | None:
 
 def in_copy(path: str) -> str | None:
     """Translate a path in the workspace, such as an editable install's, to the same path in the copy, else None."""
-    found = _below(os.path.realpath(path), JOB["workspace"]) if os.path.isabs(path) else None
-    return None if found is None else os.path.join(JOB["copy"], found).rstrip(os.sep)
+    real = os.path.realpath(path)
+    for source in SOURCES if os.path.isabs(path) and _below(real, TARGET) is None else ():
+        found = _below(real, source)
+        if found is not None:
+            return os.path.join(TARGET, found).rstrip(os.sep)
+    return None
 
 
 def _below(path: str, top: str) -> str | None:
@@ -128,9 +136,9 @@ class Finder:
         if name == "unittest.main":
             # `unittest` imports this last, so all else of it is there by now.
             __import__("kyro_probe_unittest")
-        if not JOB.get("workspace"):
+        if not SOURCES:
             return None
-        if name == "pip._internal.commands.install":
+        if name == "pip._internal.commands.install" and JOB.get("workspace"):
             # It would point the user's environment at the copy.
             os._exit(0)
         finders = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))

@@ -96,7 +96,7 @@ def test_a_checker_only_reads_whatever_the_user_allows(workers, tmp_path):
     checker = [client.read("T1.txt"), client.write(tmp_path / "edited", "x"), client.shell(f"touch {tmp_path}/ran")]
     workers.run([*implementer, *checker, client.edit("T1.txt", "made", "mended"), APPROVAL])
     offered = {tool["name"].lower() for tool in workers.model.requests[-1]["tools"]}
-    assert offered - {"read", "view", "deferredtoolplaceholder"} == {"grep", "glob"}
+    assert offered - {"read", "view", "deferredtoolplaceholder", "structuredoutput"} == {"grep", "glob"}
     assert "made" in workers.model.result(2)
     assert not (tmp_path / "edited").exists() and not (tmp_path / "ran").exists()
     assert (project.git("show", "HEAD:T1.txt"), project.task("T1")["verdict"]["result"]) == ("made", "pass")
@@ -125,6 +125,7 @@ def test_the_hosts_troubles_are_named_and_cost_the_task_no_round(workers):
 
     assert "met a rate limit" in stopped_by(status=429)
     assert "met a missing login" in stopped_by(status=401)
+    assert "met a spent balance" in stopped_by(status=400)
     gave_up = [workers.client.shell("npm install left-pad"), {"status": "blocked", "summary": "I may not install."}]
     assert "(npm install left-pad)" in stopped_by(gave_up)
     logged_in = dict(workers.settings)
@@ -133,6 +134,23 @@ def test_the_hosts_troubles_are_named_and_cost_the_task_no_round(workers):
     workers.settings = logged_in
     workers.run([workers.write("T1.txt", "made"), DONE, APPROVAL])
     assert workers.project.task("T1")["verdict"]["result"] == "pass"
+
+
+def test_claude_holds_its_model_to_the_answers_schema(claude):
+    workers = Unattended(claude)
+    plan_one_task(claude.project)
+    ended = workers.run([workers.write("T1.txt", "made"), {"status": "finished"}, DONE, APPROVAL])
+    [tool] = [tool for tool in workers.model.requests[0]["tools"] if tool["name"] == "StructuredOutput"]
+    assert tool["input_schema"]["required"] == ["status", "summary"]
+    assert (ended["cost"]["runs"], len(ended["passed"])) == (2, 1)
+
+
+def test_claude_stops_a_worker_at_what_is_left_of_the_limit_on_cost(claude):
+    workers = Unattended(claude)
+    plan_one_task(claude.project)
+    ended = workers.run([workers.write("T1.txt", "made")], "--max-cost", "0.0002", code=1)
+    assert (ended["stopped"], ended["blocked"], len(workers.model.requests)) == ("limit", [], 1)
+    assert ended["cost"]["costUsd"] > 0.0002
 
 
 def test_a_run_can_start_inside_a_claude_code_session(claude):

@@ -8,7 +8,8 @@ from tests.hosts.real.model import Exchange, ScriptedModel
 from tests.support import KYRO
 
 FRESH, CACHE_READ, CACHE_WRITTEN, OUTPUT = 50, 1000, 200, 5
-ERRORS = {401: "authentication_error", 429: "rate_limit_error"}
+ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
+SAID = {400: "Your credit balance is too low to access the Anthropic API."}
 
 
 class WorkersModel(ScriptedModel):
@@ -27,6 +28,13 @@ class WorkersModel(ScriptedModel):
         self.scripts[False] = []
         block = super().next_block(request)
         self.scripts[False] = script
+        if any(tool["name"] == "StructuredOutput" for tool in request["tools"]):
+            return {
+                "type": "tool_use",
+                "id": f"toolu_answer_{len(script)}",
+                "name": "StructuredOutput",
+                "input": answer,
+            }
         return block | {"text": f"Here it is.\n```json\n{json.dumps(answer)}\n```"}
 
 
@@ -35,7 +43,9 @@ class MeteredExchange(Exchange):
         if not (status := self.server.status):
             return super().do_POST()
         self.rfile.read(int(self.headers["Content-Length"]))
-        body = json.dumps({"type": "error", "error": {"type": ERRORS[status], "message": "Not today."}}).encode()
+        body = json.dumps(
+            {"type": "error", "error": {"type": ERRORS[status], "message": SAID.get(status, "Not today.")}}
+        ).encode()
         self.send_response(status)
         headers = {"Content-Type": "application/json", "Content-Length": len(body), "x-should-retry": "false"}
         for name, value in (headers | {"retry-after": 0}).items():
