@@ -1,11 +1,11 @@
-"""`record-evidence` in a very large repository, and what its snapshots keep on disk."""
+"""`record-evidence` and `kyro run` in a very large repository, and what its snapshots keep on disk."""
 
 import itertools
 import os
 import time
 from pathlib import Path
 
-from benchmarks import workload
+from benchmarks import unattended, workload
 from benchmarks.bench import Bench
 from benchmarks.tables import Table, at_most
 from benchmarks.timing import Timer, medians, run, timer
@@ -14,6 +14,7 @@ ROUNDS = 11
 FILES = 100_000
 FILES_IN_A_FOLDER = 100
 CHANGED = 10
+TASKS_RUN = 3
 # How many runs of `git status` the size of the repository may add.
 STATUS_BUDGET = 5
 LARGE_FILE_MB = 200
@@ -29,10 +30,25 @@ def measure(bench: Bench) -> list[Table]:
     head = ["`git status` ms", "Small repository ms", "Large repository ms", "Added, in `git status`", "Budget"]
     row = [times["status"], times["small"], times["large"], added, at_most(STATUS_BUDGET, added)]
     caption = f"`record-evidence` with {CHANGED} of {FILES} files changed, {rounds} rounds."
-    return [Table(caption, head, [row]), disk(bench, small, f"T{rounds + 2}")]
+    kept = disk(bench, small, f"T{rounds + 2}")
+    return [Table(caption, head, [row]), kept, unattended_tasks(bench)]
 
 
-def build(root: Path, files: int, tasks: int) -> Path:
+def unattended_tasks(bench: Bench) -> Table:
+    """If a task's cost grows as `git status` does, the last column stays level as the repository grows."""
+    rows, least = [], 0.0
+    for files in (FILES_IN_A_FOLDER, FILES // 10, FILES):
+        root = populate(bench.folder(), files)
+        workload.submit(root, unattended.plan(TASKS_RUN))
+        command = [bench.kyro, "run", "--command", unattended.WORKER.format(seconds=0)]
+        task = run(command, root).milliseconds / TASKS_RUN
+        status, least = medians({"status": timer(["git", "status"], root)}, ROUNDS)["status"], least or task
+        rows.append([files, status, task, (task - least) / status if task > least else ""])
+    caption = f"`kyro run` on {TASKS_RUN} tasks whose workers answer at once, one run of each."
+    return Table(caption, ["Files", "`git status` ms", "A task, ms", "Added, in `git status`"], rows)
+
+
+def populate(root: Path, files: int) -> Path:
     for n in range(files):
         file = source(root, n)
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -43,6 +59,11 @@ def build(root: Path, files: int, tasks: int) -> Path:
     workload.start_repository(root)
     workload.kyro(root, "init")
     workload.commit(root)
+    return root
+
+
+def build(root: Path, files: int, tasks: int) -> Path:
+    populate(root, files)
     plan = workload.plan(tasks)
     for task in (task for phase in plan["phases"] for task in phase["tasks"]):
         task |= {"files_to_touch": [], "depends_on": []}

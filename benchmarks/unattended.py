@@ -13,8 +13,8 @@ if [ "$KYRO_ROLE" = checker ]; then echo '{{"findings": [], "met": [1]}}'
 else touch "$KYRO_TASK.txt"; echo '{{"status": "done", "summary": "Made."}}'; fi"""
 
 
-def plan() -> dict[str, object]:
-    names = [f"T{number}" for number in range(1, TASKS + 1)]
+def plan(count: int = TASKS) -> dict[str, object]:
+    names = [f"T{number}" for number in range(1, count + 1)]
     tasks = [
         {"id": n, "title": f"Make {n}", "acceptance_criteria": [f"{n}.txt exists."], "checks": [f"test -f {n}.txt"]}
         for n in names

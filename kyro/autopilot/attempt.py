@@ -44,10 +44,10 @@ class Attempt:
         # The commit and the work that the task's recorded evidence is about.
         self._proved: tuple[str, str] | None = None
 
-    def take_up(self, evidence: Evidence) -> None:
-        """Go on from evidence that awaits its review. Work that was parked is checked again, as the tree may differ."""
+    def take_up(self, evidence: Evidence, *, is_a_runs: bool) -> None:
+        """Go on from evidence that awaits its review. An earlier run's is recorded again, as the tree may differ."""
         self.report = Report.of_evidence(evidence)
-        if not (self.tree.work or self.tree.side_files):
+        if not (is_a_runs or self.tree.work):
             self._proved = self.tree.base, self.tree.identity
 
     def make(self) -> None:

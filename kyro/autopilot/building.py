@@ -27,11 +27,12 @@ def build(run: Run, sprint: int, task: Task, *, apart: bool) -> None:
         if task["status"] == "pending":
             with run.writing:
                 start(run.acting("start", "implementer"), task["id"])
+        was_tried = owner.name in run.journal.stories
         story = run.journal.stories.setdefault(owner.name, {"rounds": []})
         attempt = Attempt(tree, task["id"], sprint, story)
         is_reviewable = awaits_review(task) and not below_minimum(task, load_policy(run.workspace))
         if is_reviewable and task["evidence"] and not attempt.conflicted:
-            attempt.take_up(task["evidence"])
+            attempt.take_up(task["evidence"], is_a_runs=was_tried)
         if why := _try(run, attempt, story):
             _escalate(run, attempt, why, story)
 

@@ -192,10 +192,11 @@ def files_under(root: Path, folder: str) -> list[str]:
     repository, _ = holder(root, f"{folder}/any")
     inside = repository.relative_to(root)
     listed = names(repository, *NEW_FILES, "--cached", "--", Path(folder).relative_to(inside).as_posix())
-    paths = [(inside / name).as_posix() for name in listed]
-    return [name for path in paths for name in (files_under(root, path) if is_top(root / path) else [path])]
+    prefix = "".join(f"{part}/" for part in inside.parts)
+    paths = [prefix + name.removesuffix("/") for name in listed]
+    return [name for path in paths for name in (files_under(root, path) if is_top(f"{root}/{path}") else [path])]
 
 
-def is_top(folder: Path) -> bool:
+def is_top(folder: Path | str) -> bool:
     """Return whether the folder is the top of a git repository."""
-    return os.path.lexists(f"{folder}/.git") and not folder.is_symlink()
+    return os.path.lexists(f"{folder}/.git") and not Path(folder).is_symlink()

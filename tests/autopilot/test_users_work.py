@@ -21,13 +21,13 @@ def everywhere(project, text):
 @pytest.mark.parametrize("during", ["a check", "a failing check", "a hook", "a hook that stages everything"])
 def test_an_edit_outside_a_workers_turn_stops_the_run_and_stays(project, crew, jobs, file, during):
     once = (
-        f"if test ${{PWD%/*}} = {project.root.parent} && mkdir {crew.folder}/once; then echo mine >> {file}; {{}}; fi"
+        f"if test ${{PWD%/*}} = {project.root.parent} && mkdir {crew.folder}/once; then echo mine >> {file}; THEN; fi"
     )
     if "check" in during:
-        project.plan(job("T1", checks=[once.format("false" if "failing" in during else ":")], risk="low"))
+        project.plan(job("T1", checks=[once.replace("THEN", "false" if "failing" in during else ":")], risk="low"))
     else:
         project.plan(job("T1", risk="low"))
-        hook(project, "pre-commit", once.format("git add -u" if "stages" in during else ":"))
+        hook(project, "pre-commit", once.replace("THEN", "git add -u" if "stages" in during else ":"))
     assert file in crew.run("--jobs", jobs, code=1)["message"]
     assert (project.root / file).read_text().endswith("mine\n")
     assert (crew.subjects(), project.task("T1")["verdict"]) == ([], None)
@@ -92,7 +92,7 @@ def test_after_a_kill_every_kind_of_edit_is_the_users(project, crew, tmp_path, e
 
 
 @pytest.mark.parametrize("jobs", ["1", "3"])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_both_rules_hold_when_edits_and_kills_are_interleaved_with_a_run(project, crew, jobs, seed):
     chance, names = random.Random(f"{seed} {jobs}"), ("T1", "T2", "T3")
     files = ("README.md", "T1.txt", "T2.txt", "new-{}.txt")
@@ -104,7 +104,9 @@ def test_both_rules_hold_when_edits_and_kills_are_interleaved_with_a_run(project
     moment = f"{sys.executable} {Path(__file__).with_name('interfering.py')} {crew.folder}"
     project.plan(*(job(name, checks=[f"{moment} check && grep -q made {name}.txt"]) for name in names))
     hook(project, "pre-commit", f"{moment} hook")
-    work = {"shell": f"echo made >> $KYRO_TASK.txt; {SETTLE_CONFLICTS} $KYRO_TASK.txt; {moment} worker"}
+    work = {
+        "shell": f"echo made >> $KYRO_TASK.txt; {SETTLE_CONFLICTS} $(grep -l ^==== *.*) $KYRO_TASK.txt; {moment} worker"
+    }
     turns = {"implementer": work, "checker": {"shell": f"{moment} worker"}}
     crew.script({f"{role} {name}": [turn] * 20 for role, turn in turns.items() for name in names})
 

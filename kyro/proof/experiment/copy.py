@@ -27,6 +27,8 @@ SMALLEST_FILE = 4096
 # Caches and build folders. The copy makes its own, since sharing one would let the old code spoil the workspace's.
 LEFT_OUT = (".git", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "target")
 SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+# A file may be deleted, unreadable, or listed below what has become a link.
+UNCOPIABLE = (FileNotFoundError, FileExistsError, NotADirectoryError, PermissionError)
 NAMES_A_NEIGHBOUR = r"\.\./(\w[\w.-]*)"
 SETTINGS = ("*.toml", "*.cfg", "*.ini", "*.txt", "*.json", "go.*", "Makefile", "conftest.py", "tests/conftest.py")
 # In the copy these would point the user's environment at it, so there they do nothing.
@@ -130,17 +132,21 @@ class Copy:
             git.attempt(self.top, "read-tree", "HEAD")
 
     def _copy_files(self) -> None:
-        files = [self.source / name for name in git.files_under(self.source, ".")]
-        if sum(map(_size, files)) > MOST_MEGABYTES * 10**6:
+        names = git.files_under(self.source, ".")
+        if sum(_size(f"{self.source}/{name}") for name in names) > MOST_MEGABYTES * 10**6:
             raise CannotTell(f"the project is larger than {MOST_MEGABYTES} MB, which is the most that Kyro copies")
         listed = git.names(self.source, *git.NEW_FILES, "--ignored", "--directory")
         room = MOST_IGNORED_MEGABYTES * 10**6
         ignored = [self._ignored_files(self.source / name, room) for name in listed]
         for group in sorted(filter(None, ignored), key=lambda group: sum(map(_size, group))):
             room -= sum(map(_size, group))
-            files += group if room >= 0 else []
-        for file in dict.fromkeys(files):
-            self._copy(file)
+            names += [file.relative_to(self.source).as_posix() for file in group] if room >= 0 else []
+        by_folder: dict[str, set[str]] = {}
+        for folder, _, name in (path.rpartition("/") for path in names):
+            by_folder.setdefault(folder, set()).add(name)
+        for folder, wanted in by_folder.items():
+            with suppress(*UNCOPIABLE):
+                self._copy_folder(self.source / folder, self.top / folder, wanted)
 
     def _ignored_files(self, top: Path, room: int) -> list[Path]:
         """List the files under an ignored path, or none if they exceed `room`. A dependency folder is one entry."""
@@ -157,22 +163,22 @@ class Copy:
                 room -= _size(path)
         return found if room >= 0 else []
 
-    def _copy(self, file: Path) -> None:
-        target = self.top / file.relative_to(self.source)
-        # A file may be deleted, unreadable, or listed below what has become a link.
-        with suppress(FileNotFoundError, FileExistsError, NotADirectoryError, PermissionError):
-            if file.parent.resolve() != file.parent:
-                return
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if file.is_symlink():
-                self._copy_link(file, target)
-            elif file.is_file():
-                # cargo goes by the time, and its build folder may still hold what it made from another copy's files.
-                (shutil.copy if file.suffix == ".rs" else shutil.copy2)(file, target)
-            elif file.name == "node_modules":
-                self._link_packages(file, target)
-            elif holds_dependencies(file):
-                target.symlink_to(file, target_is_directory=True)
+    def _copy_folder(self, folder: Path, target: Path, wanted: set[str]) -> None:
+        """Copy the wanted entries. Plain files go by their paths as text, since there may be very many."""
+        if folder.resolve() != folder:
+            return
+        if entries := [entry for entry in os.scandir(folder) if entry.name in wanted]:
+            target.mkdir(parents=True, exist_ok=True)
+        for entry in entries:
+            with suppress(*UNCOPIABLE):
+                if entry.is_symlink():
+                    self._copy_link(Path(entry), target / entry.name)
+                elif entry.is_file():
+                    _copy_file(entry, f"{target}/{entry.name}")
+                elif entry.name == "node_modules":
+                    self._link_packages(Path(entry), target / entry.name)
+                elif holds_dependencies(Path(entry)):
+                    (target / entry.name).symlink_to(entry, target_is_directory=True)
 
     def _copy_link(self, link: Path, target: Path) -> None:
         """Copy a symbolic link. A target inside the project moves into the copy, and one outside stays the same."""
@@ -231,6 +237,11 @@ def warm_build_folder(workspace: Workspace, folder: Path) -> Iterator[None]:
         yield
 
 
+def _copy_file(file: os.DirEntry[str], target: str) -> None:
+    # cargo goes by the time, and its build folder may still hold what it made from another copy's files.
+    (shutil.copy if file.name.endswith(".rs") else shutil.copy2)(file, target)
+
+
 def read(file: Path) -> File | None:
     if file.is_symlink():
         return File(LINK, os.fsencode(file.readlink()))
@@ -244,8 +255,8 @@ def holds_dependencies(folder: Path) -> bool:
     return is_environment or folder.name == "node_modules"
 
 
-def _size(file: Path) -> int:
+def _size(file: Path | str) -> int:
     try:
-        return max(file.lstat().st_size, SMALLEST_FILE)
+        return max(os.lstat(file).st_size, SMALLEST_FILE)
     except OSError:
         return 0
