@@ -70,6 +70,7 @@ WRITES = {
 }
 READS = [
     *("next", "next --task T1", "status", "status full", "scope list", "scope inspect", "cost", "debt list"),
+    "logs",
     *("rule list --all", "adr list", "decision list", "learn list", "recall old", "why T1", "graph"),
     *("check list", "config show", "analyze --matrix", "trace", "checkpoint startup", "doctor --artifacts"),
 ]
