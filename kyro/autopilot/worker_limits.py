@@ -61,8 +61,8 @@ def _restore_records(run: Run, records: dict[Path, bytes]) -> None:
 
 
 def _edited_archives(root: Path) -> set[str]:
-    changed = git.names(root, "diff", "-z", "--name-only", "--relative", "--diff-filter=a", "HEAD", "--", STATE_FOLDER)
-    return {path for path in changed if Path(path).match(ARCHIVED)}
+    changed = git.differing_from(root, "HEAD", "--diff-filter=a")
+    return {path for path in changed if path.startswith(f"{STATE_FOLDER}/") and Path(path).match(ARCHIVED)}
 
 
 def _warn_of_edited_history(run: Run, path: str, content: bytes | None) -> None:

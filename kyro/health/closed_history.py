@@ -1,6 +1,5 @@
 """Check that the sprints which were closed at an earlier commit have not been changed since."""
 
-import os
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -15,8 +14,6 @@ from kyro.store import archive
 from kyro.store.load import parse_state
 from kyro.store.workspace import Workspace, read_quietly
 
-CHANGED_NAMES = ("diff", "-z", "--name-only", "--no-renames", "--relative")
-
 
 class ClosedHistory:
     def __init__(self, workspace: Workspace, revision: str) -> None:
@@ -26,9 +23,7 @@ class ClosedHistory:
             raise invalid(f"--base {revision} is not a commit that git knows here", remedy)
         self.workspace, self.commit = workspace, commit
         self.files = set(git.names(workspace.root, "ls-tree", "-rz", "--name-only", commit, "--", STATE_FOLDER))
-        listed = git.output(workspace.root, *CHANGED_NAMES, commit, "--", STATE_FOLDER)
-        # If git cannot say which files differ, all of them are compared.
-        self.may_differ = self.files if listed is None else self.files.intersection(os.fsdecode(listed).split("\0"))
+        self.may_differ = self.files.intersection(git.differing_from(workspace.root, commit))
         self.ledgers: dict[str, list[LedgerEntry]] = {}
         self.unreadable: list[str] = []
         self._evidence: dict[str, list[Evidence | None]] = {}

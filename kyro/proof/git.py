@@ -144,6 +144,11 @@ def index_being_committed() -> Variables:
     return {"GIT_INDEX_FILE": index} if index else {}
 
 
+def differing_from(root: Path, commit: str, *options: str) -> list[str]:
+    """List the working files that differ from the commit's. Given a folder as well, git would take quadratic time."""
+    return names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", *options, commit, "--")
+
+
 def staged(root: Path, *options: str, variables: Variables = NONE) -> list[str]:
     return names(
         root, "diff", "-z", "--cached", "--name-only", "--no-renames", "--relative", *options, variables=variables
