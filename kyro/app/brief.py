@@ -1,35 +1,28 @@
 """Build the brief, which tells an agent all that it needs for the next step."""
 
+from shlex import quote
 from typing import TYPE_CHECKING, cast
 
 from kyro.app.reminders import reminders, retro_proposals
 from kyro.app.session import Answer, scope_to_name
+from kyro.app.task_brief import NO_TASK, task_part
 from kyro.domain.errors import KyroError
-from kyro.domain.evidence.checks import task_commands
-from kyro.domain.evidence.grades import cautions, criteria_without_a_test
-from kyro.domain.model import Json, Project, State, Task
+from kyro.domain.model import Json, State, Task
 from kyro.domain.plan.planning import carried_over, next_sprint_number
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.records import debt
+from kyro.domain.sprint.owners import is_anothers, owner
 from kyro.domain.sprint.routing import Action, Route, next_planned, route, scope_status
-from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command, task_command
+from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command, take_another, task_command
 from kyro.domain.sprint.tasks import (
     all_tasks,
     awaits_review,
-    failed_verdicts,
-    failures_since_unblock,
-    grade,
-    graded_evidence,
-    has_passed,
     is_ready,
     needs_a_person,
     passed_ids,
-    proof,
-    risk,
     standing,
     task_summary,
 )
-from kyro.domain.sprint.work import evidence_gaps
 from kyro.domain.text import by_id
 from kyro.store.load import load_policy, load_project
 from kyro.store.settings import setting
@@ -53,16 +46,13 @@ GUIDANCE: dict[Action, tuple[str, str, str, int]] = {
     "await_scope_completion": ("finish", "brief", "light", 1500),
     "done": ("finish", "brief", "light", 1500),
 }
-NO_TASK: Json = dict.fromkeys(("taskId", "taskTitle", "taskDescription", "taskContext", "nextTaskReview")) | {
-    key: [] for key in ("taskFiles", "taskAcceptanceCriteria", "taskScenarios", "taskChecks")
-}
 
 
 def with_next_step(change: "Change", answer: Answer) -> Answer:
     """End a verb's answer with the next brief, so that the agent needs no call to ask for it."""
     if answer.phase != "preview":
         try:
-            answer.data["next"] = build_brief(change.session.workspace, change.state)
+            answer.data["next"] = build_brief(change.session.workspace, change.state, agent=change.session.agent)
         except KyroError as error:
             # The change is already on disk, so this must not look like a refusal.
             change.warnings.append(f"the change is saved, but the next step cannot be shown: {error.message}")
@@ -70,9 +60,13 @@ def with_next_step(change: "Change", answer: Answer) -> Answer:
 
 
 def build_brief(
-    workspace: Workspace, state: State | None, task_id: str | None = None, verbosity: str = "detailed"
+    workspace: Workspace,
+    state: State | None,
+    task_id: str | None = None,
+    verbosity: str = "detailed",
+    agent: str | None = None,
 ) -> Json:
-    project, step = load_project(workspace), route(state)
+    project, step = load_project(workspace), route(state, agent)
     mode, budget_class, tier, tokens = GUIDANCE[step.action]
     task = by_id(all_tasks(state), task_id) if state and task_id else step.task
     command = next_command(state, step, load_policy(workspace)) if state else first_command(set_up=workspace.exists)
@@ -87,7 +81,7 @@ def build_brief(
         "nextTaskId": step.task_id,
         "nextCommand": command and in_scope(command, other_scope),
         **_scope_part(state, step, task, other_scope),
-        **(_task_part(state, task, project) if state and task else NO_TASK),
+        **(task_part(state, task, project) if state and task else NO_TASK),
         "principles": [p for p in project.get("principles", []) if p["severity"] == "non-negotiable"],
         "projectChecks": [] if task else project.get("checks", []),
         "delegationEnabled": setting(workspace, "execution.delegationEnabled"),
@@ -101,10 +95,25 @@ def build_brief(
     brief["cliRecipes"] = (
         [{"id": step.action, "purpose": "the next step", "command": brief["nextCommand"]}] if command else []
     )
+    if task and task["status"] != "done" and is_anothers(task, agent):
+        brief["warnings"].append(
+            in_scope(_belongs_to_another(task, agent, is_chosen=task is not step.task), other_scope)
+        )
     if state and mode == "close":
         brief |= retro_proposals(workspace, all_tasks(state))
     brief |= reminders(workspace, state, project, brief, room_for_memory(brief))
     return brief | {"estimatedTokens": len(brief_text(brief)) // 4}
+
+
+def _belongs_to_another(task: Task, agent: str | None, *, is_chosen: bool) -> str:
+    fact = f"{owner(task)} is working on {task['id']}"
+    if agent is None:
+        return f"{fact}. If that is not you, leave it. {take_another(task)}"
+    if is_chosen:
+        return f"{fact}. {take_another(task)}"
+    return (
+        f"{fact}, and no other task is ready. Wait, or if the user agrees: kyro start {quote(task['id'])} --take-over"
+    )
 
 
 def _can_act_on(state: State, task: Task) -> bool:
@@ -115,10 +124,19 @@ def _can_act_on(state: State, task: Task) -> bool:
 def _scope_part(state: State | None, step: Route, task: Task | None, other_scope: str | None) -> Json:
     if state is None:
         nothing: Json = dict.fromkeys(
-            ("scope", "status", "objective", "activeSprintSlug", "activeSprintObjective", "handoffNote")
+            (
+                "scope",
+                "status",
+                "objective",
+                "activeSprintSlug",
+                "activeSprintObjective",
+                "handoffNote",
+                "completion",
+                "retirement",
+            )
         )
-        lists = ("specRequirements", "specNonGoals", "specOpenQuestions", "blockers", "reviewPending")
-        return nothing | {key: [] for key in lists} | {"openDebtCount": 0}
+        lists = ("specRequirements", "specNonGoals", "specOpenQuestions", "blockers", "reviewPending", "reopenHistory")
+        return nothing | {key: [] for key in lists} | {"openDebtCount": 0, "execution": _execution([])}
     sprint, spec, handoff = state["activeSprint"], state["spec"], cast(Json, state["handoff"])
     tasks = all_tasks(state)
     linked = {
@@ -142,6 +160,10 @@ def _scope_part(state: State | None, step: Route, task: Task | None, other_scope
         },
         "blockers": blockers(state, other_scope),
         "reviewPending": [task["id"] for task in tasks if awaits_review(task)],
+        "execution": _execution(tasks),
+        "completion": state.get("completion"),
+        "retirement": state.get("retirement"),
+        "reopenHistory": state.get("completionHistory", []),
     }
     if step.action == "plan_sprint":
         part |= _planning_part(state)
@@ -150,6 +172,15 @@ def _scope_part(state: State | None, step: Route, task: Task | None, other_scope
     elif step.action == "await_scope_completion":
         part["debt"] = debt.unresolved(state)
     return part
+
+
+def _execution(tasks: list[Task]) -> Json:
+    passed = passed_ids(tasks)
+    started = [task for task in tasks if standing(task) == "in_progress"]
+    return {
+        "readyTaskIds": [task["id"] for task in tasks if is_ready(task, passed)],
+        "inProgress": [{"id": task["id"], "title": task["title"], "owner": owner(task)} for task in started],
+    }
 
 
 def _planning_part(state: State) -> Json:
@@ -164,49 +195,3 @@ def _planning_part(state: State) -> Json:
         "unscheduledDebt": [item for item in debt.unresolved(state) if item["targetSprint"] is None],
         "clarifications": state["clarifications"],
     }
-
-
-def _task_part(state: State, task: Task, project: Project) -> Json:
-    tasks = {other["id"]: other for other in all_tasks(state)}
-    failed = failed_verdicts(task)
-    latest = task["verdict"] or (failed[-1] if failed else None)
-    findings = latest["findings"] if latest else []
-    sprint = state["activeSprint"]
-    return {
-        "taskCautions": cautions(graded_evidence(task)),
-        "taskId": task["id"],
-        "taskTitle": task["title"],
-        "taskDescription": task["description"],
-        "taskContext": task["context"],
-        "taskFiles": task["files_to_touch"],
-        "taskAcceptanceCriteria": task["acceptance_criteria"],
-        "taskChecks": [command.run for command in task_commands(task, project)],
-        "taskKind": task.get("kind"),
-        "taskRisk": risk(task),
-        "taskStanding": standing(task),
-        "taskDependencies": [_dependency(name, tasks.get(name)) for name in task["depends_on"]],
-        "taskScenarios": [
-            scenario for scenario in state["spec"]["scenarios"] if scenario["id"] in task["scenario_refs"]
-        ],
-        "taskEvidence": task["evidence"] if task["status"] in ("done", "blocked") else None,
-        "taskProof": proof(task),
-        "taskGrade": grade(task),
-        "criteriaWithoutTest": criteria_without_a_test(task) if graded_evidence(task) else [],
-        "evidenceGaps": evidence_gaps(task) if task["status"] == "done" else [],
-        "startCommit": sprint["git"]["startCommit"] if sprint and "git" in sprint else None,
-        "nextTaskReview": {
-            "taskId": task["id"],
-            "status": task["status"],
-            "hasPassVerdict": has_passed(task),
-            "checkerFindings": findings,
-            "failedRounds": failures_since_unblock(task),
-            "unblockedBecause": task["unblocks"][-1]["reason"] if task.get("unblocks") else None,
-        },
-    }
-
-
-def _dependency(name: str, task: Task | None) -> Json:
-    if task is None:
-        return {"id": name, "title": "", "standing": "missing", "summary": None}
-    summary = task["evidence"]["summary"] if task["evidence"] and has_passed(task) else None
-    return {"id": name, "title": task["title"], "standing": standing(task), "summary": summary}

@@ -9,6 +9,7 @@ from kyro.app.sparse_checkout import require_checked_out, require_workspace_chec
 from kyro.app.state_scan import refuse_new_secrets
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State
+from kyro.domain.sprint.routing import route
 from kyro.domain.sprint.tasks import sprint_number
 from kyro.store import state_backup, trace, undo
 from kyro.store.load import load_project
@@ -66,12 +67,16 @@ class Change:
         if not self.session.dry_run:
             self._remember(message)
         if self._state:
-            # The commit has just derived the route, and stored it here.
-            step = self._state["handoff"]
-            data = {"scope": self._state["scope"], **data, "nextAction": step["nextAction"]}
-            data["nextTaskId"] = step["nextTaskId"]
+            data = {"scope": self._state["scope"], **data, **self._next_step(self._state)}
         data = {"message": message, **data, "warnings": self.warnings}
         return Answer(data, self.session.phase(changed))
+
+    def _next_step(self, state: State) -> Json:
+        if agent := self.session.agent:
+            step = route(state, agent)
+            return {"nextAction": step.action, "nextTaskId": step.task_id}
+        # The commit has just derived the route for anyone, and stored it here.
+        return {"nextAction": state["handoff"]["nextAction"], "nextTaskId": state["handoff"]["nextTaskId"]}
 
     def _scan(self, drafts: list[Draft], message: str, reason: str | None, traced: bool) -> None:
         call: Json = {"actor": self.act.by, "reason": reason}

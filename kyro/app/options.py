@@ -148,6 +148,7 @@ TIMEOUT = number("--timeout", "time limit for each check (default: the check's o
 DIGEST = value("--digest", "apply what the preview with this digest showed", metavar="DIGEST")
 OVERRIDE = values("--override", "go past a gate that blocks, and record why", "overrides", "GATE::REASON")
 SCOPE_FLAG = value("--scope --kyro-scope", "the scope to act on (default: the active one)", metavar="SCOPE")
+BY = value("--by", "who is acting (default: $KYRO_ACTOR, or the setting actor)", "actor", "NAME", convert=str)
 COMMON = [
     SCOPE_FLAG,
     switch("--json", "print one JSON object", is_for_a_terminal=True),
@@ -156,6 +157,6 @@ COMMON = [
 WRITING = [
     switch("--dry-run", "do everything but write"),
     switch("--yes -y --confirm", "confirm without being asked"),
-    value("--by", "who is acting (default: $KYRO_ACTOR, or the setting actor)", "actor", "NAME", convert=str),
+    BY,
     value("--reason", "why, for the trace", "trace_reason"),
 ]

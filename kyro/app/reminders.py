@@ -1,4 +1,4 @@
-"""What a brief reminds an agent of: the rules, decisions and learnings that bear on its step."""
+"""What a brief reminds an agent of: the answers, rules, decisions and learnings that bear on its step."""
 
 from kyro.app.session import now
 from kyro.domain.model import Adr, Json, Project, State, Task
@@ -7,12 +7,12 @@ from kyro.domain.records.relevance import Candidate, Topic, choose
 from kyro.domain.records.rules import live_rules
 from kyro.store.load import load_learnings
 from kyro.store.workspace import Workspace
-from kyro.views.brief import decision_line, rule_line
+from kyro.views.brief import answer_line, decision_line, rule_line
 from kyro.views.learnings import learning_line
 
 
 def reminders(workspace: Workspace, state: State | None, project: Project, brief: Json, room: int) -> Json:
-    """Choose the rules, decisions and learnings for a brief, by shares of `room` bytes, and count those left out."""
+    """Choose what a brief reminds of, by shares of `room` bytes, and count what is left out."""
     topic = _topic(brief)
     rules = live_rules(state, project)
     adrs = [adr for adr in state["adrs"] if adr["status"] in ("accepted", "proposed")] if state else []
@@ -32,7 +32,14 @@ def reminders(workspace: Workspace, state: State | None, project: Project, brief
     kept_rules = [rules[place] for place in choose(rule_candidates, topic, room * 3 // 5)]
     kept_adrs = [adrs[place] for place in choose(adr_candidates, topic, room * 2 // 5)]
     kept_learnings = learned[-1:] + [learned[place] for place in choose(learning_candidates, topic, room // 3)]
+    answers = state["clarifications"] if state and brief["taskId"] else []
+    # An answer of this sprint was most likely asked for by one of its tasks.
+    answer_candidates = [
+        Candidate(answer_line(entry), pinned=entry.get("sprint") == brief["activeSprintNumber"]) for entry in answers
+    ]
+    kept_answers = [answers[place] for place in choose(answer_candidates, topic, room * 2 // 5)]
     return {
+        "answers": kept_answers,
         "conventions": [{"id": rule["id"], "rule": rule["rule"], "tags": rule["tags"]} for rule in kept_rules],
         "adrs": kept_adrs,
         "learnings": kept_learnings,
@@ -40,6 +47,7 @@ def reminders(workspace: Workspace, state: State | None, project: Project, brief
             "rules": len(rules) - len(kept_rules),
             "decisions": len(adrs) - len(kept_adrs),
             "learnings": len(learned) - len(kept_learnings),
+            "answers": len(answers) - len(kept_answers),
         },
     }
 

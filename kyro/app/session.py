@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from kyro.app.sparse_checkout import require_workspace_checked_out
 from kyro.domain.errors import Code, KyroError
 from kyro.domain.model import Act, Json, State
+from kyro.domain.sprint.owners import own_name
 from kyro.domain.sprint.routing import route
 from kyro.domain.text import listing
 from kyro.log import note
@@ -42,6 +43,11 @@ class Session(NamedTuple):
 
     def act(self, role: str = "agent") -> Act:
         return Act(self.actor or setting(self.workspace, "actor") or role, now())
+
+    @property
+    def agent(self) -> str | None:
+        """The name by which the caller's own tasks are known, if it has one."""
+        return own_name(self.actor) or own_name(setting(self.workspace, "actor"))
 
     def phase(self, changed: bool) -> AnswerPhase:
         if self.dry_run:

@@ -13,6 +13,7 @@ from kyro.domain.errors import KyroError
 from kyro.domain.evidence.grades import below_minimum
 from kyro.domain.model import Task
 from kyro.domain.sprint import rounds
+from kyro.domain.sprint.owners import own_name
 from kyro.domain.sprint.rounds import Story
 from kyro.domain.sprint.tasks import awaits_review, needs_a_person
 from kyro.domain.text import shorten
@@ -24,9 +25,11 @@ def build(run: Run, sprint: int, task: Task, *, apart: bool) -> None:
     owner = Owner(task_name(run.scope, sprint, task["id"]), task["id"], task["files_to_touch"])
     place = worktrees.separate(run, owner) if apart else nullcontext(TaskTree(run, owner, run.root))
     with place as tree, unfinished.occupied(tree):
-        if task["status"] == "pending":
+        if task["status"] != "done":
             with run.writing:
-                start(run.acting("start", "implementer"), task["id"])
+                started = start(run.acting("start", "implementer"), task["id"], take_over=True)
+            if own_name(task.get("owner")):
+                run.noted(started)
         was_tried = owner.name in run.journal.stories
         story = run.journal.stories.setdefault(owner.name, {"rounds": []})
         attempt = Attempt(tree, task["id"], sprint, story)

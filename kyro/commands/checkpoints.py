@@ -36,7 +36,7 @@ def startup(session: Session) -> Answer:
     state = read_state(session) if session.scope or default_scope(workspace) else None
     return Answer(
         {
-            "brief": build_brief(workspace, state, verbosity="concise"),
+            "brief": build_brief(workspace, state, verbosity="concise", agent=session.agent),
             "staleFiles": outdated_files(workspace, pre_approved()),
         }
     )
@@ -59,7 +59,7 @@ def rule_check(session: Session, task_id: str | None = None) -> Answer:
     state = read_state_if_any(session)
     brief = build_brief(session.workspace, state, find_task(state, task_id)["id"] if state and task_id else None)
     broken = [f.detail for f in principle_findings(state, load_project(session.workspace)) if f.blocks] if state else []
-    data = {key: brief[key] for key in ("principles", "conventions", "adrs", "learnings", "omitted")}
+    data = {key: brief[key] for key in ("principles", "answers", "conventions", "adrs", "learnings", "omitted")}
     return Answer(data, failure=problems_error(broken, "principles are broken", "kyro analyze", "BLOCKING_FINDINGS"))
 
 
@@ -78,7 +78,7 @@ def post_edit(session: Session, files: Sequence[str] = ()) -> Answer:
 def task_complete(session: Session, task_id: str | None = None, *, timeout: float | None = None) -> Answer:
     """Run a task's checks and the scan as record-evidence would, and record nothing."""
     state = read_state(session)
-    task = find_task(state, task_id) if task_id else route(state).task
+    task = find_task(state, task_id) if task_id else route(state, session.agent).task
     if task is None:
         raise invalid("no task is next", "name one: kyro checkpoint task-complete TASK")
     work = examine(session, state, task)

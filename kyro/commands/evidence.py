@@ -21,6 +21,7 @@ from kyro.domain.model import Act, Evidence, Files, Json, State, Task
 from kyro.domain.plan.analysis import principle_findings
 from kyro.domain.sprint import work
 from kyro.domain.sprint.dispositions import KINDS
+from kyro.domain.sprint.owners import MAKER
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.review import pass_on_checks, proof_required
 from kyro.domain.sprint.steps import evidence_command
@@ -71,7 +72,7 @@ def record_evidence(
     task = work.workable_task(before, task_id)
     session, named = session._replace(scope=before["scope"]), named_files(session, before, files)
     reasons = grades.Reasons(unproven, changed_tests)
-    evidence = _account(summary, validation, named, notes, session.act("maker"))
+    evidence = _account(summary, validation, named, notes, session.act(MAKER))
     if status == "blocked":
         return _record_block(session, task["id"], evidence)
 
@@ -92,7 +93,7 @@ def record_evidence(
     if for_the_checker := gating.warnings(gates):
         evidence["gateWarnings"] = for_the_checker
 
-    with changing(session, "maker") as change:
+    with changing(session, MAKER) as change:
         current = work.workable_task(change.state, task["id"])
         if _basis(change.state, current) != _basis(before, task):
             raise diverged(task["id"])
@@ -203,7 +204,7 @@ def _account(summary: str, validation: Sequence[str], files: list[str], notes: s
 
 
 def _record_block(session: Session, task_id: str, evidence: Evidence) -> Answer:
-    with changing(session, "maker") as change:
+    with changing(session, MAKER) as change:
         task = work.workable_task(change.state, task_id)
         _keep_files(task, evidence, present(session.workspace.root, evidence["files_changed"]))
         work.record(task, evidence, "blocked")

@@ -34,7 +34,7 @@ WITHOUT_A_MODEL = {"text_only": True}
     example='kyro recall "how do users log in" --kind adr',
     pre_approved=True,
     rest=Rest("query kinds current limit", defaults=WITHOUT_A_MODEL),
-    tool=Tool("recall", "Search past decisions, rules, debt and sprints.", "query limit scope"),
+    tool=Tool("recall", "Search tasks, decisions, rules, debt and sprints.", "query limit scope"),
 )
 def recall(
     session: Session,
@@ -45,7 +45,7 @@ def recall(
     semantic: bool = False,
     text_only: bool = False,
 ) -> Answer:
-    """Search decisions, rules, learnings, debt, findings and closed sprints, in every scope."""
+    """Search tasks, requirements, decisions, rules, debt, findings and closed sprints, in every scope."""
     workspace = session.workspace
     if not workspace.exists:
         raise KyroError("SCOPE_NOT_FOUND", "Kyro is not set up here, so there is nothing to recall", "kyro init")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kyro.app.brief import with_next_step
 from kyro.app.change import changing
 from kyro.app.declaration import Person, Rest, Tool, command
-from kyro.app.options import KIND, TASK, choice, remark, value, values
+from kyro.app.options import KIND, TASK, choice, remark, switch, value, values
 from kyro.app.session import Answer, Session, guard
 from kyro.domain.errors import refuse_problems
 from kyro.domain.evidence.grades import KINDS
@@ -13,17 +13,27 @@ from kyro.domain.model import Json
 from kyro.domain.plan import planning
 from kyro.domain.plan.problems import task_problems
 from kyro.domain.sprint import dispositions, work
+from kyro.domain.sprint.owners import MAKER, own_name
 from kyro.domain.sprint.tasks import active_sprint, all_tasks, find_task, is_settled
 from kyro.domain.text import listing
 
 
-@command("start", TASK, writes=True, pre_approved=True)
-def start(session: Session, task_id: str) -> Answer:
-    """Mark a task as in progress. Optional: evidence can be recorded without it."""
-    with changing(session, "maker") as change:
+@command(
+    "start",
+    TASK,
+    switch("--take-over", "become its owner, though someone else started it"),
+    example="kyro start T1 --by ana",
+    writes=True,
+    pre_approved=True,
+)
+def start(session: Session, task_id: str, *, take_over: bool = False) -> Answer:
+    """Mark a task as yours, and in progress. Optional: evidence can be recorded without it."""
+    with changing(session, MAKER) as change:
         task = work.workable_task(change.state, task_id)
-        change.warnings += work.start(change.state, task)
-        return change.commit(f"{task['id']} is in progress", {"taskId": task["id"], "status": task["status"]})
+        change.warnings += work.start(change.state, task, change.act.by, take_over=take_over)
+        by = f", by {name}" if (name := own_name(task["owner"])) else ""
+        data = {"taskId": task["id"], "status": task["status"], "owner": task["owner"]}
+        return change.commit(f"{task['id']} is in progress{by}", data)
 
 
 @command(

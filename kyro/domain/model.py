@@ -132,6 +132,8 @@ class Task(TypedDict):
     parallel: NotRequired[bool]
     source: NotRequired[Json]
     status: str
+    owner: NotRequired[str]
+    reopenedBecause: NotRequired[str]
     evidence: Evidence | None
     verdict: Verdict | None
     pastVerdicts: NotRequired[list[Verdict]]

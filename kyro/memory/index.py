@@ -14,7 +14,7 @@ from kyro.memory.terms import searchable
 from kyro.store.workspace import Workspace
 
 # The number changes with the tables, or with how records are made from files.
-FILE_NAME = "recall-1.sqlite"
+FILE_NAME = "recall-2.sqlite"
 SECONDS_TO_WAIT = 10
 TABLES = (
     "TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, signature TEXT, problems TEXT)",

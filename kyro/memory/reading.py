@@ -1,15 +1,16 @@
 """Read a source's files into searchable records. This is imported only when a source has changed."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
 from kyro.domain.errors import KyroError
-from kyro.domain.model import LedgerEntry, Rule, Sprint, State
+from kyro.domain.model import LedgerEntry, Rule, Spec, Sprint, State
 from kyro.domain.records.debt import all_debt
 from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.records.learnings import current_confidence
 from kyro.domain.records.rules import identity
-from kyro.domain.sprint.tasks import sprint_tasks, verdicts
+from kyro.domain.sprint.tasks import sprint_tasks, standing, verdicts
 from kyro.memory.findings import finding_records
 from kyro.memory.records import Record
 from kyro.memory.sources import Source
@@ -86,14 +87,35 @@ def _scope(workspace: Workspace, state: State) -> Iterator[Record]:
         text = _lines(adr["decision"], adr["context"], *adr["consequences"], _passed_over(adr["alternatives"]))
         outdated = adr["status"] in ("superseded", "rejected")
         yield Record("adr", adr["id"], scope, file, adr["title"], text, adr["status"], outdated)
-    for entry in logged_decisions(state):
-        text = _lines(entry["rationale"], _passed_over(entry["alternatives"]))
-        yield Record("decision", entry["id"], scope, file, entry["decision"], text)
+    for logged in logged_decisions(state):
+        text = _lines(logged["rationale"], _passed_over(logged["alternatives"]))
+        yield Record("decision", logged["id"], scope, file, logged["decision"], text)
     for item in all_debt(state):
         status = item["status"]
         yield Record("debt", item["id"], scope, file, item["title"], item["note"], status, status == "resolved")
+    yield from _requirements(state["spec"], scope, file)
+    for number, entry in enumerate(state["clarifications"], 1):
+        yield Record("answer", f"Q{number}", scope, file, entry["q"], entry["a"])
     if state["activeSprint"]:
+        yield from _tasks(state["activeSprint"], scope, file)
         yield from _reviews(state["activeSprint"], scope, file)
+
+
+def _requirements(spec: Spec, scope: str, file: str) -> Iterator[Record]:
+    examples = defaultdict(list)
+    for scenario in spec["scenarios"]:
+        examples[scenario["requirement"]].append(f"{scenario['given']}, {scenario['when']}, {scenario['then']}")
+    for need in spec["requirements"]:
+        text = _lines(need.get("rationale"), *examples[need["id"]])
+        yield Record("requirement", need["id"], scope, file, need["statement"], text, need.get("priority"))
+
+
+def _tasks(sprint: Sprint, scope: str, file: str) -> Iterator[Record]:
+    for task in sprint_tasks(sprint):
+        done = task["evidence"] and task["evidence"]["summary"]
+        text = _lines(task["description"], task["context"], *task["acceptance_criteria"], done or "")
+        name, is_dropped = f"sprint-{sprint['n']}/{task['id']}", standing(task) in ("superseded", "cancelled")
+        yield Record("task", name, scope, file, task["title"], text, standing(task), is_dropped)
 
 
 def _passed_over(alternatives: list[str]) -> str | None:
@@ -125,6 +147,7 @@ def _closed_sprint(workspace: Workspace, state: State, entry: LedgerEntry) -> It
     if "snapshot" in entry:
         sprint = archive.closed_sprint(workspace, scope, entry)
         title, told = sprint["title"], [sprint["objective"], *(task["title"] for task in sprint_tasks(sprint))]
+        yield from _tasks(sprint, scope, file)
         yield from _reviews(sprint, scope, file)
     retro = archive.read_checkpoint(workspace, scope, entry).get("close", {}) if "checkpoint" in entry else {}
     yield Record("sprint", name, scope, file, title, _lines(retro.get("summary"), *told), entry["outcome"])

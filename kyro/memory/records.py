@@ -3,7 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-KINDS = ("adr", "decision", "rule", "learning", "debt", "finding", "review", "sprint", "retro")
+KINDS = (
+    "adr",
+    "decision",
+    "rule",
+    "learning",
+    "debt",
+    "finding",
+    "review",
+    "sprint",
+    "retro",
+    "task",
+    "requirement",
+    "answer",
+)
 
 
 class Record(NamedTuple):

@@ -16,6 +16,7 @@ from kyro.views.records import (
     progress,
     scenario_line,
     section,
+    started_line,
 )
 
 MAX_BYTES = 9500
@@ -108,6 +109,7 @@ def _task_sections(brief: Json) -> Sections:
     review = brief["nextTaskReview"]
     rounds = f" ({review['failedRounds']} of {MAX_FAILED_REVIEWS} rounds failed)" if review["failedRounds"] else ""
     return [
+        ("Reopened", [brief["taskReopenedBecause"]] if brief["taskReopenedBecause"] else []),
         (
             "Depends on",
             [f"{d['id']} {d['title']} ({d['standing']}) {d['summary'] or ''}" for d in brief["taskDependencies"]],
@@ -164,12 +166,13 @@ def _scope_sections(brief: Json) -> Sections:
     wide = bool(brief["taskId"]) or brief["nextAction"] in ("plan_sprint", "init")
     previous = brief.get("previousSprint")
     return [
+        ("Also in progress", [started_line(t) for t in brief["execution"]["inProgress"] if t["id"] != brief["taskId"]]),
         ("Open questions", numbered(brief["specOpenQuestions"])),
         ("Sprint to plan", _sprint_to_plan(brief)),
         ("Success criteria", brief.get("successCriteria", [])),
         ("Requirements", [f"{r['id']} {r['statement']}" for r in brief["specRequirements"] if wide]),
         ("Not goals", brief["specNonGoals"] if wide else []),
-        ("Answered", [f"{c['q']} {c['a']}" for c in brief.get("clarifications", [])]),
+        ("Answered", [] if brief["taskId"] else list(map(answer_line, brief.get("clarifications", [])))),
         (
             "Last sprint",
             [f"{previous['n']} ({previous['outcome']}) {previous.get('summary') or ''}"] if previous else [],
@@ -213,7 +216,12 @@ def rule_line(rule: Json) -> str:
 
 
 def decision_line(adr: Json) -> str:
-    return f"{adr['id']} {adr['title']}: {shorten(adr['decision'], 300)}"
+    label = " (only proposed, not decided)" if adr["status"] == "proposed" else ""
+    return f"{adr['id']}{label} {adr['title']}: {shorten(adr['decision'], 300)}"
+
+
+def answer_line(entry: Json) -> str:
+    return f"{shorten(entry['q'], 200)} {shorten(entry['a'], LINE_CHARACTERS)}"
 
 
 def _learned(brief: Json) -> list[str]:
@@ -221,7 +229,8 @@ def _learned(brief: Json) -> list[str]:
 
 
 def memory_lines(brief: Json) -> list[str]:
-    lines = section("Rules", list(map(rule_line, brief["conventions"])))
+    lines = section("Answered", list(map(answer_line, brief["answers"])))
+    lines += section("Rules", list(map(rule_line, brief["conventions"])))
     lines += section("Decisions", list(map(decision_line, brief["adrs"]))) + _learned(brief)
     if left_out := [counted(count, kind.removesuffix("s")) for kind, count in brief["omitted"].items() if count]:
         lines.append(f'Left out: {", ".join(left_out)}. To search them: kyro recall "a few words"')

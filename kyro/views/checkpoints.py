@@ -12,6 +12,7 @@ def startup_text(data: Json) -> str:
     if brief["scope"] and brief["nextAction"] != "done":
         task = f" {brief['taskId']} ({shorten(brief['taskTitle'], 120)})" if brief["taskId"] else ""
         lines.append(f"Kyro: the scope {brief['scope']} is at {brief['nextAction']}{task}. `kyro next` has the brief.")
+        lines += records.section("In progress", list(map(records.started_line, brief["execution"]["inProgress"][:10])))
     lines += _rules(brief)
     if data["staleFiles"]:
         lines.append(f"Kyro's installed files are stale ({counted(len(data['staleFiles']), 'file')}). Run `kyro sync`.")

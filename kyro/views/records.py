@@ -3,7 +3,7 @@
 import json
 
 from kyro.domain.model import Json
-from kyro.domain.text import counted, listing
+from kyro.domain.text import counted, listing, shorten
 
 
 def section(heading: str, lines: list[str]) -> list[str]:
@@ -12,6 +12,10 @@ def section(heading: str, lines: list[str]) -> list[str]:
 
 def scenario_line(scenario: Json) -> str:
     return f"{scenario['id']} given {scenario['given']}, when {scenario['when']}, then {scenario['then']}"
+
+
+def started_line(task: Json) -> str:
+    return f"{task['id']} {shorten(task['title'], 120)}" + (f" ({shorten(task['owner'], 60)})" if task["owner"] else "")
 
 
 def debt_line(item: Json) -> str:

@@ -145,7 +145,7 @@ def test_nothing_in_place_of_one_of_kyros_files_hangs_or_crashes_it(project, tmp
 
 WRITTEN_IN_PLACE = [
     *(".local", ".local/writer.lock", ".local/.gitignore", ".local/staged-0", ".local/staged-journal", ".local/undo"),
-    *(".cache", ".cache/.gitignore", ".cache/logs", ".cache/summaries.cache", ".cache/recall-1.sqlite"),
+    *(".cache", ".cache/.gitignore", ".cache/logs", ".cache/summaries.cache", ".cache/recall-2.sqlite"),
     *(".cache/stamps", ".cache/report.html", "trace", "trace/shop/events.ndjson"),
 ]
 ELSEWHERE = ["scopes/shop", "scopes/shop/archive", "scopes/tasks", "../../out", "../../kyro.xml", "../../.github"]

@@ -1,4 +1,4 @@
-"""Merge the work on a task. Its status, evidence, verdict and disposition always come from the same side."""
+"""Merge the work on a task. Its status, owner, evidence, verdict and disposition always come from the same side."""
 
 from typing import Any, cast
 
@@ -6,9 +6,11 @@ from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json, Sprint, State, Task, Verdict
 from kyro.domain.plan.impact import impact
 from kyro.domain.sprint.tasks import all_tasks, needs_a_person, sprint_tasks, verdicts
-from kyro.domain.sprint.verdicts import void_verdict
+from kyro.domain.sprint.verdicts import reopen
 
-NO_WORK: Json = {"status": "pending", "evidence": None, "verdict": None, "disposition": None}
+NO_WORK: Json = {"status": "pending"} | dict.fromkeys(
+    ("owner", "reopenedBecause", "evidence", "verdict", "disposition")
+)
 
 
 def agree_on_work(merge: Merge, base: Sprint, ours: Sprint, theirs: Sprint) -> None:
@@ -78,8 +80,7 @@ def reopen_outdated(merge: Merge, merged: State, sides: list[State]) -> None:
         name = task["id"]
         makers = [affected for work, affected in seen if work.get(name) == work_of(task)]
         if task["status"] == "done" and all(name in affected for affected in makers):
-            void_verdict(task)
-            task["status"] = "pending"
+            reopen(task, "A merge brought in a change to what it was done against")
             merge.notes.append(f"{name} is pending again: what it was done against changed on the other side")
         if task["status"] == "pending" and needs_a_person(task):
             task["status"] = "blocked"

@@ -10,7 +10,7 @@ from kyro.domain.plan.impact import impact, reworded_scenarios
 from kyro.domain.plan.problems import cycle_problems, repeated_ids, rows, scenario_problems, task_problems
 from kyro.domain.sprint.dispositions import dispose
 from kyro.domain.sprint.tasks import active_sprint, all_tasks, has_passed, is_disposed, sprint_number, standing
-from kyro.domain.sprint.verdicts import void_verdict
+from kyro.domain.sprint.verdicts import reopen
 from kyro.domain.text import by_id, listing, unique
 
 REMEDY = "correct those; for a valid input, see: kyro plan --update-active --example"
@@ -33,8 +33,7 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
     affected = [task for task in all_tasks(state) if task["id"] in reached]
     invalidated = [task["id"] for task in affected if has_passed(task)]
     for task in affected:
-        void_verdict(task)
-        task["status"] = "pending" if task["status"] == "done" else task["status"]
+        reopen(task, f"{_cause(reached[task['id']], changes)}. {act.by} gave this reason: {given['reason']}")
     return {
         "changes": changes,
         "affectedTaskIds": [task["id"] for task in affected],
@@ -45,6 +44,14 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
         "taskImpact": list(reached.values()),
         "removedChecks": list(_removed_checks(changes)),
     }
+
+
+def _cause(reached: Json, changes: list[Json]) -> str:
+    if reached["cause"] == "edited":
+        fields = (change["field"] for change in changes if change["target"] == f"task:{reached['taskId']}")
+        return f"The plan changed its {listing(fields)}"
+    relation = "delivers" if reached["cause"] == "scenario" else "depends on"
+    return f"The plan changed {listing(reached['via'])}, which it {relation}"
 
 
 def log_evolution(state: State, reason: str, changes: list[Json], act: Act, **consequences: list[Any]) -> None:

@@ -18,7 +18,7 @@ PLACEHOLDER = r"|<.*>|\.\.\.|…"
 # substituted into one.
 NOT_ASKED_IN = frozenset(
     {"clarifications", "ledger", "previousSprint", "evidence", "verdict", "pastVerdicts", "unblocks", "disposition"}
-    | {"checks", "qa", "specEvolution", "completion", "completionHistory", "retirement"}
+    | {"checks", "owner", "reopenedBecause", "qa", "specEvolution", "completion", "completionHistory", "retirement"}
 )
 
 

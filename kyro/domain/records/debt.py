@@ -80,15 +80,22 @@ def start(item: Debt) -> None:
 
 def resolve(item: Debt, note: str | None) -> None:
     item["status"] = "resolved"
-    if note:
-        item["note"] = note
+    _add_note(item, note or "")
 
 
 def defer(state: State, item: Debt, target: int, note: str) -> None:
     _require_unresolved(item)
     if target <= (current := sprint_number(state)):
         raise invalid(f"sprint {target} is not a later sprint", f"give --target {current + 1} or later")
-    item.update({"status": "deferred", "targetSprint": target, "note": note})
+    item.update({"status": "deferred", "targetSprint": target})
+    _add_note(item, note)
+
+
+def _add_note(item: Debt, note: str) -> None:
+    """Each note goes on a new line, since the first one usually says what is owed."""
+    earlier = item.get("note") or ""
+    if note and not f"\n{earlier}".endswith(f"\n{note}"):
+        item["note"] = f"{earlier}\n{note}" if earlier else note
 
 
 def escalate(item: Debt, priority: str) -> None:

@@ -27,6 +27,7 @@ def dispose(state: State, task: Task, kind: str, reason: str, target: str | None
     elif target:
         raise invalid("a cancelled task goes nowhere", "leave out --target, or give --disposition deferred")
     void_verdict(task)
+    task.pop("owner", None)
     task["status"] = "pending"
     task["disposition"] = disposition
 

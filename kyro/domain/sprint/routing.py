@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from kyro.domain.model import Phase, PlannedSprint, Sprint, State, Task
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.records.debt import unresolved
+from kyro.domain.sprint.owners import first_choice, is_same, owner
 from kyro.domain.sprint.tasks import (
     all_tasks,
     awaits_review,
@@ -40,7 +41,8 @@ class Route(NamedTuple):
         return self.task["id"] if self.task else None
 
 
-def route(state: State | None) -> Route:
+def route(state: State | None, agent: str | None = None) -> Route:
+    """Return the next step for the agent of that name, or for anyone."""
     if state is None:
         return Route("init")
     if has_ended(state):
@@ -48,19 +50,24 @@ def route(state: State | None) -> Route:
     if open_questions(state):
         return Route("clarify")
     if state["activeSprint"]:
-        return _route_sprint(state["activeSprint"])
+        return _route_sprint(state["activeSprint"], agent)
     if next_planned(state) or _was_just_reopened(state):
         return Route("plan_sprint")
     return Route("await_scope_completion" if unresolved(state) else "done")
 
 
-def _route_sprint(sprint: Sprint) -> Route:
+def _route_sprint(sprint: Sprint, agent: str | None) -> Route:
     tasks = sprint_tasks(sprint)
-    if task := next(filter(awaits_review, tasks), None):
-        return Route("review_task", task)
     passed = passed_ids(tasks)
-    if task := next((task for task in tasks if is_ready(task, passed)), None):
-        return Route("execute_task", task)
+    to_do = first_choice([task for task in tasks if is_ready(task, passed)], agent)
+    to_review = list(filter(awaits_review, tasks))
+    if to_do and to_do["status"] == "in_progress" and is_same(owner(to_do), agent):
+        # Others' work can wait for its review until this agent has finished what it began.
+        to_review = [task for task in to_review if is_same(owner(task), agent)]
+    if to_review:
+        return Route("review_task", to_review[0])
+    if to_do:
+        return Route("execute_task", to_do)
     if not all(map(is_settled, tasks)):
         return Route("resolve_blocker")
     return Route("close_sprint" if has_current_qa(sprint) else "qa_or_close")

@@ -24,7 +24,7 @@ QA_COMMAND = "kyro record-qa --verdict pass"
 AMEND_COMMAND = "kyro plan --update-active --example"
 EMERGENT_COMMAND = 'kyro add-emergent --title "the task" --acceptance "what must hold"'
 # This layer cannot import the catalogue, so a test checks that no command is split by its --scope.
-VERBS_WITH_ACTIONS = "debt|rule|adr|decision|scenario|scope|learn|checkpoint"
+VERBS_WITH_ACTIONS = "task|debt|rule|adr|decision|scenario|scope|learn|checkpoint"
 TAKE_NO_SCOPE = (
     "init|sync|uninstall|check|config|plugin|mcp|completion|schema|capabilities|patterns|resolve|merge-driver|prove"
     "|scope list|scope set-active|learn add|learn list|learn remove"
@@ -38,6 +38,10 @@ def evidence_command(task: Task) -> str:
 
 def unblock_command(task: Task) -> str:
     return f'kyro unblock {quote(task["id"])} --reason "what is different now"'
+
+
+def take_another(task: Task) -> str:
+    return f"For another task: kyro next --by YOUR-NAME. To take this one: kyro start {quote(task['id'])} --take-over"
 
 
 def task_command(task: Task) -> str:

@@ -41,6 +41,25 @@ def void_verdict(task: Task) -> None:
         task["verdict"] = None
 
 
+def reopen(task: Task, why: str) -> None:
+    """Void the task's verdict. If it was done, it has to be recorded again, and its brief says why."""
+    void_verdict(task)
+    if task["status"] == "done":
+        task["status"], task["reopenedBecause"] = "pending", why
+
+
+def why_reopened(task: Task) -> str | None:
+    """Say why a task that was done needs work or a review again. Return None if it does not."""
+    evidence, verdict, past = task["evidence"], task["verdict"], task.get("pastVerdicts", [])
+    if "reopenedBecause" in task or evidence is None:
+        return task.get("reopenedBecause")
+    if verdict:
+        return f"{verdict['by']} sent it back" if verdict["result"] == "fail" and task["status"] != "done" else None
+    if past and past[-1]["result"] == "pass" and past[-1]["reviewedAt"] >= evidence["recordedAt"]:
+        return "It had passed, and that pass no longer counts, as when an answer or an edit changes the task"
+    return None
+
+
 def void_broken_passes(state: State) -> None:
     """Void each passing verdict whose task or evidence has changed since the review."""
     for task in all_tasks(state):

@@ -4,7 +4,8 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.evidence.ownership import among
 from kyro.domain.model import Act, Evidence, State, Task
 from kyro.domain.plan.questions import require_no_questions
-from kyro.domain.sprint.steps import EMERGENT_COMMAND, evidence_command, unblock_command
+from kyro.domain.sprint.owners import is_same, owner
+from kyro.domain.sprint.steps import EMERGENT_COMMAND, evidence_command, take_another, unblock_command
 from kyro.domain.sprint.tasks import (
     all_tasks,
     failures,
@@ -39,14 +40,22 @@ def workable_task(state: State, task_id: str) -> Task:
     return task
 
 
-def start(state: State, task: Task) -> list[str]:
-    """Mark the task in progress, and return any warning."""
+def start(state: State, task: Task, by: str, *, take_over: bool) -> list[str]:
+    """Mark the task in progress, and return any warning. It stays with an earlier owner unless it is taken over."""
+    name, held_by = task["id"], task.get("owner")
     if task["status"] == "done":
-        raise invalid(f"{task['id']} is already done", f"to hand in more work: {evidence_command(task)}")
+        raise invalid(f"{name} is already done", f"to hand in more work: {evidence_command(task)}")
     if task["status"] == "blocked":
-        raise KyroError("TASK_BLOCKED", f"{task['id']} is blocked until it has new evidence", evidence_command(task))
-    task["status"] = "in_progress"
-    running = [other["id"] for other in all_tasks(state) if standing(other) == "in_progress"]
+        raise KyroError("TASK_BLOCKED", f"{name} is blocked until it has new evidence", evidence_command(task))
+    is_held = task["status"] == "in_progress" and held_by is not None and not is_same(held_by, by)
+    if is_held and not take_over:
+        return [f"{held_by} started {name} first, and keeps it. {take_another(task)}"]
+    task["status"], task["owner"] = "in_progress", by
+    if is_held:
+        return [f"{held_by} had started {name}; tell them, since they may have unrecorded work on it"]
+    running = [
+        other["id"] for other in all_tasks(state) if standing(other) == "in_progress" and is_same(owner(other), by)
+    ]
     if len(running) > COMFORTABLE_IN_PROGRESS:
         return [f"{len(running)} tasks are in progress ({listing(running)}); finish one before starting more"]
     return []
@@ -55,6 +64,8 @@ def start(state: State, task: Task) -> list[str]:
 def record(task: Task, evidence: Evidence, status: str) -> None:
     void_verdict(task)
     task.pop("disposition", None)
+    task.pop("owner", None)
+    task.pop("reopenedBecause", None)
     task["evidence"] = evidence
     task["status"] = status
 
