@@ -14,6 +14,7 @@ from kyro.domain.sprint.tasks import sprint_number
 from kyro.store import state_backup, trace, undo
 from kyro.store.load import load_project
 from kyro.store.transaction import Draft, Transaction, transaction
+from kyro.views.previews import conditional
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
 BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
@@ -49,6 +50,10 @@ class Change:
         self.documents.put_state(state)
         self._state = state
 
+    def clause(self, text: str) -> str:
+        """Word a later clause of a message. `commit` puts only the first one of a preview into the conditional."""
+        return conditional(text) if self.session.dry_run else text
+
     def trace(self, kind: str, **fields: object) -> None:
         self._events.append({"type": kind, "actor": self.act.by, **fields})
 
@@ -66,6 +71,8 @@ class Change:
             self._news = message
         if not self.session.dry_run:
             self._remember(message)
+        elif changed:
+            message = conditional(message)
         if self._state:
             data = {"scope": self._state["scope"], **data, **self._next_step(self._state)}
         data = {"message": message, **data, "warnings": self.warnings}

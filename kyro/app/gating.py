@@ -7,7 +7,7 @@ from kyro.app.change import Change
 from kyro.app.session import Session, guard
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Json, Run, State, Task
-from kyro.domain.sprint.gating import FACTS, Context, Gate, Result, evaluate
+from kyro.domain.sprint.gating import FACTS, Context, Gate, Item, Result, evaluate
 from kyro.domain.sprint.tasks import active_sprint, all_tasks
 from kyro.domain.text import capped, listing, shorten, unique
 from kyro.gates.registry import GATES, find_gate
@@ -17,6 +17,7 @@ from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
 
 FAULTS_IN_A_WARNING = 3
+FAULT_CHARACTERS = 200
 FAULTS_KEPT = 20
 TAKE_AN_OVERRIDE = ("plan", "review", "close-sprint")
 
@@ -87,18 +88,26 @@ def run_review(workspace: Workspace, state: State, task: Task) -> list[Result]:
     return [run_gate(gate, context) for gate in strict]
 
 
-def warnings(results: Sequence[Result]) -> list[str]:
-    """Return a warning line for each gate that has faults. Mere advice is left out while the gate passes."""
+def warnings(results: Sequence[Result], said: Sequence[str] = ()) -> list[str]:
+    """Return a line for each gate that has faults, with a remedy. Faults in the `said` warnings are not repeated."""
     lines = []
     for result in results:
-        worth_saying = (
-            item for item in result.faults if not (result.passes and item.severity == "LOW" and item.weight)
-        )
-        faults = unique(item.fault for item in worth_saying)
-        if faults:
-            shown = (shorten(fault, 200) for fault in capped(faults, FAULTS_IN_A_WARNING))
-            lines.append(f"{_headline(result)}: {'; '.join(shown)}")
+        earlier = "\n".join(line for line in said if line.startswith(result.gate))
+        if fresh := [
+            item for item in _worth_saying(result) if shorten(item.fault, FAULT_CHARACTERS).rstrip(".") not in earlier
+        ]:
+            lines.append(_faults_line(result, fresh) + (f". To mend it: {fresh[0].remedy}" if fresh[0].remedy else ""))
     return lines
+
+
+def _worth_saying(result: Result) -> list[Item]:
+    """Mere advice is left out while the gate passes."""
+    return [item for item in result.faults if not (result.passes and item.severity == "LOW" and item.weight)]
+
+
+def _faults_line(result: Result, items: list[Item]) -> str:
+    faults = capped(unique(item.fault for item in items), FAULTS_IN_A_WARNING)
+    return f"{_headline(result)}: {'; '.join(shorten(fault, FAULT_CHARACTERS) for fault in faults).rstrip('.')}"
 
 
 def _headline(result: Result) -> str:
@@ -132,9 +141,9 @@ def enforce(
             _record_override(change, stage, blocking[name], reason, task)
         else:
             change.warnings.append(f"{name} does not block here, so no override is recorded")
-    evidence: Json = dict(task["evidence"] or {}) if task else {}
-    fresh = warnings([result for result in results if not result.blocks])
-    change.warnings += [line for line in fresh if line not in evidence.get("gateWarnings", [])]
+    evidence = [one["evidence"] for one in ([task] if task else all_tasks(change.state)) if one["evidence"]]
+    said = [line for record in evidence for line in record.get("gateWarnings", [])]
+    change.warnings += warnings([result for result in results if not result.blocks], said)
 
 
 def gate_failed(results: Sequence[Result], *, can_override: bool = False) -> KyroError:
@@ -142,7 +151,8 @@ def gate_failed(results: Sequence[Result], *, can_override: bool = False) -> Kyr
     if can_override:
         remedy += "; or, if the user agrees, add " + " ".join(f'--override "{result.gate}::why"' for result in results)
     details = {"gates": [result.as_json() for result in results]}
-    return KyroError("GATE_FAILED", "\n  ".join(warnings(results)), remedy, details)
+    lines = (_faults_line(result, _worth_saying(result)) for result in results)
+    return KyroError("GATE_FAILED", "\n  ".join(lines), remedy, details)
 
 
 def _record_override(change: Change, stage: str, result: Result, reason: str, task: Task | None) -> None:

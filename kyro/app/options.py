@@ -50,6 +50,10 @@ class Option(NamedTuple):
         return self.flags[0] if self.flags else self.metavar
 
     @property
+    def needs_a_value(self) -> bool:
+        return not (self.is_switch or self.may_be_bare)
+
+    @property
     def usage(self) -> str:
         is_optional = self.may_be_bare or not (self.flags or self.required)
         shown = f"[{self.metavar}]" if is_optional else self.metavar
@@ -143,6 +147,8 @@ TASK = argument("task_id", "TASK", "the task's id")
 SCOPE = argument("name", "SCOPE", "default: the active scope", optional=True)
 SOURCE = value("--from", "a JSON file, or - for standard input", "source", "FILE", takes_json=True)
 KIND = choice("--kind", KINDS, "a feature or fix needs a test that fails without it")
+RISK = choice("--risk", ("low", "medium", "high"), "low passes on its checks alone; the default is medium")
+WATCH = switch("--watch -w", "keep showing it as it changes, until Ctrl-C", is_for_a_terminal=True)
 RERUN = switch("--rerun", "run a test suite even if it has passed on these very files")
 TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")
 DIGEST = value("--digest", "apply what the preview with this digest showed", metavar="DIGEST")

@@ -16,7 +16,7 @@ from kyro.domain.plan import planning
 from kyro.domain.plan.problems import plan_problems, scope_name_problem
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.sprint.gating import Context
-from kyro.domain.sprint.steps import in_scope
+from kyro.domain.sprint.steps import ADD_A_CHECK, in_scope
 from kyro.domain.sprint.tasks import all_tasks, is_disposed, risk
 from kyro.domain.text import counted, listing
 from kyro.proof import changes, git
@@ -113,7 +113,8 @@ def stage_plan(
         context = Context("plan", change.state, project, load_policy(workspace), root=str(workspace.root))
         gating.enforce(change, "plan", gating.run_stage(context), overrides or {})
         changes.begin_sprint(change.documents, change.state, observed.start)
-        said.append(f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}")
+        planned = f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}"
+        said.append(change.clause(planned) if starts_scope else planned)
     return ". ".join(said)
 
 
@@ -156,7 +157,8 @@ def _create_scope(change: Change, state: State, author: dict[str, str]) -> None:
 
 def require_provable(change: Change) -> None:
     if unchecked := _require_proof_if_asked(change):
-        change.warnings.append(f"no check covers {listing(unchecked)}, so that work can only be claimed")
+        fact = f"no check covers {listing(unchecked)}, so that work can only be claimed"
+        change.warnings.append(f"{fact}. To add one: {ADD_A_CHECK}")
 
 
 def _require_proof_if_asked(change: Change) -> list[str]:

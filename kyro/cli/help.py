@@ -1,5 +1,6 @@
 """The text of `--help`, for all of Kyro, for a verb with actions, or for one command."""
 
+import re
 from shutil import get_terminal_size
 
 from click import HelpFormatter
@@ -21,7 +22,9 @@ CLOSING = (
 )
 # The everyday name of a verb that wrappers know by a longer one.
 SHOWN_AS = {"context-pack": "next, context-pack"}
-NARROWEST, WIDEST = 50, 110
+NARROWEST, WIDEST = 40, 110
+# A flag stays with its value, and a quoted text stays whole.
+ARGUMENT = r'(?:-\S+ (?!-))?(?:"[^"]*"|\S+)'
 
 
 def help_text(topic: str) -> str:
@@ -49,7 +52,8 @@ def _describe_kyro(page: HelpFormatter) -> None:
             rows += _summaries(commands) if verb in commands else [(verb, actions)]
         _write_section(page, heading, rows)
     with page.section("Examples"):
-        page.write_dl(list(EXAMPLES.items()), col_max=page.width // 2)
+        rows = [(_continued(line, page.width), purpose) for line, purpose in EXAMPLES.items()]
+        page.write_dl(rows, col_max=page.width // 2)
     page.write_paragraph()
     page.write_text(CLOSING)
 
@@ -60,9 +64,24 @@ def _describe_command(page: HelpFormatter, command: Command) -> None:
     page.write_usage(f"kyro {command.name}", " ".join([*needed, "[options]"]), "usage: ")
     page.write_paragraph()
     page.write_text(command.summary)
-    _write_section(page, "Options", [(option.usage, option.help) for option in shown])
+    _write_section(page, "Options", [_option_row(option, page.width) for option in shown])
     if command.example:
-        page.write(f"\nExample:\n  {command.example}")
+        page.write(f"\nExample:\n  {_continued(command.example, page.width)}")
+
+
+def _option_row(option: Option, width: int) -> tuple[str, str]:
+    if len(option.usage) + 2 <= width or not option.choices:
+        return option.usage, option.help
+    return option._replace(metavar="NAME").usage, f"{option.help}; one of: {', '.join(option.choices)}"
+
+
+def _continued(command: str, width: int) -> str:
+    """Break a command into lines that a shell still reads as one."""
+    lines, *arguments = re.findall(ARGUMENT, command)
+    for argument in arguments:
+        fits = len(f"  {lines} {argument} \\".rpartition("\n")[2]) <= width
+        lines += f" {argument}" if fits else f" \\\n    {argument}"
+    return str(lines)
 
 
 def _in_usage(option: Option) -> str:

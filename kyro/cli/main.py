@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from kyro import __version__
@@ -46,8 +47,13 @@ def _run(words: list[str]) -> int:
         name = command.name
         shown = checked(*_by_label(command, given, for_the_verb=False), f"kyro {name} --help")
         as_json = "--json" in words or shown.get("format") == "json"
-        answer = _answer(command, given, verbose="verbose" in shown)
-        return _report(command, answer, "json" if as_json else shown.get("format", "text"))
+        ask = partial(_answer, command, given, verbose="verbose" in shown)
+        show = partial(_report, command, "json" if as_json else shown.get("format", "text"))
+        if "watch" in shown:
+            from kyro.cli.watching import watch
+
+            watch(ask, show, as_json=as_json)
+        return show(ask())
     except HelpWanted as wanted:
         from kyro.cli.help import help_text
 
@@ -91,13 +97,14 @@ def _answer(command: Command, given: Json, *, verbose: bool) -> Answer:
     return call(command, Path.cwd(), arguments, surface="cli", options=options, verbose=verbose, **terminal)
 
 
-def _report(command: Command, answer: Answer, view_format: str) -> int:
+def _report(command: Command, view_format: str, answer: Answer | KyroError) -> int:
+    if isinstance(answer, KyroError):
+        return _refuse(command.name, answer, view_format == "json", REFUSED)
     if view_format == "json":
         output.say_json(envelope(command.name, answer))
     else:
         if answer.phase == "preview":
-            # A change's message is in the past tense, as the trace will hold it.
-            output.say("Preview; nothing was written. What would happen:")
+            output.say("Preview; nothing was written.")
         if view := command.formats.get(view_format):
             output.say(view(answer.data))
         elif command.terminal_view and sys.stdout.isatty():

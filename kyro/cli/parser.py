@@ -1,7 +1,7 @@
 """From the words of a command line to a command and its arguments. click splits them, and `call` checks the values."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
@@ -78,14 +78,13 @@ def _refuse_flags_as_values(command: Command, words: list[str]) -> None:
     """In `--summary --json` the summary was forgotten. `--summary=--json` says that it was not."""
     options = {flag: option for option in command.all_options for flag in option.flags}
     for flag, following in takewhile(lambda pair: pair[0] != "--", pairwise(words)):
-        needs_a_value = flag in options and not (options[flag].is_switch or options[flag].may_be_bare)
-        if needs_a_value and following in (*options, "--"):
+        if flag in options and options[flag].needs_a_value and following in (*options, "--"):
             message = f"{flag} needs a value, and {following} is not one"
             raise UsageError("INVALID_INPUT", message, f"kyro {command.name} --help")
 
 
 def _find_command(words: list[str]) -> tuple[Command, list[str]]:
-    verb, rest = _take_name(words)
+    verb, rest = _take_name(words, SCOPE_FLAG.flags)
     if verb == "help":
         return _find_command([*rest, "--help"])
     if verb is None:
@@ -96,7 +95,8 @@ def _find_command(words: list[str]) -> tuple[Command, list[str]]:
     commands = family(verb)
     if verb in commands:
         return commands[verb], rest
-    action, rest = _take_name(rest)
+    options = (option for command in commands.values() for option in command.all_options)
+    action, rest = _take_name(rest, {flag for option in options if option.needs_a_value for flag in option.flags})
     if action is None and HELP_FLAGS & set(rest):
         raise HelpWanted(verb)
     name = f"{verb} {action or ('show' if verb == 'config' else 'list')}"
@@ -105,10 +105,10 @@ def _find_command(words: list[str]) -> tuple[Command, list[str]]:
     return commands[name], rest
 
 
-def _take_name(words: list[str]) -> tuple[str | None, list[str]]:
-    """Return the first word that is neither a flag nor a scope's name, and all the others."""
+def _take_name(words: list[str], with_a_value: Collection[str]) -> tuple[str | None, list[str]]:
+    """Return the first word that is neither a flag nor the value of one, and all the others."""
     for index, word in enumerate(words):
-        if not word.startswith("-") and (index == 0 or words[index - 1] not in SCOPE_FLAG.flags):
+        if not word.startswith("-") and (index == 0 or words[index - 1] not in with_a_value):
             return word, words[:index] + words[index + 1 :]
     return None, words
 

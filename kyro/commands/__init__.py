@@ -11,6 +11,7 @@ GROUPS = {
     "Every day": {
         "context-pack": "context_pack",
         "status": "status",
+        "task": "task_list task_edit",
         "record-evidence": "evidence",
         "review": "review",
         "prove": "prove",

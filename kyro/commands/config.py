@@ -19,6 +19,7 @@ from kyro.store import userfile
 from kyro.store.settings import deciding_entry, entries, file_of, value_of
 from kyro.store.workspace import Workspace
 from kyro.views.config import settings_text
+from kyro.views.previews import conditional
 
 FILE_LAYERS = LAYERS[1:]
 CONFIGURING = Person("A person decides how Kyro is configured.")
@@ -92,7 +93,7 @@ def _write(session: Session, name: str, layer: Layer, message: str, edit: Callab
     data = {"key": name, "layer": layer}
     if layer == "user":
         changed = userfile.edit(edit, dry_run=session.dry_run)
-        said = {"message": message, **data, "warnings": []}
+        said = {"message": conditional(message) if session.dry_run and changed else message, **data, "warnings": []}
         return Answer(said, session.phase(changed))
     if folded(name) == "actor":  # Its present value may be the damage that this call mends.
         session = session._replace(actor=session.actor or "agent")

@@ -5,7 +5,7 @@ from kyro.app.options import argument, format_option
 from kyro.app.session import Answer, Session
 from kyro.domain.errors import KyroError
 from kyro.domain.text import listing
-from kyro.domain.versions.comparison import Version, compare
+from kyro.domain.versions.comparison import Version, compare, unnamed_reviews
 from kyro.proof.revisions import Commit, changed_code, find_span
 from kyro.store import jsonfile
 from kyro.store.versions import Files, read_scope, read_settings, scope_names
@@ -33,10 +33,9 @@ def diff(session: Session, base: str, head: str | None = None) -> Answer:
     only = _named_scope(session.scope, scope_names(old) | scope_names(new))
     before = _version(old, span.base, only, None)
     after = _version(new, span.head, only, before)
-    code = changed_code(workspace, span.base, span.head)
-    return Answer(
-        {"base": span.base, "head": span.head, "warnings": span.warnings, **compare(before, after, code, only)}
-    )
+    report = compare(before, after, changed_code(workspace, span.base, span.head), only)
+    warnings = span.warnings + unnamed_reviews(report, after)
+    return Answer({"base": span.base, "head": span.head, "warnings": warnings, **report})
 
 
 def _files(workspace: Workspace, revision: str | None) -> Files:

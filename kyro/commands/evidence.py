@@ -153,7 +153,7 @@ def _conclude(change: Change, task: Task, *, gates_pass: bool) -> Answer:
         tally += f"; {counted(count, 'test')} {'fails' if count == 1 else 'fail'} without the change"
     message = f"{task['id']} is done, {grade(task)}: {tally}"
     if has_passed(task):
-        message += ". It is low-risk, so it passed on its checks alone"
+        message += f". It is low-risk, so {change.clause('it passed on its checks alone')}"
         change.warnings += work.evidence_gaps(task)
         change.trace("gate_approved", gate="checks", taskId=task["id"])
     elif risk(task) == "low" and evidence.get("reviewBecause"):

@@ -72,7 +72,7 @@ def configure(
             project.setdefault("gates", {}).setdefault(gate.name, {}).update(settings)
         stored = project.get("gates", {}).get(gate.name, {})
         now = {"mode": stored.get("mode", gate.mode), "threshold": stored.get("threshold", DEFAULT_THRESHOLD)}
-        message = f"{gate.name}: mode {now['mode']}, threshold {now['threshold']:g}"
+        message = f"Set {gate.name}: mode {now['mode']}, threshold {now['threshold']:g}"
         if constrains:
             message += f"; forbidden: {listing(stack.constrain(project, dependencies, paths, permitted), 50)}"
         return change.commit(message, {"gate": gate.name, **now, "stack": project.get("stack", {})})

@@ -5,11 +5,8 @@ from itertools import pairwise
 from kyro.app.declaration import Rest, command
 from kyro.app.options import format_option, number
 from kyro.app.session import Answer, Session, read_state
-from kyro.domain.errors import invalid
-from kyro.domain.model import Sprint, State
 from kyro.domain.plan.graph import critical_path, cycles, layers
 from kyro.domain.sprint.tasks import (
-    active_sprint,
     grade,
     is_disposed,
     is_settled,
@@ -18,7 +15,7 @@ from kyro.domain.sprint.tasks import (
     sprint_tasks,
     standing,
 )
-from kyro.domain.text import listing, unique
+from kyro.domain.text import unique
 from kyro.store import archive
 from kyro.views.graph import as_markdown, as_mermaid, as_text
 
@@ -38,7 +35,7 @@ GRAPH_FORMATS = {"markdown": as_markdown, "mermaid": as_mermaid}
 def graph(session: Session, *, sprint: int | None = None) -> Answer:
     """Draw a sprint's task dependencies, with the critical path."""
     state = read_state(session)
-    drawn = _sprint(session, state, sprint or sprint_number(state))
+    drawn = archive.sprint_numbered(session.workspace, state, sprint or sprint_number(state))
     tasks = {task["id"]: task for task in sprint_tasks(drawn)}
     waits = {name: unique(task["depends_on"]) for name, task in tasks.items()}
     settled = {name for name, task in tasks.items() if is_settled(task)}
@@ -69,13 +66,3 @@ def graph(session: Session, *, sprint: int | None = None) -> Answer:
             "unknown": [{"from": a, "to": b} for a, b in pairs if a not in tasks],
         }
     )
-
-
-def _sprint(session: Session, state: State, number: int) -> Sprint:
-    for entry in state["ledger"]:
-        if entry["n"] == number:
-            return archive.closed_sprint(session.workspace, state["scope"], entry)
-    if number != sprint_number(state):
-        begun = unique(str(n) for n in (*(entry["n"] for entry in state["ledger"]), sprint_number(state)) if n)
-        raise invalid(f"sprint {number} has not begun; those that have: {listing(begun)}", "kyro graph")
-    return active_sprint(state)

@@ -122,7 +122,7 @@ def resolve(session: Session, *, keep: str | None = None, exceptions: Sequence[i
         change.restores = True
         change.trail = scopes.pop() if len(scopes) == 1 else None
         said = (
-            f"Merged {counted(len(pending), 'file')}. Now: git add {STATE_FOLDER}"
+            f"Merged {counted(len(pending), 'file')}. Next: git add {STATE_FOLDER}"
             if pending
             else "No state is in conflict"
         )

@@ -16,6 +16,8 @@ from kyro.domain.plan.analysis import analyze
 from kyro.domain.records import debt
 from kyro.domain.records.rules import live_rules
 from kyro.domain.sprint import qa as rules
+from kyro.domain.sprint.owners import AUDITOR
+from kyro.domain.sprint.review import unnamed_parts
 from kyro.domain.sprint.tasks import active_sprint, all_tasks, grade_and_grounds, graded_evidence, proof, standing
 from kyro.domain.text import listing
 from kyro.proof.changes import SprintFiles, evidence_files
@@ -90,8 +92,10 @@ def _task(task: Task) -> Json:
 def record_qa(session: Session, verdict: str, *, findings: Sequence[str] = (), reopen: Sequence[str] = ()) -> Answer:
     """Store an audit's result. A fail reopens the named tasks, or else makes a task of each critical finding."""
     guard(session, "review_task", "record the QA result")
-    with changing(session, "auditor") as change:
+    with changing(session, AUDITOR) as change:
         files = evidence_files(session.workspace, all_tasks(change.state))
-        audit = rules.record(change.state, verdict, findings, reopen, files, load_policy(session.workspace), change.act)
+        policy = load_policy(session.workspace)
+        audit = rules.record(change.state, verdict, findings, reopen, files, policy, change.act)
+        change.warnings += unnamed_parts(all_tasks(change.state), change.act.by, policy) if verdict == "pass" else []
         message = "QA passed" if verdict == "pass" else f"QA failed; to correct: {listing(audit['corrections'])}"
         return with_next_step(change, change.commit(message, {"qa": audit}, reason="; ".join(findings)))

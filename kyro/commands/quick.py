@@ -83,4 +83,4 @@ def step_back(change: Change) -> str:
         return ""
     local["activeScope"] = previous
     resumed = previous in workspace.scopes() and not is_finished(workspace, previous)
-    return f" {previous} is the active scope again." if resumed else ""
+    return change.clause(f" {previous} is the active scope again.") if resumed else ""

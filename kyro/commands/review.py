@@ -13,6 +13,7 @@ from kyro.domain.model import Task
 from kyro.domain.plan.analysis import require_principles
 from kyro.domain.plan.questions import require_no_questions
 from kyro.domain.sprint import review as rules
+from kyro.domain.sprint.owners import CHECKER
 from kyro.domain.sprint.tasks import (
     MAX_FAILED_REVIEWS,
     failures_since_unblock,
@@ -65,7 +66,7 @@ def review(
     before = read_changeable(session)
     seen = find_task(before, task_id)
     gates = gating.run_review(session.workspace, before, seen) if verdict == "pass" else []
-    with changing(session._replace(scope=before["scope"]), "checker") as change:
+    with changing(session._replace(scope=before["scope"]), CHECKER) as change:
         task = find_task(change.state, task_id)
         if task_digest(task) != task_digest(seen):
             raise diverged(task["id"])
@@ -77,13 +78,17 @@ def review(
         if not rules.repeats(task, drafted):
             if verdict == "pass":
                 require_principles(change.state, change.documents.project())
-            rules.judge(task, drafted, evidence_files(session.workspace, [task]), load_policy(session.workspace))
+            policy = load_policy(session.workspace)
+            rules.judge(task, drafted, evidence_files(session.workspace, [task]), policy)
+            change.warnings += rules.unnamed_parts([task], change.act.by, policy) if verdict == "pass" else []
             gating.enforce(change, "review", gates, reasons, task)
             _trace(change, task)
         if verdict == "pass" and not drafted["checked_criteria"]:
             change.warnings.append("no criterion was met: every one is waived")
         data = {"taskId": task["id"], "status": task["status"], "verdict": task["verdict"], "digest": task_digest(task)}
-        return with_next_step(change, change.commit(_outcome(task), data, reason="; ".join([*findings, *waived])))
+        return with_next_step(
+            change, change.commit(_outcome(change, task), data, reason="; ".join([*findings, *waived]))
+        )
 
 
 def _trace(change: Change, task: Task) -> None:
@@ -96,8 +101,8 @@ def _trace(change: Change, task: Task) -> None:
         )
 
 
-def _outcome(task: Task) -> str:
+def _outcome(change: Change, task: Task) -> str:
     if has_passed(task):
         return f"{task['id']} passed ({grade(task)})"
-    then = "it is blocked until a person unblocks it" if needs_a_person(task) else "it goes back to its maker"
-    return f"{task['id']} failed review {failures_since_unblock(task)} of {MAX_FAILED_REVIEWS}; {then}"
+    then = "it is blocked until a person unblocks it" if needs_a_person(task) else "it is sent back to its maker"
+    return f"{task['id']} failed review {failures_since_unblock(task)} of {MAX_FAILED_REVIEWS}; {change.clause(then)}"

@@ -1,13 +1,16 @@
 """scenario: examples of a requirement, and the tasks that deliver them."""
 
+from collections import defaultdict
+
 from kyro.app.change import changing
-from kyro.app.declaration import command
+from kyro.app.declaration import Rest, command
 from kyro.app.options import value
-from kyro.app.session import Answer, Session
+from kyro.app.session import Answer, Session, read_state
 from kyro.domain.model import Scenario
 from kyro.domain.plan import scenarios
-from kyro.domain.sprint.tasks import find_task
+from kyro.domain.sprint.tasks import find_task, live_tasks
 from kyro.domain.text import next_id
+from kyro.views.records import scenarios_text
 
 
 @command(
@@ -44,3 +47,14 @@ def link(session: Session, task_id: str, scenario_id: str) -> Answer:
         task = find_task(change.state, task_id)
         scenario = scenarios.link_scenario(change.state, task, scenario_id)
         return change.commit(f"{task['id']} delivers {scenario['id']}", {"taskId": task["id"], "id": scenario["id"]})
+
+
+@command("scenario list", view=scenarios_text, pre_approved=True, rest=Rest())
+def list_scenarios(session: Session) -> Answer:
+    """List the scenarios, each with the tasks of the active sprint that deliver it."""
+    state, delivering = read_state(session), defaultdict(list)
+    for task in live_tasks(state):
+        for name in task["scenario_refs"]:
+            delivering[name].append(task["id"])
+    rows = [{**scenario, "tasks": delivering[scenario["id"]]} for scenario in state["spec"]["scenarios"]]
+    return Answer({"scope": state["scope"], "scenarios": rows})

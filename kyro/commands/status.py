@@ -4,10 +4,11 @@ from collections import Counter
 from typing import Any
 
 from kyro.app.declaration import Rest, Tool, command
-from kyro.app.options import argument
+from kyro.app.options import WATCH, argument
 from kyro.app.session import Answer, Session, default_scope, now, require_not_left_out, require_scope
 from kyro.domain.model import Json, State, Task
 from kyro.domain.records import debt
+from kyro.domain.sprint.owners import owner
 from kyro.domain.sprint.routing import phase_status, route, scope_status, sprint_status
 from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command
 from kyro.domain.sprint.tasks import all_tasks, awaits_review, grade_and_grounds, proof, standing, task_summary
@@ -25,6 +26,7 @@ MODES = ("brief", "full", "debt")
 @command(
     "status",
     argument("mode", "|".join(MODES), "how much to show", optional=True, choices=MODES, convert=str.lower),
+    WATCH,
     view=status_text,
     terminal_view=drawn(status_text),
     example="kyro status full",
@@ -55,12 +57,12 @@ def _without_scope(workspace: Workspace) -> Json:
     else:
         action, command = "init", first_command(set_up=workspace.exists)
     empty: Json = dict.fromkeys(("scope", "status", "objective", "activeSprint", "nextTask"))
-    counts: Json = {"blockers": [], "warnings": [], "openDebtCount": 0, "pendingReviewCount": 0}
+    counts: Json = {"blockers": [], "inProgress": [], "warnings": [], "openDebtCount": 0, "pendingReviewCount": 0}
     return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
 
 
 def _scope_status(session: Session, reading: Reading, mode: str) -> Json:
-    state, step = reading.state, route(reading.state)
+    state, step = reading.state, route(reading.state, session.agent)
     sprint, tasks = state["activeSprint"], all_tasks(state)
     command, named = next_command(state, step, load_policy(session.workspace)), session.scope and state["scope"]
     data: Json = {
@@ -74,6 +76,7 @@ def _scope_status(session: Session, reading: Reading, mode: str) -> Json:
         "nextTask": step.task and task_rows(state, [step.task])[0],
         "nextCommand": command and in_scope(command, named),
         "blockers": blockers(state, named),
+        "inProgress": task_rows(state, [task for task in tasks if standing(task) == "in_progress"]),
         "openDebtCount": len(debt.open_debt(state)),
         "pendingReviewCount": sum(map(awaits_review, tasks)),
         "taskSummary": task_summary(tasks),
@@ -93,7 +96,7 @@ def task_rows(state: State, tasks: list[Task]) -> list[Json]:
     return [
         _pick(task, "id", "title", "status")
         | {"phaseId": (home := homes.get(task["id"], EMERGENT))["id"], "phaseTitle": home["title"]}
-        | {"standing": standing(task), "proof": proof(task), **grade_and_grounds(task)}
+        | {"standing": standing(task), "owner": owner(task), "proof": proof(task), **grade_and_grounds(task)}
         for task in tasks
     ]
 

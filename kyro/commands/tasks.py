@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from kyro.app.brief import with_next_step
 from kyro.app.change import changing
 from kyro.app.declaration import Person, Rest, Tool, command
-from kyro.app.options import KIND, TASK, choice, remark, switch, value, values
+from kyro.app.options import KIND, RISK, TASK, remark, switch, value, values
 from kyro.app.session import Answer, Session, guard
 from kyro.domain.errors import refuse_problems
 from kyro.domain.evidence.grades import KINDS
 from kyro.domain.model import Json
 from kyro.domain.plan import planning
 from kyro.domain.plan.problems import task_problems
+from kyro.domain.records.grounds import lacking_decisions
 from kyro.domain.sprint import dispositions, work
 from kyro.domain.sprint.owners import MAKER, own_name
 from kyro.domain.sprint.tasks import active_sprint, all_tasks, find_task, is_settled
@@ -67,7 +68,7 @@ def unblock(session: Session, task_id: str, reason: str) -> Answer:
     values("--depends-on", "a task that must pass first", "depends_on", "TASK"),
     values("--scenario", "a scenario that it delivers", "scenarios", "ID"),
     KIND,
-    choice("--risk", ("low", "medium", "high"), "default: medium"),
+    RISK,
     example='kyro add-emergent --title "Refuse blank lines" --acceptance "A blank line raises ValueError."',
     writes=True,
     tool=Tool(
@@ -111,6 +112,7 @@ def add_emergent(
         problems = task_problems("", row, task_ids, {scenario["id"] for scenario in state["spec"]["scenarios"]})
         refuse_problems(list(problems), "the task cannot be added", "correct those and try again")
         task = planning.add_emergent(sprint, row)
+        change.warnings += lacking_decisions(state, [task])
         return change.commit(f"Added {task['id']}: {title}", {"id": task["id"], "taskId": task["id"], "task": task})
 
 
@@ -120,7 +122,8 @@ def dispose(session: Session, task_id: str, kind: str, reason: str, target: str 
         task, known_debt = find_task(state, task_id), len(state["debt"])
         dispositions.dispose(state, task, kind, reason, target, change.act)
         if waiting := [t["id"] for t in all_tasks(state) if task["id"] in t["depends_on"] and not is_settled(t)]:
-            change.warnings.append(f"these depend on it, and cannot go on as they are: {listing(waiting)}")
+            remedy = f"kyro task edit {waiting[0]} --remove-dependency {task['id']}"
+            change.warnings.append(f"these depend on it, and cannot go on as they are: {listing(waiting)}; {remedy}")
         held = [item["id"] for item in state["debt"][known_debt:]]
         message = f"{task['id']} is {kind}" + (f"; {held[0]} holds its place" if held else "")
         data = {"taskId": task["id"], "status": task["status"], "disposition": task["disposition"]}

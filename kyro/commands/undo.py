@@ -36,10 +36,11 @@ def undo(session: Session) -> Answer:
         change.restores = True
         change.trail = about["scope"]
         data = {"undone": {key: about[key] for key in ("command", "message", "by", "at", "scope")}}
-        if change.session.dry_run:
-            return change.commit(f"`kyro undo --yes` would revert {what}", data)
         answer = change.commit(f"Reverted {what}", data)
-        history.forget(entry.file)
+        if change.session.dry_run:
+            answer.data["message"] = f"`kyro undo --yes` would revert {what}"
+        else:
+            history.forget(entry.file)
         return answer
 
 

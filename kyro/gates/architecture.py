@@ -1,15 +1,16 @@
 """The gate `architecture_validation`, which checks decisions, principles and forbidden packages and paths."""
 
-import re
 from collections.abc import Iterator
 
 from kyro.domain.model import Adr, Task
 from kyro.domain.plan.analysis import PRINCIPLE_HOLDS, principle_findings
+from kyro.domain.records.grounds import adrs_behind, cited_ids, missing_decision
 from kyro.domain.sprint.gating import Context, Item
 from kyro.domain.sprint.steps import AMEND_COMMAND
 from kyro.domain.sprint.tasks import has_passed, risk
 from kyro.gates import stack
 
+NAME = "architecture_validation"
 PARTS_OF_A_DECISION = ("context", "decision", "consequences", "alternatives")
 
 
@@ -41,22 +42,19 @@ def _principles(context: Context) -> Iterator[Item]:
 
 def _grounds(context: Context, task: Task) -> Iterator[Item]:
     """Check the decisions that a task cites or is linked to: they must be current, and a high-risk task needs one."""
-    name, adrs, ledger = task["id"], context.state["adrs"], context.state["ledger"]
-    words = set(re.findall(r"[\w-]+", " ".join([task["description"], task["context"], *task["acceptance_criteria"]])))
-    cited = [adr for adr in adrs if adr["id"] in words]
-    # Task ids start again in each sprint, so an older decision's link means another task.
-    began = ledger[-1]["closedAt"] if ledger else ""
-    grounds = cited + [a for a in adrs if a["date"] >= began and name in a.get("links", {}).get("tasks", [])]
-    is_current = any(adr["status"] == "accepted" for adr in grounds)
-    outdated = [adr for adr in grounds if adr["status"] == "superseded"]
-    remedy = f"cite an accepted decision in its context: {AMEND_COMMAND}"
-    if outdated and not is_current:
-        severity = "HIGH" if outdated[0] in cited and not has_passed(task) else "LOW"
-        yield Item(name, f"{name} leans on {outdated[0]['id']}, which is superseded", remedy, severity)
-    elif risk(task) == "high" and not is_current:
-        # A decision can link to a task only once the plan exists.
-        weight = int(context.stage != "plan")
-        remedy = f"link one with --task {name}: kyro adr add --help"
-        yield Item(name, f"{name} is high-risk and links to no decision", remedy, "LOW", weight)
-    elif grounds:
+    name, adrs = task["id"], adrs_behind(context.state, task)
+    outdated = [adr["id"] for adr in adrs if adr["status"] == "superseded"]
+    if outdated and not any(adr["status"] == "accepted" for adr in adrs):
+        severity = "HIGH" if cited_ids(task).intersection(outdated) and not has_passed(task) else "LOW"
+        remedy = f"cite an accepted decision in its context: {AMEND_COMMAND}"
+        yield Item(name, f"{name} leans on {outdated[0]}, which is superseded", remedy, severity)
+    elif missing := missing_decision(context.state, task):
+        # This advice is given once, with the plan. A review or close repeats it only if the team has made it a rule.
+        if (
+            context.stage in ("plan", "analyze")
+            or context.project.get("gates", {}).get(NAME, {}).get("mode") == "block"
+        ):
+            # A decision can link to a task only once the plan exists.
+            yield Item(name, *missing, "LOW", int(context.stage != "plan"))
+    elif adrs or risk(task) == "high":
         yield Item(name)

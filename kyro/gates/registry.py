@@ -10,7 +10,7 @@ GATES = {
     for gate in (
         Gate("testability", ("plan",), "warn", planning.testability, "tasks"),
         Gate("ac_measurability", ("plan", "analyze"), "warn", planning.measurability, "criteria"),
-        Gate("architecture_validation", ("plan", "review", "close", "analyze"), "block", architecture.inspect),
+        Gate(architecture.NAME, ("plan", "review", "close", "analyze"), "block", architecture.inspect),
         Gate("definition_of_done", ("close",), "block", done.inspect, "tasks"),
         Gate("coverage", ("review", "close"), "warn", coverage.inspect, "lines"),
         Gate("test_integrity", ("review",), "warn", integrity.inspect, "test files"),

@@ -65,5 +65,5 @@ def _reply(outcome: Answer) -> Reply:
     if outcome.failure:
         return Reply(refusal(outcome.failure).data | outcome.data, is_error=True)
     if outcome.phase == "preview":
-        data["message"] = f"Preview; nothing was written. What would happen: {data['message']}"
+        data["message"] = f"Preview; nothing was written. {data['message']}"
     return Reply(data, is_error=False)

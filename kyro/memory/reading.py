@@ -8,6 +8,7 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import LedgerEntry, Rule, Spec, Sprint, State
 from kyro.domain.records.debt import all_debt
 from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.records.events import sprint_key
 from kyro.domain.records.learnings import current_confidence
 from kyro.domain.records.rules import identity
 from kyro.domain.sprint.tasks import sprint_tasks, standing, verdicts
@@ -114,7 +115,7 @@ def _tasks(sprint: Sprint, scope: str, file: str) -> Iterator[Record]:
     for task in sprint_tasks(sprint):
         done = task["evidence"] and task["evidence"]["summary"]
         text = _lines(task["description"], task["context"], *task["acceptance_criteria"], done or "")
-        name, is_dropped = f"sprint-{sprint['n']}/{task['id']}", standing(task) in ("superseded", "cancelled")
+        name, is_dropped = sprint_key(task["id"], sprint["n"]), standing(task) in ("superseded", "cancelled")
         yield Record("task", name, scope, file, task["title"], text, standing(task), is_dropped)
 
 

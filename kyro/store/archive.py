@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from kyro.domain.errors import KyroError
+from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Adr, Json, LedgerEntry, Sprint, State
-from kyro.domain.sprint.tasks import active_sprint
+from kyro.domain.sprint.tasks import active_sprint, begun_sprints, sprint_number
+from kyro.domain.text import listing
 from kyro.domain.versions import checkpoint
 from kyro.domain.versions.legacy import upgrade
 from kyro.store import jsonfile
@@ -60,6 +61,17 @@ def closed_sprint(workspace: Workspace, scope: str, entry: LedgerEntry) -> Sprin
     if "snapshot" not in entry:
         raise KyroError("CHECKPOINT_CORRUPT", f"sprint {entry['n']} was closed without a snapshot", "kyro status full")
     return read_snapshot(partial(_read, workspace, scope), scope, entry["snapshot"])
+
+
+def sprint_numbered(workspace: Workspace, state: State, number: int) -> Sprint:
+    """Return the closed or active sprint that has this number."""
+    for entry in state["ledger"]:
+        if entry["n"] == number:
+            return closed_sprint(workspace, state["scope"], entry)
+    if number != sprint_number(state):
+        begun = listing(map(str, begun_sprints(state)))
+        raise invalid(f"sprint {number} has not begun; those that have: {begun}", "kyro status full")
+    return active_sprint(state)
 
 
 def closed_sprints(workspace: Workspace, state: State) -> list[Sprint]:

@@ -12,8 +12,22 @@ HOST_NAMES = {"claude": "Claude Code", "copilot": "Copilot", "standard": "Codex,
 def change(data: Json, details: list[str] | None = None) -> str:
     lines = [data["message"], *(details or []), *(f"warning: {warning}" for warning in data["warnings"])]
     if "next" in data:
-        lines += ["", brief_text(data["next"])]
+        lines += ["", brief_text(_without_repeats(data["next"], "\n".join(data["warnings"])))]
     return "\n".join(lines)
+
+
+def _without_repeats(brief: Json, said: str) -> Json:
+    """Leave out of a brief what the warnings just above it have said."""
+    fresh = {key: [line for line in brief.get(key, []) if line not in said] for key in ("warnings", "taskCautions")}
+    evidence = brief.get("taskEvidence")
+    if evidence and evidence.get("why", "") in said:
+        return brief | fresh | {"taskEvidence": evidence | {"why": None}}
+    return brief | fresh
+
+
+def edit_text(data: Json) -> str:
+    """A person who edits a task has no use for the agent's next brief."""
+    return plan_text({key: value for key, value in data.items() if key != "next"})
 
 
 def handoff_text(data: Json) -> str:

@@ -33,8 +33,9 @@ def comment_text(words: str) -> str:
 
 
 def _escaped(match: re.Match[str]) -> str:
-    # Even after a backslash, a backtick would lengthen the fence of a code span beside it.
-    return "&#96;" if match[0] == "`" else f"\\{match[0]}"
+    # Even after a backslash, a backtick would lengthen the fence of a code span beside it. A table has its own rule for
+    # a pipe after a backslash.
+    return f"&#{ord(match[0])};" if match[0] in "`|" else f"\\{match[0]}"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -10,6 +10,13 @@ def section(heading: str, lines: list[str]) -> list[str]:
     return [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
 
 
+def columns(rows: list[list[str]]) -> list[str]:
+    """Line up the cells of the rows, and leave out a column that is empty."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    padded = ((cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width) for row in rows)
+    return ["  ".join(cells).rstrip() for cells in padded]
+
+
 def scenario_line(scenario: Json) -> str:
     return f"{scenario['id']} given {scenario['given']}, when {scenario['when']}, then {scenario['then']}"
 
@@ -67,6 +74,13 @@ def handoff(data: Json) -> str:
 
 def debt_text(data: Json) -> str:
     return "\n".join(map(debt_line, data["debt"])) or "No debt."
+
+
+def scenarios_text(data: Json) -> str:
+    lines = (
+        f"{scenario_line(one)} ({one['requirement']}; tasks: {listing(one['tasks'])})" for one in data["scenarios"]
+    )
+    return "\n".join(lines) or "No scenarios."
 
 
 def checks_text(data: Json) -> str:

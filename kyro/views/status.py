@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from kyro.domain.model import Json
-from kyro.domain.text import shorten
-from kyro.views.records import blocker_line, debt_line, envelope_lines, evolution_line, progress, section
+from kyro.domain.text import capped, shorten
+from kyro.views.records import blocker_line, debt_line, envelope_lines, evolution_line, progress, section, started_line
 
 Bar = Callable[[Json], str]
 
@@ -49,6 +49,7 @@ def _brief(data: Json, bar: Bar) -> list[str]:
             f"Sprint {sprint['n']}: {sprint['title']}",
             f"  {bar(data['taskSummary'])}{progress(data['taskSummary'])}",
         ]
+    lines += section("In progress", capped(list(map(started_line, data["inProgress"])), 12, "kyro task list"))
     lines += section("Blockers", list(map(blocker_line, data["blockers"])))
     lines += [f"Warning: {warning}" for warning in data["warnings"]]
     return lines + ([f"Open debt: {data['openDebtCount']}"] if data["openDebtCount"] else [])

@@ -2,39 +2,27 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from kyro.app.session import Answer, Session, read_state
-from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError
-from kyro.domain.evidence.grades import cautions
-from kyro.domain.model import Debt, Json, LedgerEntry, Sprint, State, Task
+from kyro.domain.model import Debt, Json, LedgerEntry, Sprint, State
 from kyro.domain.moments import recorded_time
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.records import debt
-from kyro.domain.records.events import sprint_key
+from kyro.domain.sprint.descriptions import described_tasks
 from kyro.domain.sprint.tasks import (
-    awaits_review,
     grade,
-    grade_and_grounds,
-    graded_evidence,
     has_passed,
     is_disposed,
-    passed_ids,
-    risk,
     sprint_number,
     sprint_tasks,
-    standing,
     task_summary,
     verdicts,
-    waits_for,
 )
-from kyro.domain.sprint.verdicts import task_digest
-from kyro.store import archive, live_run
-from kyro.store.load import LEARNINGS_FILE
-from kyro.store.stamps import signature
+from kyro.store import archive
+from kyro.store.revision import state_paths
 from kyro.store.workspace import Workspace
 
 
@@ -42,7 +30,7 @@ def current_work(session: Session) -> Answer:
     """The open questions, and the active sprint with each of its tasks in full."""
     state = read_state(session)
     sprint = state["activeSprint"]
-    return Answer({"questions": open_questions(state), "sprint": sprint and _described(sprint)})
+    return Answer({"questions": open_questions(state), "sprint": sprint and _described(sprint, is_closed=False)})
 
 
 def closed_sprints(session: Session) -> Answer:
@@ -82,65 +70,24 @@ def debt_by_age(session: Session) -> Answer:
     return Answer({"debt": items, "nextSprint": sprint_number(state) + 1})
 
 
-def revision(workspace: Workspace) -> str:
-    """Return a short digest that changes after any write to the state, and as a run goes on."""
-    signatures = [repr(live_run.read(workspace))]
-    for path in _state_paths(workspace):
-        with suppress(OSError):
-            signatures.append(f"{path!r} {signature(path.lstat())}")
-    return digest(sorted(signatures))[:16]
-
-
 def require_self_contained(workspace: Workspace) -> None:
     """Refuse if a symbolic link leads out of the state folder, so that the server shows none of the user's files."""
     home = os.path.realpath(workspace.home)
-    for path in _state_paths(workspace):
+    for path in state_paths(workspace):
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(home):
             message = f"{workspace.relative(path)} leads out of the state folder through a symbolic link"
             raise KyroError("INVALID_PROJECT_STATE", message, "replace the link with a real file or folder")
 
 
-def _state_paths(workspace: Workspace) -> Iterator[Path]:
-    yield workspace.home / LEARNINGS_FILE
-    for folder, folders, files in os.walk(workspace.home):
-        folders[:] = [name for name in folders if Path(folder, name) not in (workspace.cache, workspace.personal)]
-        yield from (Path(folder, name) for name in (*folders, *files))
-
-
-def _described(sprint: Sprint) -> Json:
-    tasks = sprint_tasks(sprint)
-    passed = passed_ids(tasks)
-    phases = {task["id"]: phase["title"] for phase in sprint["phases"] for task in phase["tasks"]}
-    followers: dict[str, list[str]] = {}
-    for task in tasks:
-        for name in task["depends_on"]:
-            followers.setdefault(name, []).append(task["id"])
-
-    def in_full(task: Task) -> Json:
-        return {
-            **task,
-            "key": sprint_key(task["id"], sprint["n"]),
-            "sprint": sprint["n"],
-            "phase": phases.get(task["id"], "Emergent"),
-            "standing": standing(task),
-            "dropped": is_disposed(task),
-            **grade_and_grounds(task),
-            "cautions": cautions(graded_evidence(task)),
-            "risk": risk(task),
-            "waitsFor": waits_for(task, passed),
-            "neededBy": followers.get(task["id"], []),
-            "verdicts": verdicts(task),
-            "digest": task_digest(task) if awaits_review(task) else None,
-        }
-
-    facts = {"n": sprint["n"], "title": sprint["title"], "objective": sprint["objective"], "qa": sprint.get("qa", [])}
-    work = {"taskSummary": task_summary(tasks), "tasks": list(map(in_full, tasks))}
-    return facts | work | {"definitionOfDone": sprint["definitionOfDone"]}
+def _described(sprint: Sprint, *, is_closed: bool) -> Json:
+    facts = {key: value for key, value in sprint.items() if key not in ("phases", "emergentTasks")}
+    tasks = described_tasks(sprint, is_closed=is_closed)
+    return facts | {"taskSummary": task_summary(sprint_tasks(sprint)), "tasks": tasks}
 
 
 def _closed(workspace: Workspace, scope: str, entry: LedgerEntry) -> Json:
     try:
-        sprint = _described(archive.closed_sprint(workspace, scope, entry))
+        sprint = _described(archive.closed_sprint(workspace, scope, entry), is_closed=True)
         retro = archive.read_checkpoint(workspace, scope, entry).get("close", {}) if "checkpoint" in entry else {}
     except KyroError as error:
         return {**entry, "title": entry["slug"], "tasks": [], "problem": error.message}

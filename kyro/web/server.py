@@ -17,10 +17,10 @@ from starlette.staticfiles import StaticFiles
 
 from kyro.app.calling import unexpected
 from kyro.domain.errors import KyroError, invalid
+from kyro.store.revision import revision
 from kyro.store.workspace import Workspace
 from kyro.web import rendering, rest
 from kyro.web.access import LOOPBACK, Access, Guard
-from kyro.web.board import revision
 from kyro.web.pages import Place
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Evidence, Json, Task
 from kyro.domain.sprint.policy import Policy
-from kyro.domain.sprint.steps import evidence_command
+from kyro.domain.sprint.steps import ADD_A_CHECK, evidence_command
 from kyro.domain.sprint.tasks import GRADES, grade
 from kyro.domain.text import capped, counted, listing
 
@@ -126,9 +126,10 @@ def for_the_maker(task: Task, policy: Policy) -> list[str]:
     evidence, found = cast(Json, task["evidence"]), grade(task)
     lines = cautions({key: value for key, value in evidence.items() if key not in ("unproven", "changedTests")})
     if found == "claimed":
-        lines.append("no check from the plan or the project ran, so this is only claimed")
+        lines.append(f"no check from the plan or the project ran, so this is only claimed. To add one: {ADD_A_CHECK}")
     elif found == "checked" and task.get("kind") in (None, *MUST_BE_PROVEN) and not evidence.get("unproven"):
-        lines.append(f"checked, not proven. {evidence['why']}")
+        remedy = "add a test that fails without the change, and record it again"
+        lines.append(f"checked, not proven. {evidence['why']} To prove it, {remedy}")
     if too_low := below_minimum(task, policy):
         lines.append(f"{too_low.message}, so no review can pass it; {too_low.remedy}")
     return lines
@@ -138,11 +139,20 @@ def cautions(evidence: Evidence | Json | None) -> list[str]:
     """List the warnings about this evidence that anyone who judges the work must see first."""
     found = cast(Json, evidence or {})
     lines = [f"Not proven, says its maker: {found['unproven']}"] if found.get("unproven") else []
-    lines += [f"Tests changed, says its maker: {found['changedTests']}"] if found.get("changedTests") else []
+    return lines + changed_tests(found) + other_cautions(found)
+
+
+def changed_tests(found: Json) -> list[str]:
+    lines = [f"Tests changed, says its maker: {found['changedTests']}"] if found.get("changedTests") else []
     if found.get("brokenTests"):
         lines.append(f"Passed before, and fail on the new code as they stood: {test_names(found, 'brokenTests')}")
     if found.get("droppedTests"):
         lines.append(f"Passed before, and no longer run: {test_names(found, 'droppedTests')}")
+    return lines
+
+
+def other_cautions(found: Json) -> list[str]:
+    lines = []
     if found.get("flakyTests"):
         lines.append(f"Flaky, so they count for nothing: {test_names(found, 'flakyTests')}")
     if found.get("unchangedSinceReview"):
@@ -179,6 +189,6 @@ def below_minimum(task: Task, policy: Policy) -> KyroError | None:
     message = f"{task['id']} is only {found}, and the policy's minimumGrade is {policy.minimum_grade}"
     again = evidence_command(task)
     if found == "claimed":
-        return KyroError("POLICY_BLOCKED", message, f'kyro check add --run "the test command", then {again}')
+        return KyroError("POLICY_BLOCKED", message, f"{ADD_A_CHECK}, then {again}")
     remedy = f'write a test that fails without the change, or say why none can: {again} --unproven "why"'
     return KyroError("POLICY_BLOCKED", message, remedy)

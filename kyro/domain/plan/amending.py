@@ -9,11 +9,12 @@ from kyro.domain.model import Act, Json, State, Task
 from kyro.domain.plan.impact import impact, reworded_scenarios
 from kyro.domain.plan.problems import cycle_problems, repeated_ids, rows, scenario_problems, task_problems
 from kyro.domain.sprint.dispositions import dispose
+from kyro.domain.sprint.steps import AMEND_COMMAND
 from kyro.domain.sprint.tasks import active_sprint, all_tasks, has_passed, is_disposed, sprint_number, standing
 from kyro.domain.sprint.verdicts import reopen
 from kyro.domain.text import by_id, listing, unique
 
-REMEDY = "correct those; for a valid input, see: kyro plan --update-active --example"
+REFUSED, REMEDY = "the change cannot be applied", f"correct those; for a valid input, see: {AMEND_COMMAND}"
 NEEDED = {"requirement": ("statement",), "scenario": ("requirement", "given", "when", "then")}
 UNSET: Json = {"checks": [], "risk": "medium", "parallel": False}
 
@@ -22,12 +23,12 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
     """Apply the edits and describe their impact. `delivered` has the scenarios of closed sprints, which are fixed."""
     _require_its_sprint(state, given)
     before = deepcopy(state)
-    refuse_problems(list(_input_problems(state, given)), "the change cannot be applied", REMEDY)
+    refuse_problems(list(_input_problems(state, given)), REFUSED, REMEDY)
     changes = [*_edit_spec(state, given), *_edit_tasks(state, given, act)]
     if not changes:
         raise invalid("the input changes nothing", "give the fields that should differ")
     problems = [*_result_problems(state, given), *_frozen_problems(reworded_scenarios(before, state) & delivered)]
-    refuse_problems(problems, "the change cannot be applied", REMEDY)
+    refuse_problems(problems, REFUSED, REMEDY)
 
     reached = impact(before, state)
     affected = [task for task in all_tasks(state) if task["id"] in reached]

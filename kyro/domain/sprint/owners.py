@@ -6,6 +6,19 @@ from kyro.domain.text import comparable
 MAKER, CHECKER, AUDITOR = "maker", "checker", "auditor"
 # What is recorded when nobody gives a name, or when a worker acts, as in "implementer (claude)".
 ROLES = (MAKER, CHECKER, AUDITOR, "implementer", "agent", "user")
+ONLY_DEFAULTS = (
+    "no names were given, so only the two defaults satisfy requireSeparateChecker, and one agent may have "
+    "done both parts. Give each a name with --by, or set KYRO_ACTOR"
+)
+
+
+def is_default(name: str | None) -> bool:
+    return name is not None and comparable(name) in (MAKER, CHECKER, AUDITOR)
+
+
+def are_defaults(maker: str, checker: str | None) -> bool:
+    """Return whether two names differ only because Kyro fills in another default for each part."""
+    return is_default(maker) and is_default(checker) and not is_same(maker, checker)
 
 
 def own_name(name: str | None) -> str | None:

@@ -6,8 +6,9 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.evidence.grades import below_minimum
 from kyro.domain.evidence.ownership import stale_files
 from kyro.domain.model import Act, Files, ReviewFinding, Task, Verdict, Waiver
+from kyro.domain.sprint.owners import ONLY_DEFAULTS, are_defaults
 from kyro.domain.sprint.policy import Policy
-from kyro.domain.sprint.steps import evidence_command, task_command
+from kyro.domain.sprint.steps import ADD_A_CHECK, evidence_command, task_command
 from kyro.domain.sprint.tasks import failures, needs_a_person, proof, risk, standing
 from kyro.domain.sprint.verdicts import task_digest, void_verdict
 from kyro.domain.text import comparable, listing, position, shorten
@@ -89,6 +90,12 @@ def is_self_review(task: Task, verdict: Verdict) -> bool:
     return task["evidence"] is not None and comparable(task["evidence"]["by"]) == comparable(verdict["by"])
 
 
+def unnamed_parts(tasks: list[Task], checker: str, policy: Policy) -> list[str]:
+    """Warn if the policy asks for a separate checker, and nothing but the default names says that there was one."""
+    is_unnamed = any(task["evidence"] and are_defaults(task["evidence"]["by"], checker) for task in tasks)
+    return [ONLY_DEFAULTS] if policy.separate_checker and is_unnamed else []
+
+
 def judge(task: Task, verdict: Verdict, files_now: Files, policy: Policy) -> None:
     """Put the verdict on the task. `files_now` is the present content of the files in its evidence."""
     name = task["id"]
@@ -141,9 +148,7 @@ def _require_allowed(task: Task, verdict: Verdict, policy: Policy) -> None:
 
 def proof_required(task: Task) -> KyroError:
     message = f"the policy requires proof, and no check from the plan or the project covers {task['id']}"
-    return KyroError(
-        "POLICY_BLOCKED", message, f'kyro check add --run "the test command", then {evidence_command(task)}'
-    )
+    return KyroError("POLICY_BLOCKED", message, f"{ADD_A_CHECK}, then {evidence_command(task)}")
 
 
 def _require_fresh(task: Task, files_now: Files) -> None:

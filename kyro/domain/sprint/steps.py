@@ -22,6 +22,7 @@ from kyro.domain.sprint.tasks import (
 PLAN_COMMAND = "kyro plan --from plan.json"
 QA_COMMAND = "kyro record-qa --verdict pass"
 AMEND_COMMAND = "kyro plan --update-active --example"
+ADD_A_CHECK = 'kyro check add --run "the test command"'
 EMERGENT_COMMAND = 'kyro add-emergent --title "the task" --acceptance "what must hold"'
 # This layer cannot import the catalogue, so a test checks that no command is split by its --scope.
 VERBS_WITH_ACTIONS = "task|debt|rule|adr|decision|scenario|scope|learn|checkpoint"

@@ -42,6 +42,12 @@ def sprint_number(state: State) -> int:
     return max((entry["n"] for entry in state["ledger"]), default=0)
 
 
+def begun_sprints(state: State) -> list[int]:
+    """Return the numbers of the closed sprints and of the active one."""
+    active = [state["activeSprint"]["n"]] if state["activeSprint"] else []
+    return [entry["n"] for entry in state["ledger"]] + active
+
+
 def risk(task: Task) -> str:
     return task.get("risk", "medium")
 

@@ -7,15 +7,22 @@ from kyro.domain.evidence.ownership import uncovered
 from kyro.domain.model import Files, Json, Sprint, State
 from kyro.domain.records.debt import all_debt
 from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.sprint.owners import ONLY_DEFAULTS, are_defaults
 from kyro.domain.sprint.policy import read_policy
 from kyro.domain.sprint.tasks import has_passed, sprint_tasks, standing
 from kyro.domain.sprint.verdicts import has_current_qa
+from kyro.domain.text import listing, unique
 from kyro.domain.versions import differences
 from kyro.domain.versions.archive_content import same_content
 from kyro.domain.versions.differences import definition, definition_changes, field_changes, paired, record_changes
 
 TOPICS = (
     "cautions",
+    "unproven",
+    "changedTests",
+    "waivers",
+    "overrides",
+    "otherCautions",
     "history",
     "voided",
     "changes",
@@ -64,6 +71,14 @@ def compare(before: Version, after: Version, code: Files, only: str | None = Non
             report[topic].append({"scope": scope, "sprint": None} | row)
     tasks = (task for scope in after.scopes.values() for sprint in scope.sprints for task in sprint_tasks(sprint))
     return report | {"unreviewedFiles": sorted(uncovered(code, list(filter(has_passed, tasks))))}
+
+
+def unnamed_reviews(report: Json, after: Version) -> list[str]:
+    """Warn if the policy asks for a separate checker, and only the default names set maker and checker apart."""
+    names = [row["id"] for row in report["finished"] if are_defaults(row["by"], row["reviewedBy"])]
+    if names and read_policy(after.policy).separate_checker:
+        return [f"{listing(unique(names))}: {ONLY_DEFAULTS}"]
+    return []
 
 
 def _under(topic: str, *groups: Iterable[Json]) -> Rows:
@@ -194,14 +209,16 @@ def _sprint(before: Sprint | None, sprint: Sprint) -> Rows:
         if task is None:
             continue
         named = {"id": name, "title": task["title"]}
-        if cautions := differences.new_cautions(old, task):
-            yield "cautions", named | {"standing": standing(task), "cautions": cautions}
+        for topic, row in differences.to_weigh(old, task):
+            yield topic, named | {"standing": standing(task)} | row
         if differences.lost_a_pass(old, task):
             yield "voided", named | {"standing": standing(task)}
         if gained := differences.finished(old, task):
             yield "finished", named | gained
         if went := differences.moved(old, task, planned_now=before is None):
             yield "tasks", named | went
+    known = before.get("overrides", []) if before else []
+    yield from _under("overrides", (entry for entry in sprint.get("overrides", []) if entry not in known))
     yield from _under("qa", _audits(before, sprint))
 
 

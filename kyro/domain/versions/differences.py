@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
-from kyro.domain.evidence.grades import cautions
+from kyro.domain.evidence.grades import MUST_BE_PROVEN, cautions, changed_tests, other_cautions
 from kyro.domain.model import Json, Task
 from kyro.domain.plan.amending import change_of
-from kyro.domain.sprint.tasks import grade_and_grounds, graded_evidence, has_passed, proof, standing, verdicts
+from kyro.domain.sprint.tasks import grade, grade_and_grounds, graded_evidence, has_passed, proof, standing, verdicts
 from kyro.domain.sprint.verdicts import meaning
 
 Record = Mapping[str, Any]
@@ -78,10 +78,24 @@ def finished(before: Task | None, task: Task) -> Json | None:
     }
 
 
-def new_cautions(before: Task | None, task: Task) -> list[str]:
-    """Return the warnings about a done task's evidence, if its evidence or verdict changed between the versions."""
-    is_as_before = before and (before["evidence"], before["verdict"]) == (task["evidence"], task["verdict"])
-    return [] if is_as_before else cautions(graded_evidence(task))
+def to_weigh(before: Task | None, task: Task) -> Iterator[tuple[str, Json]]:
+    """Yield by topic what a person must weigh in a done task, if its evidence or verdict changed."""
+    evidence, verdict = cast(Json, graded_evidence(task)), cast(Json, task["verdict"] or {})
+    if not evidence or (before and (before["evidence"], before["verdict"]) == (evidence, task["verdict"])):
+        return
+    needs_proof = task.get("kind") in (None, *MUST_BE_PROVEN)
+    if grade(task) == "claimed" or (grade(task) == "checked" and needs_proof) or evidence.get("unproven"):
+        yield "unproven", {"grade": grade(task), "why": evidence.get("why"), "reason": evidence.get("unproven")}
+    from_gates = evidence.get("gateWarnings", [])
+    weakened = [line for line in from_gates if line.startswith("test_integrity")]
+    topics = {
+        "cautions": cautions(evidence),
+        "changedTests": changed_tests(evidence) + weakened,
+        "otherCautions": other_cautions(evidence) + [line for line in from_gates if line not in weakened],
+    }
+    yield from ((topic, {"cautions": lines}) for topic, lines in topics.items() if lines)
+    if has_passed(task):
+        yield from (("waivers", {**waiver, "by": verdict["by"]}) for waiver in verdict.get("waived_criteria", []))
 
 
 def lost_a_pass(before: Task | None, task: Task) -> bool:
