@@ -21,6 +21,7 @@ WRITES = {
     "plan": ["plan --from other.json"],
     "plan --update-active": ["plan --update-active --from amend.json --digest DIGEST --yes"],
     "plan --roadmap": ["plan --roadmap --from roadmap.json --digest DIGEST --yes"],
+    "task edit": ["task edit T1 --title New --yes"],
     "import": ["import tasks.json"],
     "clarify": ["clarify --question Units? --answer Grams"],
     "start": ["start T1"],
@@ -70,7 +71,7 @@ WRITES = {
 }
 READS = [
     *("next", "next --task T1", "status", "status full", "scope list", "scope inspect", "cost", "debt list"),
-    "logs",
+    *("logs", "task list", "task show T1", "scenario list"),
     *("rule list --all", "adr list", "decision list", "learn list", "recall old", "why T1", "graph"),
     *("check list", "config show", "analyze --matrix", "trace", "checkpoint startup", "doctor --artifacts"),
 ]

@@ -9,7 +9,7 @@ LEAKED_KEY = "AKIA" + "Q7ZP4XW2M9RT6BNC"
 
 def test_forge_reaches_the_model_and_takes_a_sprint_from_plan_to_close(host, project):
     plan = scope_plan() | sprint_plan(task("T1", checks=["grep -q open shop.txt"]))
-    plan_file = ".agents/kyro/scopes/shop/findings/plan-1.json"
+    plan_file = ".agents/kyro/.local/plan.json"
     project.write(".agents/kyro/scopes/shop/findings/01-shop.md", "# Shop\n")
     record = host.shell('kyro record-evidence T1 --summary "Opened the shop."')
     model = host.command(
