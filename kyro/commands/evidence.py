@@ -28,7 +28,7 @@ from kyro.domain.sprint.steps import evidence_command
 from kyro.domain.sprint.tasks import grade, has_passed, proof, risk, sprint_number
 from kyro.domain.sprint.verdicts import meaning
 from kyro.domain.text import counted, listing, unique
-from kyro.proof import flaky, git
+from kyro.proof import check_output, flaky, git
 from kyro.proof.changes import SprintFiles, TaskChange
 from kyro.proof.fingerprint import present
 from kyro.proof.past_runs import PastRuns
@@ -103,6 +103,7 @@ def record_evidence(
         evidence["recordedAt"] = change.act.at
         work.record(current, evidence, "done")
         change.warnings += found.warnings + _release_tolerated(change, results)
+        check_output.keep(session.workspace, evidence, [session.workspace.root / result.log for result in results])
         return _conclude(change, current, gates_pass=all(result.passes for result in gates))
 
 

@@ -51,9 +51,9 @@ class Contents:
         for (repository, is_own), group in groups.items():
             variables = self._own if is_own else {}
             names = {path: (self._root / path).relative_to(repository).as_posix() for path, _ in group}
-            filtered = _filtered(repository, names.values())
-            yield from _streamed(repository, [row for row in group if names[row[0]] not in filtered], variables)
-            for path, blob in (row for row in group if names[row[0]] in filtered):
+            in_a_filter = filtered(repository, names.values())
+            yield from _streamed(repository, [row for row in group if names[row[0]] not in in_a_filter], variables)
+            for path, blob in (row for row in group if names[row[0]] in in_a_filter):
                 content = git.attempt(
                     repository, "cat-file", "--filters", f"--path={names[path]}", blob, variables=variables
                 )
@@ -102,7 +102,7 @@ class Contents:
         return self._folder / blob[:2] / blob[2:]
 
 
-def _filtered(repository: Path, names: Iterable[str]) -> set[str]:
+def filtered(repository: Path, names: Iterable[str]) -> set[str]:
     """Return the files that git stores through a filter such as git-crypt, but not Git LFS, which would download."""
     said = git.names(repository, "check-attr", "-z", "--stdin", "filter", given=git.as_input(names))
     return {

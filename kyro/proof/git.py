@@ -185,6 +185,14 @@ def tracked(root: Path, paths: Iterable[str]) -> dict[str, tuple[str, str]]:
     return found
 
 
+def ignored(root: Path, paths: Iterable[str]) -> list[str]:
+    """Return the paths that match an ignore rule, tracked or not."""
+    # `./` keeps a name that begins with a colon from being read as a pattern.
+    given = as_input(f"./{path}" for path in paths)
+    asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+    return [name.removeprefix("./") for name in names(root, *asked, given=given)] if given else []
+
+
 def has_known(root: Path, path: str) -> bool:
     """Whether the path is in the index or was in any commit."""
     repository, name = holder(root, path)
