@@ -13,6 +13,7 @@ from kyro.domain.plan.questions import open_questions
 from kyro.domain.records import debt
 from kyro.domain.sprint.descriptions import described_tasks
 from kyro.domain.sprint.tasks import (
+    find_task,
     grade,
     has_passed,
     is_disposed,
@@ -21,6 +22,8 @@ from kyro.domain.sprint.tasks import (
     task_summary,
     verdicts,
 )
+from kyro.proof import check_output
+from kyro.proof.task_diff import task_diff
 from kyro.store import archive
 from kyro.store.revision import state_paths
 from kyro.store.workspace import Workspace
@@ -37,6 +40,15 @@ def closed_sprints(session: Session) -> Answer:
     """Every closed sprint, latest first. One whose archive cannot be read says why."""
     state = read_state(session)
     return Answer({"sprints": [_closed(session.workspace, state["scope"], entry) for entry in state["ledger"][::-1]]})
+
+
+def task_source(session: Session, number: int, task_id: str) -> Answer:
+    """The diff of a task's files, and what each of its checks printed."""
+    workspace, state = session.workspace, read_state(session)
+    sprint = archive.sprint_numbered(workspace, state, number)
+    task = find_task(sprint, task_id)
+    output = check_output.read(workspace, task["evidence"]) if task["evidence"] else []
+    return Answer({"files": task_diff(workspace, state, sprint, task), "output": output})
 
 
 def burn_up(session: Session) -> Answer:

@@ -54,17 +54,18 @@ def serve(session: Session, *, port: int | None = None, no_open: bool = False, a
         may_be_bare=True,
         convert=str,
     ),
+    switch("--source", "include each task's diff and the output of its checks"),
     view=lambda data: f"Wrote {data['path']}",
     example="kyro report --html sprint.html",
 )
-def report(session: Session, html: str = "") -> Answer:
+def report(session: Session, html: str = "", *, source: bool = False) -> Answer:
     """Write the board's views as one HTML file that needs no server."""
     from kyro.web.rendering import whole_report
 
     workspace, scope = session.workspace, scope_name(session)
     if html and Path(html).suffix.lower() not in (".html", ".htm"):
         raise invalid(f"{html} is not the name of an HTML file", "kyro report --html report.html")
-    page = whole_report(workspace, scope)
+    page = whole_report(workspace, scope, with_source=source)
     # A new file in the working tree would be counted among the next task's changes.
     path = workspace.prepare_output(session.cwd.resolve() / html if html else workspace.cache / "report.html")
     path.write_bytes(page)

@@ -1,7 +1,7 @@
 """The board's views: which verbs each one asks, and what its template is given."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -89,6 +89,14 @@ def task(reader: Reader, item: str) -> Json:
     return {"task": found, "tasks": reader.tasks, "is_open": is_open, "cost": reader.costs.get(item)}
 
 
+def task_with_source(reader: Reader, item: str) -> Json:
+    page = task(reader, item)
+    found = page["task"]
+    if not found["evidence"]:
+        return page
+    return page | {"source": reader.ask_board(partial(board.task_source, number=found["sprint"], task_id=found["id"]))}
+
+
 def graph(reader: Reader, item: str) -> Json:
     if not reader.status["activeSprint"] and not reader.status["ledger"]:
         return {"graph": None}
@@ -164,4 +172,4 @@ MENU = {
     "trace": View("Trace", trace),
     "search": View("Search", search),
 }
-VIEWS = MENU | {"task": View("Task", task)}
+VIEWS = MENU | {"task": View("Task", task_with_source)}

@@ -34,7 +34,7 @@ def live_page(workspace: Workspace, place: Place) -> bytes:
     frame: Json = {"live": True, "place": place, "scopes": [], "status": {}}
     try:
         require_self_contained(workspace)
-        if len(workspace.scopes()) > 1:
+        if workspace.scopes() not in ([], [place.scope]):
             frame["scopes"] = Reader(workspace, None).ask("scope list")["scopes"]
         scope = place.scope or default_scope(workspace)
         reader = Reader(workspace, scope)
@@ -48,16 +48,17 @@ def live_page(workspace: Workspace, place: Place) -> bytes:
     return _encoded(_render("frame", frame | {"sections": [(place, body)]}))
 
 
-def whole_report(workspace: Workspace, scope: str) -> bytes:
+def whole_report(workspace: Workspace, scope: str, *, with_source: bool = False) -> bytes:
     require_self_contained(workspace)
     reader, at = Reader(workspace, scope), partial(Place, scope)
     frame: Json = {"live": False, "place": at(), "scopes": [], "status": reader.status, "written": now()}
     views = VIEWS | {"search": View("Search", pages.everything)}
+    if not with_source:
+        views["task"] = View("Task", pages.task)
     places = [at(view) for view in MENU] + [at("task", key) for key in reader.tasks]
     places += [at("graph", str(sprint["n"])) for sprint in reader.closed]
     sections = [(place, _view(reader, frame, place, views[place.view])) for place in places]
-    style = (STATIC / "board.css").read_text(encoding="utf-8") + (STATIC / "views.css").read_text(encoding="utf-8")
-    script = (STATIC / "page.js").read_text(encoding="utf-8")
+    style, script = _static("board.css", "views.css"), _static("page.js", "graph.js")
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
     own = {"sections": sections, "style": style, "script": script, "policy": f"{policy}; form-action 'none'"}
     return _encoded(_render("report", frame | own))
@@ -99,13 +100,17 @@ def _environment() -> Environment:
 
 
 @pass_context
-def _link(context: Context, view: str, item: object = "") -> str:
-    return _address(context["place"].scope, view, str(item))
+def _link(context: Context, view: str, item: object = "", scope: str | None = None) -> str:
+    return _address(scope or context["place"].scope, view, str(item))
 
 
 @lru_cache(maxsize=4096)
 def _address(scope: str | None, view: str, item: str) -> str:
     return f"#{Place(scope, view, item).fragment}"
+
+
+def _static(*names: str) -> str:
+    return "".join((STATIC / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(source: str) -> str:

@@ -6,8 +6,8 @@ const POLL_MS = 700;
 const PAUSED = "What you are typing about has changed, so this view is paused. Copy your text, then reload.";
 const app = document.getElementById("app");
 const notice = document.getElementById("notice");
-const editedForms = new WeakSet();
-let token = null;
+let token = forThisTab.get("token");
+let actor = forThisTab.get("actor") ?? remembered.get("actor") ?? "";
 let shownRevision = null;
 let shownAddress = null;
 let latestRequest = 0;
@@ -22,23 +22,29 @@ function say(text, seconds) {
   if (seconds) noticeTimer = setTimeout(() => say(""), seconds * 1000);
 }
 
-// Storage belongs to one port, unlike a cookie, and lets a new tab of the board in.
+const addressParts = () => new URLSearchParams(location.hash.slice(1));
+
 function takeToken() {
-  const address = new URLSearchParams(location.hash.slice(1));
+  const address = addressParts();
   if (!address.has("token")) return;
   token = address.get("token");
-  remembered.set("token", token);
   address.delete("token");
   history.replaceState(null, "", address.size ? `#${address}` : "/");
 }
 
+// Storage belongs to one port, unlike a cookie, and lets a new tab in. Only a token that worked is put there.
 async function request(path, options = {}) {
-  const headers = { Authorization: `Bearer ${remembered.get("token") ?? token}`, ...options.headers };
-  const response = await fetch(path, { ...options, headers }).catch(() => {
-    throw new Error("Kyro has stopped. Run kyro serve, and open the address that it prints.");
-  });
-  if (response.status === 401) throw new Error("Open the address that kyro serve printed. Its token is new at each start.");
-  return response;
+  for (const tried of new Set([token, remembered.get("token")].filter(Boolean))) {
+    const headers = { Authorization: `Bearer ${encodeURIComponent(tried)}`, ...options.headers };
+    const response = await fetch(path, { ...options, headers }).catch(() => {
+      throw new Error("Kyro has stopped. Run kyro serve, and open the address that it prints.");
+    });
+    if (response.status === 401) continue;
+    token = tried;
+    for (const place of [forThisTab, remembered]) place.set("token", token);
+    return response;
+  }
+  throw new Error("Open the address that kyro serve printed. Its token is new at each start.");
 }
 
 function showConnection(error) {
@@ -53,58 +59,74 @@ async function load() {
   if (!response.ok) throw new Error(refusalText((await response.json()).error));
   const template = document.createElement("template");
   template.innerHTML = await response.text();
-  if (thisRequest !== latestRequest) return;
-  if (address !== shownAddress) {
-    if (notice.textContent === PAUSED) say("");
-    app.replaceChildren(template.content);
-    arrive();
-  } else if (isComposing || isPressing) {
-    return;
-  } else {
-    update(template.content);
-  }
-  shownAddress = address;
+  if (thisRequest !== latestRequest || address !== location.hash.slice(1)) return;
+  if (address === shownAddress && (isComposing || isPressing)) return;
+  all("form", template.content).forEach(noteAsSent);
+  if (address === shownAddress) update(template.content);
+  else replace(template.content);
+  pinScope();
+  shownAddress = location.hash.slice(1);
   shownRevision = response.headers.get("Kyro-Revision");
-  const actor = document.getElementById("actor");
-  if (actor !== document.activeElement) actor.value = remembered.get("actor") ?? "";
+  document.getElementById("actor").value = actor;
+}
+
+// An address with no scope means the active one, and the tab must not follow when another becomes active.
+function pinScope() {
+  const { scope } = shownView().dataset;
+  if (!scope || addressParts().get("scope")) return;
+  history.replaceState(null, "", `#${new URLSearchParams({ scope, ...Object.fromEntries(addressParts()) })}`);
+}
+
+function setPaused(paused) {
+  if (paused || notice.textContent === PAUSED) say(paused ? PAUSED : "");
+  document.body.classList.toggle("paused", paused);
+  all("form[data-verb]", app).forEach(showReadiness);
+}
+
+function replace(fresh) {
+  app.replaceChildren(fresh);
+  // An earlier filter could hide the record that the address names.
+  all(addressParts().has("item") ? "form[data-verb]" : "form", app).forEach(restoreDraft);
+  setPaused(false);
+  arrive();
 }
 
 // Swap in a newer copy of the same view, and keep the person's place in it and all that they typed.
 function update(fresh) {
+  if (all("form[data-verb]", app).some((form) => draftOf(form) && !fresh.getElementById(form.id))) return setPaused(true);
   const focused = document.activeElement;
-  const inUse = all("form", app).filter((form) => editedForms.has(form) || form.contains(focused));
-  // An address that names no scope follows the active one, where the same id means another task or debt.
-  const isSameScope = fresh.querySelector(".view").dataset.scope === shownView().dataset.scope;
-  const successorOf = (form) => isSameScope && fresh.getElementById(form.id);
-  if (inUse.some((form) => editedForms.has(form) && "verb" in form.dataset && !successorOf(form))) {
-    say(PAUSED);
-    return;
-  }
-  if (notice.textContent === PAUSED) say("");
+  const findFocused = finderOf(focused);
   const scrolled = all("[data-scroll]", app).map((box) => [box.id, box.scrollLeft, box.scrollTop]);
-  const focusedAt = locate(focused);
   const wereKeysOpen = document.getElementById("keys").matches(":popover-open");
   for (const details of all("details[id]", app)) fresh.getElementById(details.id)?.toggleAttribute("open", details.open);
-  for (const form of inUse) {
-    const successor = successorOf(form);
-    // An untouched form with the focus on a button may have other buttons by now.
-    if (!successor || (!editedForms.has(form) && focused.matches("button"))) continue;
-    form.dataset.latestDigest = successor.elements.digest?.value ?? "";
-    successor.replaceWith(form);
-  }
+  all("form", fresh).forEach(carryOver);
   app.replaceChildren(fresh);
+  setPaused(false);
   finishView();
   for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
-  (focused.isConnected ? focused : focusedAt && app.querySelector(focusedAt))?.focus({ preventScroll: true });
+  (focused.isConnected ? focused : findFocused())?.focus({ preventScroll: true });
   document.getElementById("keys").togglePopover(wereKeysOpen);
 }
 
-function locate(element) {
-  if (element.id) return `#${CSS.escape(element.id)}`;
-  if (element.matches("summary")) return `#${CSS.escape(element.parentElement.id)} > summary`;
-  if (!element.matches("a")) return null;
+// A form that has not changed stays, with its caret and its undo history. Another is filled in from its draft.
+function carryOver(form) {
+  const old = document.getElementById(form.id);
+  if (old && asSent.get(old)?.markup === asSent.get(form).markup) return form.replaceWith(old);
+  if (old?.dataset.seen) form.dataset.seen = old.dataset.seen;
+  restoreDraft(form);
+}
+
+// Return a function that finds the element's counterpart once the page has been replaced.
+function finderOf(element) {
+  if (element.id) return () => document.getElementById(element.id);
+  if (element.matches("summary")) return () => document.getElementById(element.parentElement.id)?.querySelector("summary");
+  if (element.matches("input, textarea, select")) {
+    const [id, key] = [element.form.id, fieldKey(element)];
+    const index = fieldsWithKey(element.form, key).indexOf(element);
+    return () => document.getElementById(id) && fieldsWithKey(document.getElementById(id), key)[index];
+  }
   const kind = element.closest("aside") ? "nav a" : element.matches("[data-row]") ? "[data-row]" : "main a";
-  return `${kind}[href="${CSS.escape(element.getAttribute("href"))}"]`;
+  return () => app.querySelector(`${kind}[href="${CSS.escape(element.getAttribute("href"))}"]`);
 }
 
 async function refresh() {
@@ -122,17 +144,6 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-function argumentsOf(form, button) {
-  const given = { scope: shownView().dataset.scope, actor: remembered.get("actor")?.trim() || "user" };
-  for (const field of form.elements) {
-    if (!field.name || !field.value.trim() || (field.matches("button") && field !== button)) continue;
-    const prefix = field.dataset.prefix ?? form.querySelector(`[data-prefix-of="${field.name}"]`)?.value ?? "";
-    if ("list" in field.dataset) (given[field.name] ??= []).push(prefix + field.value);
-    else given[field.name] = field.value;
-  }
-  return given;
-}
-
 async function write(verb, given) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(given) };
   const answer = await (await request(`/api/v1/${verb}`, options)).json();
@@ -144,25 +155,23 @@ async function write(verb, given) {
 const refusalText = (error) => `${error.message}\n${error.remedy}`;
 
 async function send(form, button) {
-  if (form.ariaBusy) return;
+  if (form.ariaBusy || isPaused()) return;
   const output = form.querySelector("output");
+  const key = draftKey(form);
   form.ariaBusy = "true";
+  output.value = "";
   try {
-    const answer = await write(form.dataset.verb, argumentsOf(form, button));
+    const who = { scope: shownView().dataset.scope, actor: actor.trim() || "user" };
+    const answer = await write(form.dataset.verb, { ...who, ...argumentsOf(form, button) });
     if (answer.ok) {
-      form.reset();
-      editedForms.delete(form);
-      output.value = "";
+      // The form stays busy until the next page replaces it.
+      forThisTab.remove(key);
+      asSent.delete(form);
+      shownRevision = null;
       say([answer.data.message, ...answer.data.warnings].join("\n"), 5);
-    } else if (answer.error.code === "REVIEW_REQUEST_DIVERGED") {
-      // A verdict is for the evidence that was on the page when the person began it.
-      editedForms.add(form);
-      await load();
-      form.elements.digest.value = form.dataset.latestDigest;
-      output.value = "The task or its evidence changed while you were reviewing. Read it again, then give your verdict.";
-    } else {
-      output.value = refusalText(answer.error);
+      return refresh();
     }
+    output.value = refusalText(answer.error);
   } catch (error) {
     output.value = error.message;
   }
@@ -171,20 +180,25 @@ async function send(form, button) {
 }
 
 function navigate(parts) {
-  location.hash = new URLSearchParams({ scope: shownView().dataset.scope, ...parts });
+  const address = Object.entries({ scope: shownView().dataset.scope, ...parts });
+  location.hash = new URLSearchParams(address.filter(([, value]) => value));
 }
 
 addEventListener("submit", ({ target: form, submitter }) => {
   if (form.dataset.verb) send(form, submitter);
-  if (form.id === "search") navigate({ view: "search", item: new FormData(form).get("item") });
+  if (form.id !== "search") return;
+  dropDraft(form);
+  navigate({ view: "search", item: new FormData(form).get("item") });
 });
 addEventListener("input", ({ target: field }) => {
-  if (field.form) editedForms.add(field.form);
-  if (field.id === "actor") remembered.set("actor", field.value);
+  if (field.id !== "actor") return;
+  actor = field.value;
+  for (const place of [forThisTab, remembered]) place.set("actor", actor);
 });
 addEventListener("change", ({ target: field }) => {
   const view = shownView().dataset.view;
   if (field.id === "scope") navigate({ scope: field.value, view: view === "task" ? "sprint" : view });
+  if (field.id === "trace-task") navigate({ view, item: field.value });
 });
 // Replacing the page would cut short an input method's word, or lose a click between press and release.
 addEventListener("compositionstart", () => (isComposing = true));
@@ -196,5 +210,6 @@ addEventListener("hashchange", () => {
   takeToken();
   refresh();
 });
+forThisTab.set("actor", actor);
 takeToken();
 poll();

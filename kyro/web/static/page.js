@@ -2,23 +2,26 @@
 "use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const shownView = () => document.querySelector(".view:target") ?? document.querySelector(".view");
+const shownView = () => document.querySelector(":target")?.closest(".view") ?? document.querySelector(".view");
 
-// A browser may refuse storage, most often to a page opened from a file.
-const remembered = {
-  get(key) {
+// A browser may refuse storage, most often to a page opened from a file. Values then last as long as the page.
+function storage(name) {
+  const inPage = new Map();
+  const attempt = (stored, otherwise) => {
     try {
-      return localStorage.getItem(key);
+      return stored(window[name]);
     } catch {
-      return null;
+      return otherwise();
     }
-  },
-  set(key, value) {
-    try {
-      localStorage.setItem(key, value);
-    } catch {}
-  },
-};
+  };
+  return {
+    get: (key) => inPage.get(key) ?? attempt((store) => store.getItem(key), () => null),
+    set: (key, value) => attempt((store) => store.setItem(key, value), () => inPage.set(key, value)),
+    remove: (key) => inPage.delete(key) || attempt((store) => store.removeItem(key), () => null),
+  };
+}
+const remembered = storage("localStorage");
+const forThisTab = storage("sessionStorage");
 
 function switchTheme() {
   const root = document.documentElement;
@@ -42,7 +45,14 @@ function moveFocus(step) {
 }
 
 const goTo = (link) => link?.click();
-const focusSearch = () => shownView().querySelector("[type=search]")?.focus();
+const focusFilter = () => (shownView().querySelector("[type=search]") ?? document.querySelector("#search input"))?.focus();
+
+// The box takes the focus at once, so that the next keys are text and not shortcuts.
+function openSearch() {
+  if (shownView().dataset.view !== "search") location.hash = document.querySelector("nav [data-view=search]").hash;
+  document.getElementById("search")?.removeAttribute("hidden");
+  (document.querySelector("#search input") ?? shownView().querySelector("[type=search]")).focus();
+}
 
 const localTime = new Intl.DateTimeFormat(undefined, {
   month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
@@ -59,21 +69,38 @@ function finishView() {
     if (time.dateTime.includes("T") && !isNaN(moment)) time.textContent = localTime.format(moment);
   }
   all("[data-filter]", view).filter((field) => field.value).forEach(applyFilter);
+  namedRecord()?.classList.add("named");
+  if (view.querySelector(".graph")) finishGraph();
+}
+
+function namedRecord() {
+  const item = new URLSearchParams(location.hash.slice(1)).get("item");
+  return all("[data-item]", shownView()).find((record) => record.dataset.item === item);
+}
+
+function showRecord(record) {
+  if (record.matches("details")) {
+    for (const details of all("details[data-item]", shownView())) details.open = details === record;
+  }
+  record.hidden = false;
+  record.scrollIntoView({ block: record.offsetHeight > innerHeight ? "start" : "center" });
 }
 
 function arrive() {
+  for (const record of all(".named")) record.classList.remove("named");
   finishView();
   document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   scrollTo(0, 0);
-  if (shownView().dataset.view === "search") focusSearch();
+  if (namedRecord()) showRecord(namedRecord());
+  if (shownView().dataset.view === "search") openSearch();
 }
 
 const KEYS = {
   j: () => moveFocus(1),
   k: () => moveFocus(-1),
   t: switchTheme,
-  f: focusSearch,
-  "/": () => (shownView().dataset.view === "search" ? focusSearch() : goTo(document.querySelector("nav [data-view=search]"))),
+  f: focusFilter,
+  "/": openSearch,
   "?": () => document.getElementById("keys").togglePopover(),
 };
 
@@ -88,7 +115,10 @@ addEventListener("keydown", (event) => {
     KEYS[event.key]();
   }
 });
-addEventListener("click", (event) => event.target.id === "theme" && switchTheme());
+addEventListener("click", ({ target }) => {
+  if (target.id === "theme") switchTheme();
+  if (target.closest("nav [data-view=search]")) openSearch();
+});
 addEventListener("input", (event) => event.target.matches("[data-filter]") && applyFilter(event.target));
 addEventListener("submit", (event) => event.preventDefault());
 
