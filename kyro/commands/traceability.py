@@ -47,7 +47,7 @@ def analyze_scope(session: Session, *, matrix: bool = False) -> Answer:
     if not matrix:
         return answer
     state = read_state(session)
-    chain = _chain(session.workspace, state)
+    chain = scope_chain(session.workspace, state)
     statuses = Counter(requirement["status"] for requirement in chain["requirements"])
     summary = {status: statuses[status] for status in ("proven", "claimed", "open", "uncovered")}
     found = Counter(requirement["grade"] for requirement in chain["requirements"])
@@ -76,7 +76,7 @@ def why(session: Session, name: str) -> Answer:
     @cache
     def load(scope: str) -> tuple[State, Chain]:
         state = load_state(workspace, scope)
-        return state, _chain(workspace, state)
+        return state, scope_chain(workspace, state)
 
     def answer(subject: Subject, within: list[str], others: list[Subject]) -> Answer:
         parts = [_with_gaps(workspace, follow(load(scope)[1], subject), load(scope)[0]) for scope in within]
@@ -112,7 +112,7 @@ def _paths(session: Session, name: str) -> list[str]:
     return unique([*paths_meant(session, name), *paths_meant(session, without_line)])
 
 
-def _chain(workspace: Workspace, state: State) -> Chain:
+def scope_chain(workspace: Workspace, state: State) -> Chain:
     scope = state["scope"]
     # Checkpoints are large, and only say which sprint's task an ADR means.
     needs_checkpoints = any(adr.get("links", {}).get("tasks") for adr in state["adrs"])

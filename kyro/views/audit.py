@@ -6,7 +6,7 @@ import json
 import re
 
 from kyro.domain.model import Json
-from kyro.domain.records.events import event_tasks, sprint_key
+from kyro.domain.records.events import event_sprint, event_tasks, sprint_key
 from kyro.domain.text import counted, shorten
 from kyro.views import markdown
 
@@ -20,7 +20,7 @@ def _row(event: Json) -> dict[str, str]:
     details = {key: value for key, value in event.items() if key not in IN_A_COLUMN}
     if isinstance(details.get("args"), dict) and details["args"].keys() <= {"task", "tasks"}:
         del details["args"]
-    cells = event | {"time": event["ts"], "sprint": event.get("sprintN") or None, "task": " ".join(event_tasks(event))}
+    cells = event | {"time": event["ts"], "sprint": event_sprint(event), "task": " ".join(event_tasks(event))}
     cells["details"] = json.dumps(details, ensure_ascii=False) if details else None
     return {name: "" if cells.get(name) is None else str(cells[name]) for name in COLUMNS}
 

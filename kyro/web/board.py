@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kyro.app.session import Answer, Session, read_state
+from kyro.app.session import Answer, Session, now, read_state
+from kyro.commands.traceability import scope_chain
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Debt, Json, LedgerEntry, Sprint, State
 from kyro.domain.moments import recorded_time
@@ -13,7 +14,6 @@ from kyro.domain.plan.questions import open_questions
 from kyro.domain.records import debt
 from kyro.domain.sprint.descriptions import described_tasks
 from kyro.domain.sprint.tasks import (
-    find_task,
     grade,
     has_passed,
     is_disposed,
@@ -25,6 +25,7 @@ from kyro.domain.sprint.tasks import (
 from kyro.proof import check_output
 from kyro.proof.task_diff import task_diff
 from kyro.store import archive
+from kyro.store.load import load_project
 from kyro.store.revision import state_paths
 from kyro.store.workspace import Workspace
 
@@ -46,7 +47,7 @@ def task_source(session: Session, number: int, task_id: str) -> Answer:
     """The diff of a task's files, and what each of its checks printed."""
     workspace, state = session.workspace, read_state(session)
     sprint = archive.sprint_numbered(workspace, state, number)
-    task = find_task(sprint, task_id)
+    task = next(task for task in sprint_tasks(sprint) if task["id"] == task_id)
     output = check_output.read(workspace, task["evidence"]) if task["evidence"] else []
     return Answer({"files": task_diff(workspace, state, sprint, task), "output": output})
 
@@ -57,12 +58,21 @@ def burn_up(session: Session) -> Answer:
     sprints = archive.closed_sprints(session.workspace, state)
     if state["activeSprint"]:
         sprints.append(state["activeSprint"])
+    closed_at = {entry["n"]: entry["closedAt"] for entry in state["ledger"]}
     totals, points = {"planned": 0, "passed": 0, "proven": 0}, []
-    steps = [step for sprint in sprints for step in _steps(sprint)]
+    steps = [step for sprint in sprints for step in _steps(sprint, closed_at.get(sprint["n"]) or now())]
     for moment, added in sorted(steps, key=lambda step: step[0]):
         totals = {name: count + added.get(name, 0) for name, count in totals.items()}
         points.append({"at": moment.astimezone(UTC).isoformat(), **totals})
     return Answer({"points": points})
+
+
+def decision_context(session: Session) -> Answer:
+    """The project's principles, and the key of each task that a decision names."""
+    chain = scope_chain(session.workspace, read_state(session))
+    names = {task["key"]: task["id"] for task in chain["tasks"]}
+    named = {entry["id"]: {names.get(key): key for key in entry["tasks"]} for entry in chain["decisions"]}
+    return Answer({"principles": load_project(session.workspace).get("principles", []), "namedTasks": named})
 
 
 def debt_by_age(session: Session) -> Answer:
@@ -106,14 +116,18 @@ def _closed(workspace: Workspace, scope: str, entry: LedgerEntry) -> Json:
     return {**entry, **sprint, "retro": retro}
 
 
-def _steps(sprint: Sprint) -> Iterator[tuple[datetime, dict[str, int]]]:
-    """Yield when the burn-up's counts rose. Planning has no time, so tasks count from the first evidence or verdict."""
+def _steps(sprint: Sprint, latest: str) -> Iterator[tuple[datetime, dict[str, int]]]:
+    """Yield when the burn-up's counts rose.
+
+    Planning has no time, so tasks count from the first evidence or verdict. Without either, they count from `latest`.
+    """
     tasks = [task for task in sprint_tasks(sprint) if not is_disposed(task)]
     stamps = [task["evidence"].get("recordedAt") for task in tasks if task["evidence"]]
     stamps += [verdict.get("reviewedAt") for task in tasks for verdict in verdicts(task)]
     moments = [moment for stamp in stamps if stamp and (moment := recorded_time(stamp))]
-    if not moments:
+    if not tasks:
         return
+    moments = moments or [recorded_time(latest) or datetime.now(UTC)]
     yield min(moments), {"planned": len(tasks)}
     for task in filter(has_passed, tasks):
         passed_at = recorded_time(verdicts(task)[-1].get("reviewedAt", "")) or max(moments)

@@ -8,8 +8,6 @@ from kyro.domain.links.chain import grouped
 from kyro.domain.model import Json
 
 NODE_WIDTH, NODE_HEIGHT, COLUMN, ROW, MARGIN = 204, 50, 248, 64, 16
-# More columns than this would be too small to read if shrunk to a desktop window, so they scroll.
-MOST_FITTED_COLUMNS = 5
 CHART_WIDTH, CHART_HEIGHT, TICKS = 1000, 240, 4
 
 
@@ -34,9 +32,10 @@ def graph_layout(graph: Json) -> Json:
         for node in graph["nodes"]
     }
     return {
-        "nodes": nodes.values(),
+        "nodes": nodes,
         "edges": [edge | {"path": _curve(nodes[edge["from"]], nodes[edge["to"]])} for edge in graph["edges"]],
-        "fits": len(layers) <= MOST_FITTED_COLUMNS,
+        "waits_for": waits,
+        "needed_by": grouped(graph["edges"], "from"),
         "box": {"width": NODE_WIDTH, "height": NODE_HEIGHT},
         "width": max(layers, default=0) * COLUMN + NODE_WIDTH + 2 * MARGIN,
         "height": max(rows.values(), default=0) * ROW + NODE_HEIGHT + 2 * MARGIN,

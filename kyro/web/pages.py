@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from kyro.app.calling import call
 from kyro.app.session import Answer
@@ -11,28 +10,17 @@ from kyro.commands import find
 from kyro.domain.errors import KyroError
 from kyro.domain.links.chain import grouped, shown_status
 from kyro.domain.model import Json
-from kyro.domain.records.events import event_tasks, sprint_key
+from kyro.domain.records.events import event_sprint, event_tasks, sprint_key
 from kyro.domain.sprint import cost
 from kyro.domain.text import comparable
 from kyro.store.workspace import Workspace
 from kyro.views.cost import cost_line
 from kyro.views.links import requirement_counts
 from kyro.web import board, drawing
+from kyro.web.places import Place, place_of
 
 MOST_EVENTS = 300
 MOST_HITS = 30
-
-
-class Place(NamedTuple):
-    """A page of the board. `item` is a task's key, a sprint's number or the words to search for."""
-
-    scope: str | None
-    view: str = "sprint"
-    item: str = ""
-
-    @property
-    def fragment(self) -> str:
-        return urlencode({key: part for key, part in self._asdict().items() if part})
 
 
 class Reader:
@@ -114,7 +102,8 @@ def debt(reader: Reader, item: str) -> Json:
 
 
 def decisions(reader: Reader, item: str) -> Json:
-    return reader.ask("adr list") | reader.ask("decision list") | reader.ask("rule list")
+    lists = reader.ask("adr list") | reader.ask("decision list") | reader.ask("rule list", retired=True)
+    return lists | reader.ask_board(board.decision_context)
 
 
 def matrix(reader: Reader, item: str) -> Json:
@@ -130,14 +119,15 @@ def closed(reader: Reader, item: str) -> Json:
 
 
 def trace(reader: Reader, item: str) -> Json:
-    data = reader.ask("trace", tail=MOST_EVENTS)
-    return data | {"events": [_event_row(event) for event in reversed(data["events"])], "most": MOST_EVENTS}
+    data = reader.ask("trace", task_id=item) if item else reader.ask("trace", tail=MOST_EVENTS)
+    events = [_event_row(event) for event in reversed(data["events"])]
+    return data | {"events": events, "is_cut": not item and len(events) == MOST_EVENTS, "tasks": reader.tasks}
 
 
 def _event_row(event: Json) -> Json:
-    row = event | {"tasks": event_tasks(event)}
+    row = event | {"tasks": event_tasks(event), "sprintN": event_sprint(event)}
     if event["type"] == cost.EVENT:
-        return row | {"message": cost_line(cost.total([event])), "sprintN": event.get("sprint")}
+        return row | {"message": cost_line(cost.total([event]))}
     return row
 
 
@@ -147,13 +137,18 @@ def search(reader: Reader, item: str) -> Json:
         return {"query": "", "found": [], "hits": []}
     texts = {key: comparable(f"{key} {task['title']} {task['description']}") for key, task in reader.tasks.items()}
     found = [reader.tasks[key] for key, text in texts.items() if all(word in text for word in words)]
-    hits = reader.ask("recall", query=[item], limit=MOST_HITS, text_only=True)["hits"]
-    return {"query": item, "found": found, "hits": hits}
+    here = reader.status["scope"]
+    listed = {Place(here, "task", task["key"]) for task in found}
+    hits = reader.ask("recall", query=[item], limit=MOST_HITS, text_only=True, scope=None)["hits"]
+    hits = [hit | {"home": place_of(hit, here)} for hit in hits]
+    return {"query": item, "found": found, "hits": [h for h in hits if h["kind"] != "task" or h["home"] not in listed]}
 
 
 def everything(reader: Reader, item: str) -> Json:
     """Gather all that can be searched, for the static report, where the browser does the filtering."""
-    return decisions(reader, item) | debt(reader, item) | {"found": reader.tasks.values(), "sprints": reader.closed}
+    needs = matrix(reader, item)["matrix"]["requirements"]
+    records = decisions(reader, item) | debt(reader, item)
+    return records | {"found": reader.tasks.values(), "sprints": reader.closed, "requirements": needs}
 
 
 class View(NamedTuple):

@@ -19,7 +19,8 @@ from kyro.views.grades import failed_before, grade_counts
 from kyro.views.printable import printable
 from kyro.web import pages
 from kyro.web.board import require_self_contained
-from kyro.web.pages import MENU, VIEWS, Place, Reader, View
+from kyro.web.pages import MENU, VIEWS, Reader, View
+from kyro.web.places import Place
 
 STATIC = Path(__file__).with_name("static")
 
@@ -100,8 +101,8 @@ def _environment() -> Environment:
 
 
 @pass_context
-def _link(context: Context, view: str, item: object = "", scope: str | None = None) -> str:
-    return _address(scope or context["place"].scope, view, str(item))
+def _link(context: Context, view: str, item: object = "") -> str:
+    return _address(context["place"].scope, view, str(item))
 
 
 @lru_cache(maxsize=4096)

@@ -23,6 +23,11 @@ def event_tasks(event: Json) -> list[str]:
     return unique(str(name) for name in (event.get("taskId"), arguments.get("task"), *several) if name)
 
 
+def event_sprint(event: Json) -> object:
+    """Return the number of the event's sprint. A worker's cost has it under another key."""
+    return event.get("sprintN") or event.get("sprint")
+
+
 class Filter(NamedTuple):
     actor: str | None = None
     kind: str | None = None
@@ -35,7 +40,7 @@ class Filter(NamedTuple):
             return False
         if self.kind and comparable(self.kind) not in _kinds(event):
             return False
-        if self.task and not is_task_named(self.task, event_tasks(event), event.get("sprintN")):
+        if self.task and not is_task_named(self.task, event_tasks(event), event_sprint(event)):
             return False
         if not self.since and not self.until:
             return True

@@ -30,12 +30,13 @@ function switchTheme() {
   remembered.set("theme", root.dataset.theme);
 }
 
+function hasWords(element, query) {
+  const text = element.textContent.toLowerCase();
+  return query.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+}
+
 function applyFilter(field) {
-  const words = field.value.toLowerCase().split(/\s+/);
-  for (const row of all("[data-row]", field.closest(".view"))) {
-    const text = row.textContent.toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word));
-  }
+  for (const row of all("[data-row]", field.closest(".view"))) row.hidden = !hasWords(row, field.value);
 }
 
 function moveFocus(step) {
