@@ -21,7 +21,7 @@ from kyro.store.revision import revision
 from kyro.store.workspace import Workspace
 from kyro.web import rendering, rest
 from kyro.web.access import LOOPBACK, Access, Guard
-from kyro.web.pages import Place
+from kyro.web.places import Place
 
 
 def listen(ports: Sequence[int]) -> socket.socket:
