@@ -62,3 +62,15 @@ def open_page(browser, url, **looks):
     page.goto(url)
     page.locator("h1:visible").wait_for()
     return page
+
+
+def another_tab(page, url):
+    """Open a tab that shares the first one's storage."""
+    tab = page.context.new_page()
+    tab.goto(url)
+    tab.locator("h1:visible").wait_for()
+    return tab
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import Project, repository
+from tests.support import Project, repository, task
 from tests.web.browsing import CHROMIUM, chromium, open_page, serving
 
 
@@ -57,3 +57,19 @@ def visit(browser, server):
     for page in opened:
         page.context.close()
         assert page.problems == []
+
+
+@pytest.fixture
+def review(project, visit):
+    project.plan(task("T1", acceptance_criteria=["It adds.", "It prints."]))
+    project.ok("record-evidence", "T1", "--summary", "Made.")
+    return visit("task", "T1@1")
+
+
+@pytest.fixture
+def debt(project, visit):
+    project.plan(sprints=("first", "second", "third"))
+    project.ok("debt", "add", "--title", "Slow", "--note", "Seen at noon.")
+    page = visit("debt")
+    page.locator("summary", has_text="Slow").click()
+    return page

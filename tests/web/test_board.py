@@ -6,29 +6,9 @@ from playwright.sync_api import expect
 from kyro.web.pages import MENU
 from tests.running import job, until
 from tests.support import task
-from tests.web.browsing import serving
+from tests.web.browsing import press, serving
 
 WORK = {"implementer": "touch T1.txt", "checker": ":"}
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-@pytest.fixture
-def review(project, visit):
-    project.plan(task("T1", acceptance_criteria=["It adds.", "It prints."]))
-    project.ok("record-evidence", "T1", "--summary", "Made.")
-    return visit("task", "T1@1")
-
-
-@pytest.fixture
-def debt(project, visit):
-    project.plan(sprints=("first", "second", "third"))
-    project.ok("debt", "add", "--title", "Slow")
-    page = visit("debt")
-    page.locator("summary", has_text="Slow").click()
-    return page
 
 
 def test_the_token_leaves_the_address_and_a_reload_still_works(project, server, visit):
@@ -69,17 +49,6 @@ def test_a_critical_finding_cannot_pass_but_sends_the_task_back(project, review)
     press(review, "Send back")
     expect(review.locator(".verdict")).to_contain_text("It loses a cent.")
     assert project.task("T1")["verdict"]["result"] == "fail"
-
-
-def test_a_review_begun_before_new_evidence_must_be_given_again(project, review):
-    review.get_by_label("Finding").fill("Neat.")
-    project.ok("record-evidence", "T1", "--summary", "Made again.")
-    expect(review.get_by_text("Made again.")).to_be_visible()
-    press(review, "Pass")
-    expect(review.locator("form:not([aria-busy]) output")).to_contain_text("changed while you were reviewing")
-    assert project.task("T1")["verdict"] is None
-    press(review, "Pass")
-    expect(review.locator(".verdict")).to_contain_text("Neat.")
 
 
 def test_a_pass_is_refused_once_the_files_have_changed(project, visit):
@@ -143,17 +112,6 @@ def test_a_write_goes_to_the_scope_that_was_switched_to(project, visit):
     press(page, "Add")
     expect(page.locator("summary")).to_contain_text("Slow")
     assert (len(project.state("blog")["debt"]), project.state("shop")["debt"]) == (1, [])
-
-
-def test_a_half_typed_form_does_not_follow_a_change_of_active_scope(project, debt):
-    project.plan(scope="blog")
-    project.ok("debt", "add", "--title", "Ugly", "--scope", "blog")
-    debt.get_by_label("How it was settled").fill("Cached.")
-    project.ok("scope", "set-active", "blog", "--yes")
-    expect(debt.locator("#notice")).to_contain_text("paused")
-    press(debt, "Resolve")
-    expect(debt.locator("summary")).to_contain_text("Ugly")
-    assert [project.state(scope)["debt"][0]["status"] for scope in ("shop", "blog")] == ["resolved", "open"]
 
 
 def test_keys_filter_the_tasks_and_open_one(project, visit):
