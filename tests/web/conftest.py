@@ -23,7 +23,7 @@ def server(folder):
 def bare(folder):
     """The served folder, emptied."""
     for path in folder.iterdir():
-        if path.is_dir():
+        if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
             path.unlink()

@@ -54,7 +54,7 @@ def test_a_hit_in_a_report_opens_its_record(two_sprints, visit):
 
 
 @pytest.mark.parametrize(
-    ("view", "item"), [("decisions", "adr:ADR-0001"), ("decisions", "decision:D-1"), ("closed", "1"), ("trace", "T1@1")]
+    ("view", "item"), [("decisions", "adr:ADR-0001"), ("decisions", "decision:D1"), ("closed", "1"), ("trace", "T1@1")]
 )
 def test_a_closed_sprints_record_leads_to_that_sprints_task(two_sprints, visit, view, item):
     page = visit(view, item)
@@ -99,16 +99,17 @@ def test_the_trace_shows_every_event_of_one_task_however_old(project, visit):
         record_worker(project, "T2")
     page = visit("trace")
     page.get_by_label("Task", exact=True).select_option("T1@1")
-    expect(page.locator(".event code")).to_have_text(["worker_cost", "review", "record-evidence"])
+    expect(page.locator(".event code")).to_have_text(["worker_run", "gate_approved", "review", "record-evidence"])
 
 
 def test_a_closed_sprint_shows_its_qa_overrides_and_final_checks(project, visit):
-    project.policy(gates={"coverage": "block"})
+    project.ok("gate", "--forbid-path", "*.js")
     project.plan(task("T1", checks=["test -f README.md"]))
+    project.write("a.js", "x")
     project.ok("record-evidence", "T1", "--summary", "Made.")
-    project.ok("review", "T1", "--verdict", "pass", "--override", "coverage::Only prose.")
+    project.ok("review", "T1", "--verdict", "pass", "--override", "architecture_validation::Vendored.")
     project.ok("record-qa", "--verdict", "pass", "--finding", "suggestion:Tidy the names.")
     project.ok("close-sprint", "--yes")
     facts = visit("closed").locator(".facts:visible")
-    for text in ("Tidy the names.", "Only prose.", "test -f README.md"):
+    for text in ("Tidy the names.", "Vendored.", "test -f README.md"):
         expect(facts).to_contain_text(text)

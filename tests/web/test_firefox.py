@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from selenium.common import StaleElementReferenceException
-from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxService
+from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxService, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -47,7 +47,7 @@ def test_a_review_survives_new_evidence_and_is_sent(project, server, firefox):
     shown(firefox, ".diff .added", "A bakery.")
     shown(firefox, "textarea").send_keys("It loses")
     project.ok("record-evidence", "T1", "--summary", "Made again.")
-    seen = shown(firefox, "[data-seen]")
+    seen = shown(firefox, "[data-acknowledge]")
     type_keys(firefox, " a cent.")
     seen.click()
     shown(firefox, "button", "Send back").click()
@@ -66,6 +66,6 @@ def test_keys_reach_every_view_and_a_search_hit_opens_its_record(project, server
     for number, view in enumerate(list(MENU)[:-1], 1):
         type_keys(firefox, str(number))
         shown(firefox, f".view[data-view={view}]")
-    type_keys(firefox, "/start\n")
+    type_keys(firefox, f"/start{Keys.ENTER}")
     shown(firefox, "a.hit", "Slow start").click()
     assert shown(firefox, ".named .prose").text == "Seen at noon."

@@ -39,8 +39,10 @@ def test_the_diff_is_of_the_recorded_work_after_later_edits_and_the_close(projec
 
 
 def test_secrets_are_masked_in_the_diff_and_the_output(project, server):
-    done = record(project, "cat settings.txt")
     project.write("settings.txt", f"the key is {KEY}\n")
+    project.commit()
+    done = record(project, "git show HEAD:settings.txt")
+    project.write("settings.txt", "It is in the environment now.\n")
     done()
     page = server.view("task", "T1@1")
     assert page.count("the key is") == 2

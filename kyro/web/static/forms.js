@@ -82,7 +82,7 @@ function argumentsOf(form, button) {
 function isStrayClick(click) {
   const first = lastClick;
   if (!first || !click.detail || click.target === first.target) return false;
-  const distance = Math.hypot(click.screenX - first.screenX, click.screenY - first.screenY);
+  const distance = Math.hypot(click.clientX - first.clientX, click.clientY - first.clientY);
   return click.timeStamp - first.timeStamp < DOUBLE_CLICK_MS && distance < DOUBLE_CLICK_PX;
 }
 
