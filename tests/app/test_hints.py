@@ -30,7 +30,7 @@ def test_the_hint_for_a_disposed_task_brings_its_work_back(project):
 
 def test_a_dry_run_says_that_its_message_is_yet_to_come_true(project):
     project.plan(task("T1"))
-    assert project.text("start", "T1", "--dry-run").startswith("Preview; nothing was written. What would happen:\n")
+    assert project.text("start", "T1", "--dry-run") == "Preview; nothing was written.\nT1 would be in progress\n"
 
 
 def test_the_hint_for_a_missing_program_removes_its_check(project):

@@ -11,6 +11,7 @@ from kyro.proof.fingerprint import CHUNK_BYTES, stream_digest
 from kyro.views.diff import COMMENT
 from tests.support import ROOT, Project, sprint_plan, task
 
+TABLE = ("table", "thead", "tbody", "tr", "th", "td")
 CHECK = "git --version"
 
 
@@ -41,7 +42,7 @@ def test_sprints_planned_and_closed_between_the_revisions_keep_their_own_tasks(p
         assert picked(found["records"], "kind", "title") == [("debt", "Do T2")]
         assert found["history"] == found["unreviewedFiles"] == found["changes"] == []
     text = project.text("diff", "HEAD~")
-    assert all(words in text for words in (f"check: {CHECK}", "reviewed by checker", "Reason: Later.", "No time."))
+    assert all(words in text for words in (f"check: {CHECK}", "no names were given", "checker: Later.", "No time."))
 
 
 def test_a_pass_from_before_the_base_is_not_news_when_its_sprint_closes(project):
@@ -219,7 +220,8 @@ def test_users_text_stays_text_in_markdown(project, words):
     page = project.text("diff", "HEAD", "--format", "markdown")
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(page)
     inline = [child for token in tokens for child in token.children or []]
-    assert {token.tag for token in tokens} == {"", "h2", "h3", "p", "ul", "li"}
+    assert {token.tag for token in tokens} == {"", "h2", "h3", "p", "ul", "li", *TABLE}
+    assert sum(token.type == "td_open" for token in tokens) == sum(token.type == "th_open" for token in tokens)
     assert {child.type for child in inline} == {"text", "code_inline"}
     prose = " ".join(child.content for child in inline if child.type == "text")
     assert not any(live in prose for live in ("@", "#1", "://", "www."))
@@ -263,3 +265,44 @@ def test_state_from_the_typescript_kyro_is_compared_without_false_alarms(project
     assert found["history"] == []
     assert "### Scopes" in project.text("diff", "HEAD~", "--format", "markdown")
     assert "Nothing to report." in project.text("diff", "HEAD")
+
+
+def test_the_comment_opens_with_what_needs_a_person_and_then_has_a_row_for_each_task(project):
+    project.write("tests/test_a.py", "def test_one():\n    assert 1\n\n\ndef test_two():\n    assert 2\n")
+    project.ok("gate", "--forbid-path", "*.js")
+    project.commit()
+    project.plan(task("T1", checks=[CHECK]), task("T2"))
+    project.write("a.py", "a\n")
+    project.finish("T1")
+    project.write("tests/test_a.py", "def test_one():\n    assert 1\n")
+    project.write("a.js", "x")
+    project.ok("record-evidence", "T2", "--summary", "Made.")
+    excuses = ("--waive-criterion", "1::Later.", "--override", "architecture_validation::Vendored.")
+    project.ok("review", "T2", "--verdict", "pass", *excuses)
+    project.write("stray.py", "b\n")
+    page = project.text("diff", "HEAD", "--format", "markdown")
+    headings = [line[4:].rpartition(" (")[0] for line in page.splitlines() if line.startswith("### ")]
+    assert headings[:5] == [
+        "Work that is not proven",
+        "Tests changed or dropped",
+        "Criteria waived",
+        "Gates overridden",
+        "Changed files that no review covers",
+    ]
+    assert "loses 1 test" in page
+    rows = [line.split(" | ") for line in page.splitlines() if line.startswith("| `shop`")]
+    assert [(row[1], row[2] != "none") for row in rows] == [("proven", True), ("claimed", False)]
+
+
+@pytest.mark.parametrize(
+    ("names", "who"), [((), "no names were given"), (("ana", "bo"), "made by ana, reviewed by bo")]
+)
+def test_default_names_are_not_published_as_two_people(project, names, who):
+    project.policy(maker_checker={"requireSeparateChecker": True})
+    project.plan()
+    maker, checker = [("--by", name) for name in names] or [(), ()]
+    project.ok("record-evidence", "T1", "--summary", "Made.", *maker)
+    review = project.ok("review", "T1", "--verdict", "pass", *checker)
+    assert who in project.text("diff", "HEAD")
+    for answer in (review, project.ok("diff", "HEAD")):
+        assert ("requireSeparateChecker" in " ".join(answer["warnings"])) == (not names)

@@ -98,5 +98,5 @@ def test_repair_mends_what_analyze_finds(shop):
 
 def test_the_trace_tells_who_did_what_and_cannot_be_cleared(shop):
     shop.ok("start", "T1", "--by", "night-shift")
-    assert shop.text("trace", "--tail", "1").endswith(" night-shift start: T1 is in progress\n")
+    assert shop.text("trace", "--tail", "1").endswith(" night-shift start: T1 is in progress, by night-shift\n")
     shop.refused("WRITE_NOT_PERMITTED", "trace", "--clear", "shop")

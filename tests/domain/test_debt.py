@@ -71,8 +71,8 @@ def test_open_debt_can_change_and_resolved_debt_cannot(change, fields):
         change(owed(status="resolved"))
 
 
-@pytest.mark.parametrize(("note", "kept"), [(None, "Old."), ("New.", "New.")])
-def test_resolving_keeps_the_note_unless_it_gives_one(note, kept):
+@pytest.mark.parametrize(("note", "kept"), [(None, "Old."), ("New.", "Old.\nNew."), ("Old.", "Old.")])
+def test_resolving_adds_its_note_to_the_earlier_one(note, kept):
     debt.resolve(item := owed(note="Old."), note)
     assert item == owed(status="resolved", note=kept)
 

@@ -119,12 +119,12 @@ def test_only_checked_work_can_be_excused_from_the_minimum_grade(subject, minimu
         (done(grade="proven"), []),
         (done(kind="docs"), []),
         (done(evidence=evidence(unproven="By eye.", changedTests="New rule.")), []),
-        (done(kind="fix"), ["checked, not proven. No test failed before."]),
+        (done(kind="fix"), ["checked, not proven. No test failed before"]),
         (done(grade="claimed"), ["no check from the plan or the project ran, so this is only claimed"]),
     ],
 )
 def test_a_maker_is_warned_of_a_weak_grade_but_not_of_their_own_reasons(subject, warnings):
-    assert grades.for_the_maker(subject, policy()) == warnings
+    assert [line.split(". To ")[:-1] for line in grades.for_the_maker(subject, policy())] == [[w] for w in warnings]
 
 
 @pytest.mark.parametrize(

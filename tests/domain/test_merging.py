@@ -114,7 +114,7 @@ def test_a_pass_does_not_land_on_a_definition_that_it_did_not_see(branches, proj
         for name in ("T1", "T2", "T3"):
             project.finish(name)
     with branches.on("main"):
-        project.amend(tasks=[{"id": "T1", "checks": ["true"]}, {"id": "T2", "title": "Only a title"}])
+        project.amend(tasks=[{"id": "T1", "description": "Another way."}, {"id": "T2", "title": "Only a title"}])
     assert "T1 is pending again" in branches.merge()
     assert [row["standing"] for row in project.ok("status", "full")["tasks"]] == ["pending", "passed", "pending"]
 

@@ -22,7 +22,8 @@ def decide(project, *more):
 
 def test_a_score_is_a_share_that_leaves_out_disposed_tasks(project):
     warnings = project.plan(task("T1", checks=["true"]), task("T2"), task("T3"))["warnings"]
-    assert warnings == ["testability (1 of 3 tasks): no check covers T2, T3"]
+    remedy = 'kyro check add --run "the test command"'
+    assert warnings == [f"testability (1 of 3 tasks): no check covers T2, T3. To mend it: {remedy}"]
     project.ok("record-evidence", "T3", "--disposition", "cancelled", "--reason", "Not needed.")
     result = gate(project, "testability")
     assert (result["score"], result["passes"], result["blocks"]) == (0.5, False, False)

@@ -207,10 +207,10 @@ def test_only_new_records_are_embedded(with_model):
         with closing(sqlite3.connect(with_model.home / ".cache" / FILE_NAME)) as database:
             return database.execute("SELECT rowid, key FROM vectors ORDER BY rowid").fetchall()
 
-    (before,) = rows()
+    before = rows()
     with_model.ok("debt", "add", "--title", "Another")
     hits(with_model, "anything", "--semantic")
-    assert len(rows()) == 2 and rows()[0] == before
+    assert before and rows()[:-1] == before
 
 
 def test_a_folder_without_a_model_is_refused(shop, tmp_path):

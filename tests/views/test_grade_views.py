@@ -98,15 +98,14 @@ def test_work_that_was_sent_back_shows_no_result(shop):
 
 
 def test_a_diff_opens_with_the_cautions_of_work_in_review_and_again_when_it_passes(shop):
-    assert (
-        shop.text("diff", "HEAD").split("\n\n")[1].startswith("Weigh first (1)\n  shop sprint 1, T2: Do T2 (in review)")
-    )
+    opening = shop.text("diff", "HEAD").split("\n\n")[1]
+    assert opening.startswith("Work that is not proven (2)\n  shop sprint 1, T2: Do T2 (checked, in review)")
     assert_stays_text(shop.text("diff", "HEAD", "--format", "markdown"))
     shop.commit()
     assert shop.ok("diff", "HEAD")["cautions"] == []
     pass_all(shop)
     text = shop.text("diff", "HEAD")
-    assert "3 tasks finished: 1 proven, 1 checked, 1 claimed.\n\nWeigh first (1)" in text
+    assert "3 tasks finished: 1 proven, 1 checked, 1 claimed.\n\nWork that is not proven (2)" in text
     assert TEST in text and EXCUSED["why"] in text
 
 

@@ -39,9 +39,10 @@ def test_every_everyday_case_runs(bench):
 def test_a_large_repository_is_timed_and_its_snapshots_are_weighed(bench, monkeypatch):
     monkeypatch.setattr(repository, "FILES", 200)
     monkeypatch.setattr(repository, "LARGE_FILE_MB", 6)
-    times, disk = repository.measure(bench)
+    times, disk, run = repository.measure(bench)
     assert len(times.rows) == 1
     assert not disk.missed
+    assert len(run.rows) == 3
 
 
 def test_every_task_that_times_the_experiment_is_proven_and_the_suite_runs_once_a_task(bench, monkeypatch):
