@@ -51,7 +51,7 @@ def _grounds(context: Context, task: Task) -> Iterator[Item]:
     elif missing := missing_decision(context.state, task):
         # This advice is given once, with the plan. A review or close repeats it only if the team has made it a rule.
         if (
-            context.stage in ("plan", "analyze")
+            context.stage in ("plan", "analyze", "request")
             or context.project.get("gates", {}).get(NAME, {}).get("mode") == "block"
         ):
             # A decision can link to a task only once the plan exists.

@@ -271,7 +271,7 @@ def test_the_comment_opens_with_what_needs_a_person_and_then_has_a_row_for_each_
     project.write("tests/test_a.py", "def test_one():\n    assert 1\n\n\ndef test_two():\n    assert 2\n")
     project.ok("gate", "--forbid-path", "*.js")
     project.commit()
-    project.plan(task("T1", checks=[CHECK]), task("T2"))
+    project.plan(task("T1", checks=["test -f a.py"]), task("T2"))
     project.write("a.py", "a\n")
     project.finish("T1")
     project.write("tests/test_a.py", "def test_one():\n    assert 1\n")

@@ -31,7 +31,7 @@ def test_an_agent_without_a_name_is_told_whose_task_it_is(shop):
 
 
 def test_another_agents_task_is_taken_only_on_purpose(shop):
-    assert "ana" in shop.run("start", "T2", "--by", "bo").err
+    assert "--take-over" in shop.ok("start", "T2", "--by", "bo")["warnings"][0]
     assert shop.task("T2")["owner"] == "ana"
     shop.ok("start", "T2", "--by", "bo", "--take-over")
     assert shop.task("T2")["owner"] == "bo"
