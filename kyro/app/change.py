@@ -34,6 +34,8 @@ class Change:
         self._state: State | None = None
         self._events: list[Json] = []
         self._news: str | None = None
+        # The sprint and the tasks that the trace names for this change. An undo takes those of what it reverts.
+        self.subject: Json = {}
 
     @property
     def state(self) -> State:
@@ -66,8 +68,9 @@ class Change:
         if state_backup.is_held(self.session.workspace):
             state_backup.take(self.session.workspace, self.documents.written)
         data = data or {}
+        self.subject = self.subject or self._subject_of(data)
         if changed and traced and not self.session.dry_run:
-            self._write_trace(message, data, reason)
+            self._write_trace(message, reason)
             self._news = message
         if not self.session.dry_run:
             self._remember(message)
@@ -117,24 +120,31 @@ class Change:
             "message": message,
             **self.act._asdict(),
             "final": self.is_final,
+            "subject": self.subject,
         }
         if replaced:
             with suppress(OSError, KyroError):
                 undo.remember(workspace, about | {"scope": self._state and self._state["scope"]}, replaced)
 
-    def _write_trace(self, message: str, data: Json, reason: str | None) -> None:
+    def _subject_of(self, data: Json) -> Json:
+        # Task ids start again in each sprint, so an event names its task only together with the sprint.
+        subject: Json = {"sprintN": sprint_number(self._state)} if self._state else {}
+        if data.get("taskId"):
+            subject["args"] = {"task": data["taskId"]}
+        elif data.get("affectedTaskIds"):
+            subject["args"] = {"tasks": data["affectedTaskIds"]}
+        return subject
+
+    def _write_trace(self, message: str, reason: str | None) -> None:
         session = self.session
         call: Json = {"type": "tool_command_run", "actor": self.act.by, "surface": session.surface}
         call |= {"command": session.command, "message": message}
-        if data.get("taskId"):
-            call["args"] = {"task": data["taskId"]}
-        elif data.get("affectedTaskIds"):
-            call["args"] = {"tasks": data["affectedTaskIds"]}
+        if "args" in self.subject:
+            call["args"] = self.subject["args"]
         if reason:
             call["reason"] = reason
         scope = self._state["scope"] if self._state else self.trail or trace.PROJECT_TRAIL
-        # Task ids start again in each sprint, so an event names its task only together with this.
-        sprint = {"sprintN": sprint_number(self._state)} if self._state else {}
+        sprint = {"sprintN": self.subject["sprintN"]} if "sprintN" in self.subject else {}
         try:
             trace.append(session.workspace, scope, self.act.at, [sprint | event for event in (call, *self._events)])
         except (OSError, KyroError) as error:

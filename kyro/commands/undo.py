@@ -34,7 +34,7 @@ def undo(session: Session) -> Answer:
         for path, content in images.items():
             change.documents.put_file(path, content)
         change.restores = True
-        change.trail = about["scope"]
+        change.trail, change.subject = about["scope"], about.get("subject", {})
         data = {"undone": {key: about[key] for key in ("command", "message", "by", "at", "scope")}}
         answer = change.commit(f"Reverted {what}", data)
         if change.session.dry_run:

@@ -24,6 +24,7 @@ from kyro.store.workspace import Workspace
 MOST_FILES, MOST_BYTES, MOST_LINES = 50, 256 * 1024, 1000
 CONTEXT_LINES = 3
 LOST = "This clone does not have the version that was recorded."
+SAME_LINES = "No line changed. The file is empty, or only its mode or its line endings differ."
 TOO_LARGE = f"It is larger than {MOST_BYTES >> 10} KB."
 
 
@@ -102,6 +103,9 @@ class Versions:
             return file.read_bytes()
         return self._read(path, self._with_digest(path, recorded[path]))
 
+    def is_deleted(self, path: str) -> bool:
+        return recorded_files(self._task)[path] is None
+
     def before(self, path: str) -> tuple[bytes, str]:
         """Return the content before the task, and a note if the diff may hold other work too."""
         if path in self._own_edits:
@@ -168,9 +172,11 @@ def _file_diff(versions: Versions, path: str) -> FileDiff:
         lines = tuple(islice(_rows(before, after), MOST_LINES + 1))
     except NotShown as reason:
         return FileDiff(path, note=str(reason))
+    if versions.is_deleted(path):
+        note = f"The file was deleted. {note}".strip()
     if len(lines) > MOST_LINES:
         return FileDiff(path, lines[:MOST_LINES], f"{note} These are its first {MOST_LINES} lines.".strip())
-    return FileDiff(path, lines, note if lines else "No line changed.")
+    return FileDiff(path, lines, note or ("" if lines else SAME_LINES))
 
 
 def _rows(before: bytes, after: bytes) -> Iterator[Line]:

@@ -10,10 +10,13 @@ from kyro.views.cost import price
 from kyro.views.printable import printable
 
 
+def spent_so_far(run: Json) -> str:
+    return f"{counted(run['cost']['runs'], 'worker')} finished, {price(run['cost'])}"
+
+
 def live_lines(run: Json, now: str) -> list[str]:
-    spent = f"{counted(run['cost']['runs'], 'worker')} finished, {price(run['cost'])}"
     steps = [f"  {_doing(step)}, {_elapsed(step['since'], now)}" for step in run["steps"]]
-    return [f"kyro run is live on {run['scope']}: {_elapsed(run['startedAt'], now)}, {spent}", *steps]
+    return [f"kyro run is live on {run['scope']}: {_elapsed(run['startedAt'], now)}, {spent_so_far(run)}", *steps]
 
 
 def _doing(step: Json) -> str:

@@ -16,11 +16,12 @@ from kyro.domain.text import comparable
 from kyro.store.workspace import Workspace
 from kyro.views.cost import cost_line
 from kyro.views.links import requirement_counts
+from kyro.views.live_run import spent_so_far
 from kyro.web import board, drawing
 from kyro.web.places import Place, place_of
 
 MOST_EVENTS = 300
-MOST_HITS = 30
+MOST_HITS = 100
 
 
 class Reader:
@@ -65,7 +66,7 @@ class Reader:
 
 def sprint(reader: Reader, item: str) -> Json:
     tasks = reader.work["sprint"]["tasks"] if reader.work["sprint"] else []
-    run_cost = cost_line(run["cost"]) if (run := reader.status.get("run")) else None
+    run_cost = spent_so_far(run) if (run := reader.status.get("run")) else None
     return reader.work | {"by_standing": grouped(tasks, "standing"), "costs": reader.costs, "run_cost": run_cost}
 
 
@@ -140,8 +141,9 @@ def search(reader: Reader, item: str) -> Json:
     here = reader.status["scope"]
     listed = {Place(here, "task", task["key"]) for task in found}
     hits = reader.ask("recall", query=[item], limit=MOST_HITS, text_only=True, scope=None)["hits"]
-    hits = [hit | {"home": place_of(hit, here)} for hit in hits]
-    return {"query": item, "found": found, "hits": [h for h in hits if h["kind"] != "task" or h["home"] not in listed]}
+    placed = [hit | {"home": place_of(hit, here)} for hit in hits]
+    others = [hit for hit in placed if hit["kind"] != "task" or hit["home"] not in listed]
+    return {"query": item, "found": found, "hits": others, "is_cut": len(hits) == MOST_HITS}
 
 
 def everything(reader: Reader, item: str) -> Json:

@@ -133,3 +133,14 @@ def test_recall_finds_tasks_and_requirements(project):
         ("task", "T1@1"),
         ("requirement", "R1"),
     }
+
+
+def test_a_tasks_key_names_it_only_in_its_own_sprint(shop):
+    shop.ok("task", "edit", "T4@2", "--title", "Ship", "--yes")
+    assert shop.task("T4")["title"] == "Ship"
+    shop.refused("TASK_NOT_FOUND", "task", "edit", "T1@1", "--title", "Ship", "--yes")
+
+
+def test_a_tasks_trace_holds_an_undo_of_a_change_to_it(shop):
+    shop.ok("undo", "--yes")
+    assert [event["command"] for event in shop.ok("trace", "--task", "T2@2")["events"]] == ["start", "undo"]

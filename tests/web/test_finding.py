@@ -78,6 +78,10 @@ def test_a_graph_of_70_tasks_zooms_and_finds_a_task_with_its_blockers(project, v
     page.get_by_label("Find a task").fill("t64")
     expect(page.locator(".node[data-id=T64]")).to_be_in_viewport()
     expect(page.locator("[data-about]:visible")).to_have_text(re.compile(r"waits for\s*T59.*needed by\s*T69", re.S))
+    page.locator(".node[data-id=T64]").click()
+    expect(page.locator("h1")).to_have_text("T64 · Do T64")
+    page.go_back()
+    expect(page.locator(".node[data-id=T64]")).to_be_in_viewport()
 
 
 def test_the_burn_up_and_the_roadmap_have_the_same_totals(project, server):

@@ -175,3 +175,34 @@ def test_keys_typed_right_after_a_slash_are_text(project, visit):
     page.keyboard.type("!")
     expect(page.get_by_role("searchbox")).to_have_value("t1 jk!")
     assert page.locator("html").get_attribute("data-theme") is None
+
+
+def test_new_evidence_is_announced_after_the_task_has_been_out_of_review(project, review):
+    project.ok("review", "T1", "--verdict", "fail", "--finding", "critical:It loses a cent.")
+    expect(button(review, "Pass")).to_have_count(0)
+    project.ok("record-evidence", "T1", "--summary", "Made again.")
+    expect(button(review, "Pass")).to_be_disabled()
+
+
+def test_a_record_that_the_address_names_stays_open_through_an_update(project, debt, visit):
+    page = visit("debt", "debt-1")
+    page.get_by_label("Why it can wait").fill("Few")
+    project.ok("debt", "add", "--title", "Ugly")
+    expect(page.locator("nav .count")).to_have_text("2")
+    page.keyboard.type(" users.")
+    expect(page.locator("details[open]").get_by_label("Why it can wait")).to_have_value("Few users.")
+
+
+def test_the_persons_own_action_does_not_pause_the_view(debt):
+    debt.get_by_label("Why it can wait").fill("Few users.")
+    press(debt, "Resolve")
+    expect(debt.get_by_text("Nothing is owed")).to_be_visible()
+
+
+def test_a_new_search_replaces_one_that_was_not_sent(debt):
+    debt.keyboard.type("/tax")
+    expect(debt.locator(".view")).to_have_attribute("data-view", "search")
+    go_to(debt, "graph")
+    debt.keyboard.type("/cents")
+    expect(debt.locator(".view")).to_have_attribute("data-view", "search")
+    expect(debt.get_by_role("searchbox")).to_have_value("cents")

@@ -11,7 +11,7 @@ from tests.web.sample import record_worker
 READS = {endpoint.name for endpoint in endpoints() if endpoint.method == "GET"}
 WRITES = {endpoint.name for endpoint in endpoints() if endpoint.method == "POST"}
 
-NEEDED = {"recall": {"query": "shop"}, "why": {"name": "T1"}, "diff": {"base": "HEAD"}}
+NEEDED = {"recall": {"query": "shop"}, "why": {"name": "T1"}, "task show": {"task_id": "T1"}, "diff": {"base": "HEAD"}}
 
 
 def path_of(name):

@@ -88,3 +88,10 @@ def test_a_report_holds_source_and_output_only_when_asked(project, flags, copies
     done()
     project.ok("report", "--html", "out.html", *flags)
     assert (project.root / "out.html").read_text().count("A bakery.") == copies
+
+
+def test_a_deleted_file_is_told_from_an_emptied_one(project, server):
+    done = record(project)
+    (project.root / "README.md").unlink()
+    done()
+    assert "The file was deleted." in server.view("task", "T1@1")

@@ -5,6 +5,7 @@ from typing import cast
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Evidence, Json, Sprint, State, Task, Verdict
+from kyro.domain.records.events import sprint_key
 from kyro.domain.text import by_id, listing
 
 MAX_FAILED_REVIEWS = 3
@@ -27,8 +28,10 @@ def all_tasks(state: State) -> list[Task]:
 
 
 def find_task(state: State, task_id: str) -> Task:
-    tasks = sprint_tasks(active_sprint(state))
-    task = by_id(tasks, task_id)
+    """Find a task of the active sprint by its id, or by a key such as T1@2."""
+    sprint = active_sprint(state)
+    tasks = sprint_tasks(sprint)
+    task = by_id(tasks, task_id) or by_id(tasks, task_id.removesuffix(sprint_key("", sprint["n"])))
     if task is None:
         known = listing(task["id"] for task in tasks)
         raise KyroError("TASK_NOT_FOUND", f"the sprint has no task {task_id}; it has {known}", "kyro status full")

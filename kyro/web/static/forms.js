@@ -5,6 +5,8 @@ const DOUBLE_CLICK_MS = 600;
 const DOUBLE_CLICK_PX = 5;
 // Each form as the server sent it, before anything was typed or restored.
 const asSent = new WeakMap();
+// By form id, the digest of the evidence that the reviewer has seen since opening this address.
+const seen = new Map();
 let lastClick = null;
 
 const isPaused = () => document.body.classList.contains("paused");
@@ -27,19 +29,18 @@ function valuesOf(form) {
 
 function saveDraft(form) {
   const values = valuesOf(form);
-  if (JSON.stringify(values) === asSent.get(form)?.values) dropDraft(form);
-  else forThisTab.set(draftKey(form), JSON.stringify({ values, seen: form.dataset.seen }));
+  if (JSON.stringify(values) === asSent.get(form).values) dropDraft(form);
+  else forThisTab.set(draftKey(form), JSON.stringify({ values, seen: seen.get(form.id) }));
 }
 
 function noteAsSent(form) {
   asSent.set(form, { markup: form.outerHTML, values: JSON.stringify(valuesOf(form)) });
-  if (form.elements.digest) form.dataset.seen = form.elements.digest.value;
 }
 
 function restoreDraft(form) {
   const draft = draftOf(form);
   if (!draft) return;
-  if (draft.seen) form.dataset.seen = draft.seen;
+  if (draft.seen) seen.set(form.id, draft.seen);
   for (const _ of draft.values.findings?.slice(1) ?? []) addFinding(form);
   for (const [key, values] of Object.entries(draft.values)) {
     fieldsWithKey(form, key).forEach((field, index) => (field.value = values[index] ?? ""));
@@ -58,7 +59,9 @@ function addFinding(form) {
 
 // A verdict is for the evidence that the person has seen, so new evidence must be acknowledged first.
 function showReadiness(form) {
-  const hasChanged = Boolean(form.elements.digest) && form.elements.digest.value !== form.dataset.seen;
+  const digest = form.elements.digest?.value;
+  if (!seen.has(form.id)) seen.set(form.id, digest);
+  const hasChanged = digest !== seen.get(form.id);
   form.querySelector("[data-changed]")?.toggleAttribute("hidden", !hasChanged);
   for (const button of all("button:not([type=button], [hidden])", form)) button.disabled = hasChanged || isPaused();
 }
@@ -93,7 +96,7 @@ addEventListener("click", (click) => {
   if (!button || button.type !== "button") return;
   const form = button.form;
   if ("add" in button.dataset) return addFinding(form).querySelector("textarea").focus();
-  form.dataset.seen = form.elements.digest.value;
+  seen.set(form.id, form.elements.digest.value);
   saveDraft(form);
   showReadiness(form);
 });

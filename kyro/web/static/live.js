@@ -6,10 +6,12 @@ const POLL_MS = 700;
 const PAUSED = "What you are typing about has changed, so this view is paused. Copy your text, then reload.";
 const app = document.getElementById("app");
 const notice = document.getElementById("notice");
+const scrolledByAddress = new Map();
 let token = forThisTab.get("token");
 let actor = forThisTab.get("actor") ?? remembered.get("actor") ?? "";
 let shownRevision = null;
 let shownAddress = null;
+let shownHtml = null;
 let latestRequest = 0;
 let isComposing = false;
 let isPressing = false;
@@ -57,17 +59,23 @@ async function load() {
   const thisRequest = ++latestRequest;
   const response = await request(`/board/page?${address}`);
   if (!response.ok) throw new Error(refusalText((await response.json()).error));
-  const template = document.createElement("template");
-  template.innerHTML = await response.text();
+  const html = await response.text();
   if (thisRequest !== latestRequest || address !== location.hash.slice(1)) return;
   if (address === shownAddress && (isComposing || isPressing)) return;
-  all("form", template.content).forEach(noteAsSent);
-  if (address === shownAddress) update(template.content);
-  else replace(template.content);
+  if (address !== shownAddress) replace(parsed(html));
+  else if (html !== shownHtml) update(parsed(html));
+  shownHtml = html;
   pinScope();
   shownAddress = location.hash.slice(1);
   shownRevision = response.headers.get("Kyro-Revision");
   document.getElementById("actor").value = actor;
+}
+
+function parsed(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  all("form", template.content).forEach(noteAsSent);
+  return template.content;
 }
 
 // An address with no scope means the active one, and the tab must not follow when another becomes active.
@@ -83,27 +91,47 @@ function setPaused(paused) {
   all("form[data-verb]", app).forEach(showReadiness);
 }
 
+// Return a function that scrolls the page and its boxes back to where they are now.
+function noteScrolling() {
+  const boxes = all("[data-scroll]", app).map((box) => [box.id, box.scrollLeft, box.scrollTop]);
+  const height = scrollY;
+  return () => {
+    for (const [id, left, top] of boxes) document.getElementById(id)?.scrollTo(left, top);
+    scrollTo(0, height);
+  };
+}
+
 function replace(fresh) {
+  const focused = document.activeElement;
+  scrolledByAddress.set(shownAddress, noteScrolling());
+  seen.clear();
+  // The person may have begun to type before the search view came.
+  if (focused.form?.id === "search" && addressParts().get("view") === "search" && !addressParts().has("item")) {
+    fresh.getElementById("search").replaceWith(focused.form);
+  }
   app.replaceChildren(fresh);
   // An earlier filter could hide the record that the address names.
   all(addressParts().has("item") ? "form[data-verb]" : "form", app).forEach(restoreDraft);
   setPaused(false);
   arrive();
+  if (!namedRecord()) scrolledByAddress.get(location.hash.slice(1))?.();
+  if (focused.matches("select[id]")) document.getElementById(focused.id)?.focus();
 }
 
 // Swap in a newer copy of the same view, and keep the person's place in it and all that they typed.
 function update(fresh) {
-  if (all("form[data-verb]", app).some((form) => draftOf(form) && !fresh.getElementById(form.id))) return setPaused(true);
+  const wouldLoseText = all("form[data-verb]", app).some((form) => draftOf(form) && !fresh.getElementById(form.id));
+  if (wouldLoseText && !app.querySelector("[data-sent]")) return setPaused(true);
   const focused = document.activeElement;
   const findFocused = finderOf(focused);
-  const scrolled = all("[data-scroll]", app).map((box) => [box.id, box.scrollLeft, box.scrollTop]);
+  const scrollBack = noteScrolling();
   const wereKeysOpen = document.getElementById("keys").matches(":popover-open");
   for (const details of all("details[id]", app)) fresh.getElementById(details.id)?.toggleAttribute("open", details.open);
   all("form", fresh).forEach(carryOver);
   app.replaceChildren(fresh);
   setPaused(false);
   finishView();
-  for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
+  scrollBack();
   (focused.isConnected ? focused : findFocused())?.focus({ preventScroll: true });
   document.getElementById("keys").togglePopover(wereKeysOpen);
 }
@@ -111,9 +139,8 @@ function update(fresh) {
 // A form that has not changed stays, with its caret and its undo history. Another is filled in from its draft.
 function carryOver(form) {
   const old = document.getElementById(form.id);
-  if (old && asSent.get(old)?.markup === asSent.get(form).markup) return form.replaceWith(old);
-  if (old?.dataset.seen) form.dataset.seen = old.dataset.seen;
-  restoreDraft(form);
+  if (old && !old.dataset.sent && asSent.get(old).markup === asSent.get(form).markup) form.replaceWith(old);
+  else restoreDraft(form);
 }
 
 // Return a function that finds the element's counterpart once the page has been replaced.
@@ -166,8 +193,9 @@ async function send(form, button) {
     if (answer.ok) {
       // The form stays busy until the next page replaces it.
       forThisTab.remove(key);
-      asSent.delete(form);
-      shownRevision = null;
+      seen.delete(form.id);
+      form.dataset.sent = "true";
+      shownRevision = shownHtml = null;
       say([answer.data.message, ...answer.data.warnings].join("\n"), 5);
       return refresh();
     }
@@ -197,7 +225,8 @@ addEventListener("input", ({ target: field }) => {
 });
 addEventListener("change", ({ target: field }) => {
   const view = shownView().dataset.view;
-  if (field.id === "scope") navigate({ scope: field.value, view: view === "task" ? "sprint" : view });
+  const item = view === "search" && addressParts().get("item");
+  if (field.id === "scope") navigate({ scope: field.value, view: view === "task" ? "sprint" : view, item });
   if (field.id === "trace-task") navigate({ view, item: field.value });
 });
 // Replacing the page would cut short an input method's word, or lose a click between press and release.

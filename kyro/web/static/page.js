@@ -48,11 +48,14 @@ function moveFocus(step) {
 const goTo = (link) => link?.click();
 const focusFilter = () => (shownView().querySelector("[type=search]") ?? document.querySelector("#search input"))?.focus();
 
+const searchBox = () => document.querySelector("#search input") ?? shownView().querySelector("[type=search]");
+
 // The box takes the focus at once, so that the next keys are text and not shortcuts.
 function openSearch() {
   if (shownView().dataset.view !== "search") location.hash = document.querySelector("nav [data-view=search]").hash;
   document.getElementById("search")?.removeAttribute("hidden");
-  (document.querySelector("#search input") ?? shownView().querySelector("[type=search]")).focus();
+  searchBox().focus();
+  searchBox().select();
 }
 
 const localTime = new Intl.DateTimeFormat(undefined, {
@@ -93,7 +96,7 @@ function arrive() {
   document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   scrollTo(0, 0);
   if (namedRecord()) showRecord(namedRecord());
-  if (shownView().dataset.view === "search") openSearch();
+  if (shownView().dataset.view === "search") searchBox().focus();
 }
 
 const KEYS = {
@@ -110,6 +113,7 @@ addEventListener("keydown", (event) => {
   if (event.target.matches("input, textarea, select")) {
     if (event.key === "Escape") event.target.blur();
   } else if (/^[1-9]$/.test(event.key)) {
+    event.preventDefault();
     goTo(all("nav a")[event.key - 1]);
   } else if (event.key in KEYS) {
     event.preventDefault();
