@@ -37,7 +37,7 @@ def grade(
         if change.unsure and task["evidence"]:
             wanted += task["evidence"].get("failedBefore", [])
         # Searching the whole suite for a test that notices costs a run of it, which only a claim of proof is worth.
-        whole_suite = task.get("kind") in (None, *grades.MUST_BE_PROVEN) and not reasons.unproven
+        whole_suite = grades.wants_proof(task) and not reasons.unproven
         with experiment(subject_of(sprint, change), checks, session.show) as ready:
             finding = fit_to_store(ready.run(wanted, whole_suite=whole_suite))
     if refusal := grades.refusal(task, finding, reasons):

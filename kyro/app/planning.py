@@ -169,5 +169,5 @@ def _require_proof_if_asked(change: Change) -> list[str]:
     ]
     if unchecked and load_policy(change.session.workspace).require_proof:
         message = f"the policy requires proof, and no check covers {listing(unchecked)}"
-        raise invalid(message, 'give each task "checks", or: kyro check add --run "the test command"')
+        raise invalid(message, f'give each task "checks", or: {ADD_A_CHECK}')
     return unchecked

@@ -9,6 +9,7 @@ from kyro.app.session import Answer, Session, require_not_left_out
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.evidence.checks import check_command, require_check
 from kyro.domain.model import Check, Json
+from kyro.domain.sprint.steps import ADD_A_CHECK
 from kyro.domain.text import counted, listing, unique
 from kyro.log import mask
 from kyro.store.load import load_project
@@ -28,7 +29,7 @@ def try_checks(session: Session, check_ids: Sequence[str] = (), *, timeout: floa
     require_not_left_out(session)
     project = load_project(session.workspace)
     if not project.get("checks"):
-        remedy = 'kyro check add --run "the test command"' if session.workspace.exists else "kyro init"
+        remedy = ADD_A_CHECK if session.workspace.exists else "kyro init"
         raise invalid("this project has no checks", remedy)
     chosen = [require_check(project, check_id) for check_id in unique(check_ids)] or project["checks"]
     tried = [_try(session, check, timeout) for check in chosen]

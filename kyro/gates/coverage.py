@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kyro.domain.sprint.gating import Context, Item
+from kyro.domain.sprint.steps import ADD_A_CHECK
 
 REMEDY = "test those lines, then record the evidence again"
 
@@ -11,7 +12,7 @@ def inspect(context: Context) -> Iterator[Item]:
     """Count the changed lines that tests ran. Each check counts separately, as the stored counts cannot be merged."""
     is_wanted = "coverage" in context.project.get("gates", {})
     if is_wanted and not any(check.get("reports") for check in context.project.get("checks", [])):
-        remedy = 'kyro check add --run "the test command" --report coverage.xml'
+        remedy = f"{ADD_A_CHECK} --report coverage.xml"
         yield Item("reports", "no check names a report to read", remedy, "HIGH", 0)
     for run in context.runs:
         changed = run.get("coverage", {}).get("changed")

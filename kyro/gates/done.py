@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kyro.domain.sprint.gating import Changes, Context, Item
+from kyro.domain.sprint.steps import ADD_A_CHECK
 from kyro.domain.sprint.tasks import grade, has_passed
 from kyro.domain.text import listing
 from kyro.scanning.scan import scan
@@ -13,7 +14,7 @@ def inspect(context: Context) -> Iterator[Item]:
     for task in context.tasks:
         yield Item(task["id"], "" if has_passed(task) else unpassed, "kyro next", "CRITICAL")
     if claimed := [task["id"] for task in context.tasks if has_passed(task) and grade(task) == "claimed"]:
-        remedy = 'kyro check add --run "the test command"'
+        remedy = ADD_A_CHECK
         yield Item("evidence", f"only claimed, since no check ran: {listing(claimed)}", remedy, weight=0)
     if context.changes:
         if unreviewed := context.changes.unreviewed:

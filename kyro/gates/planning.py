@@ -6,7 +6,7 @@ from shlex import quote
 
 from kyro.domain.evidence.checks import command_problem, task_commands
 from kyro.domain.sprint.gating import Context, Item
-from kyro.domain.sprint.steps import AMEND_COMMAND
+from kyro.domain.sprint.steps import ADD_A_CHECK, AMEND_COMMAND
 from kyro.domain.sprint.tasks import sprint_number
 from kyro.domain.text import comparable, listing
 
@@ -31,7 +31,7 @@ def testability(context: Context) -> Iterator[Item]:
         elif problems:
             yield Item(name, f"a check of {name} cannot run: {problems[0]}", AMEND_COMMAND, "HIGH")
         elif not commands[name]:
-            yield Item(name, unchecked, 'kyro check add --run "the test command"')
+            yield Item(name, unchecked, ADD_A_CHECK)
         else:
             yield Item(name)
 

@@ -3,6 +3,7 @@
 import json
 
 from kyro.domain.model import Json
+from kyro.domain.sprint.steps import ADD_A_CHECK
 from kyro.domain.text import counted, listing, shorten
 
 
@@ -84,7 +85,7 @@ def scenarios_text(data: Json) -> str:
 
 
 def checks_text(data: Json) -> str:
-    return "\n".join(map(check_line, data["checks"])) or 'No checks. Add one: kyro check add --run "the test command"'
+    return "\n".join(map(check_line, data["checks"])) or f"No checks. Add one: {ADD_A_CHECK}"
 
 
 def rules_text(data: Json) -> str:

@@ -122,11 +122,11 @@ def _steps(sprint: Sprint, latest: str) -> Iterator[tuple[datetime, dict[str, in
     Planning has no time, so tasks count from the first evidence or verdict. Without either, they count from `latest`.
     """
     tasks = [task for task in sprint_tasks(sprint) if not is_disposed(task)]
+    if not tasks:
+        return
     stamps = [task["evidence"].get("recordedAt") for task in tasks if task["evidence"]]
     stamps += [verdict.get("reviewedAt") for task in tasks for verdict in verdicts(task)]
     moments = [moment for stamp in stamps if stamp and (moment := recorded_time(stamp))]
-    if not tasks:
-        return
     moments = moments or [recorded_time(latest) or datetime.now(UTC)]
     yield min(moments), {"planned": len(tasks)}
     for task in filter(has_passed, tasks):

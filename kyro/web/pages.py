@@ -73,9 +73,7 @@ def sprint(reader: Reader, item: str) -> Json:
 def task(reader: Reader, item: str) -> Json:
     if item not in reader.tasks:
         raise KyroError("TASK_NOT_FOUND", f"there is no task {item}", "kyro status full")
-    found, active = reader.tasks[item], reader.work["sprint"]
-    is_open = bool(active) and found["sprint"] == active["n"]
-    return {"task": found, "tasks": reader.tasks, "is_open": is_open, "cost": reader.costs.get(item)}
+    return {"task": reader.tasks[item], "tasks": reader.tasks, "cost": reader.costs.get(item)}
 
 
 def task_with_source(reader: Reader, item: str) -> Json:

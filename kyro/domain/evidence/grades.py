@@ -121,13 +121,18 @@ def is_unchanged_since_review(task: Task, evidence: Evidence) -> bool:
     return is_critical or earlier.get("unchangedSinceReview", False)
 
 
+def wants_proof(task: Task) -> bool:
+    """A task that names no kind may be a feature or a fix."""
+    return task.get("kind") in (None, *MUST_BE_PROVEN)
+
+
 def for_the_maker(task: Task, policy: Policy) -> list[str]:
     """List the warnings for whoever recorded the task's evidence, without the reasons that they gave themselves."""
     evidence, found = cast(Json, task["evidence"]), grade(task)
     lines = cautions({key: value for key, value in evidence.items() if key not in ("unproven", "changedTests")})
     if found == "claimed":
         lines.append(f"no check from the plan or the project ran, so this is only claimed. To add one: {ADD_A_CHECK}")
-    elif found == "checked" and task.get("kind") in (None, *MUST_BE_PROVEN) and not evidence.get("unproven"):
+    elif found == "checked" and wants_proof(task) and not evidence.get("unproven"):
         remedy = "add a test that fails without the change, and record it again"
         lines.append(f"checked, not proven. {evidence['why']} To prove it, {remedy}")
     if too_low := below_minimum(task, policy):
@@ -183,7 +188,7 @@ def below_minimum(task: Task, policy: Policy) -> KyroError | None:
     `checked` is always enough for a kind of task that needs no proof, and for work with an `--unproven` reason.
     """
     found, evidence = grade(task) or "claimed", task["evidence"]
-    is_excused = task.get("kind") not in (None, *MUST_BE_PROVEN) or bool(evidence and evidence.get("unproven"))
+    is_excused = not wants_proof(task) or bool(evidence and evidence.get("unproven"))
     if GRADES.index(found) >= GRADES.index(policy.minimum_grade) or (found == "checked" and is_excused):
         return None
     message = f"{task['id']} is only {found}, and the policy's minimumGrade is {policy.minimum_grade}"

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from kyro.domain.links.chain import Chain
 from kyro.domain.model import Json, State
-
-ADD_A_CHECK = 'kyro check add --run "the test command"'
+from kyro.domain.sprint.steps import ADD_A_CHECK
 
 
 class Gap(NamedTuple):

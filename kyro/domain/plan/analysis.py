@@ -14,7 +14,7 @@ from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.sprint.gating import FACTS, SEVERITIES, Context, Gate, Item, Result, evaluate
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.review import is_self_review, proof_required
-from kyro.domain.sprint.steps import AMEND_COMMAND, task_command
+from kyro.domain.sprint.steps import ADD_A_CHECK, AMEND_COMMAND, task_command
 from kyro.domain.sprint.tasks import all_tasks, awaits_review, has_passed, is_disposed, live_tasks, proof, sprint_number
 from kyro.domain.text import listing, repeated, shorten
 
@@ -134,7 +134,7 @@ def _reviews(state: State, policy: Policy) -> Iterator[Finding]:
             claimed.append(name)
     if claimed:
         detail = f"only claimed, since no check ran: {listing(claimed)}"
-        yield Finding("MEDIUM", "checker", detail, 'kyro check add --run "the test command"')
+        yield Finding("MEDIUM", "checker", detail, ADD_A_CHECK)
 
 
 def _coverage(state: State, project: Project) -> Iterator[Finding]:
@@ -149,7 +149,7 @@ def _coverage(state: State, project: Project) -> Iterator[Finding]:
             yield Finding("CRITICAL", "coverage", f"{task['id']} has no acceptance criteria", AMEND_COMMAND)
     if unchecked := [task["id"] for task in tasks if task["status"] != "done" and not task_commands(task, project)]:
         detail = f"no check covers {listing(unchecked)}"
-        yield Finding("MEDIUM", "coverage", detail, 'kyro check add --run "the test command"')
+        yield Finding("MEDIUM", "coverage", detail, ADD_A_CHECK)
     illustrated = {scenario["requirement"] for scenario in state["spec"]["scenarios"]}
     if bare := [r["id"] for r in state["spec"]["requirements"] if r["id"] not in illustrated]:
         yield Finding("MEDIUM", "coverage", f"no scenario covers {listing(bare)}", "kyro scenario add --help")

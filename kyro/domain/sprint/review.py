@@ -6,7 +6,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.evidence.grades import below_minimum
 from kyro.domain.evidence.ownership import stale_files
 from kyro.domain.model import Act, Files, ReviewFinding, Task, Verdict, Waiver
-from kyro.domain.sprint.owners import ONLY_DEFAULTS, are_defaults
+from kyro.domain.sprint.owners import ONLY_DEFAULTS, are_defaults, is_same
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.steps import ADD_A_CHECK, evidence_command, task_command
 from kyro.domain.sprint.tasks import failures, needs_a_person, proof, risk, standing
@@ -87,7 +87,7 @@ def unanswered_criteria(task: Task, verdict: Verdict) -> list[str]:
 
 
 def is_self_review(task: Task, verdict: Verdict) -> bool:
-    return task["evidence"] is not None and comparable(task["evidence"]["by"]) == comparable(verdict["by"])
+    return task["evidence"] is not None and is_same(task["evidence"]["by"], verdict["by"])
 
 
 def unnamed_parts(tasks: list[Task], checker: str, policy: Policy) -> list[str]:

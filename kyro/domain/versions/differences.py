@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
-from kyro.domain.evidence.grades import MUST_BE_PROVEN, cautions, changed_tests, other_cautions
+from kyro.domain.evidence.grades import cautions, changed_tests, other_cautions, wants_proof
 from kyro.domain.model import Json, Task
 from kyro.domain.plan.amending import change_of
 from kyro.domain.sprint.tasks import grade, grade_and_grounds, graded_evidence, has_passed, proof, standing, verdicts
@@ -83,8 +83,7 @@ def to_weigh(before: Task | None, task: Task) -> Iterator[tuple[str, Json]]:
     evidence, verdict = cast(Json, graded_evidence(task)), cast(Json, task["verdict"] or {})
     if not evidence or (before and (before["evidence"], before["verdict"]) == (evidence, task["verdict"])):
         return
-    needs_proof = task.get("kind") in (None, *MUST_BE_PROVEN)
-    if grade(task) == "claimed" or (grade(task) == "checked" and needs_proof) or evidence.get("unproven"):
+    if grade(task) == "claimed" or (grade(task) == "checked" and wants_proof(task)) or evidence.get("unproven"):
         yield "unproven", {"grade": grade(task), "why": evidence.get("why"), "reason": evidence.get("unproven")}
     from_gates = evidence.get("gateWarnings", [])
     weakened = [line for line in from_gates if line.startswith("test_integrity")]
