@@ -31,10 +31,11 @@ from kyro.store.workspace import Workspace
 
 
 def current_work(session: Session) -> Answer:
-    """The open questions, and the active sprint with each of its tasks in full."""
+    """The open questions, the requirements, and the active sprint with each of its tasks in full."""
     state = read_state(session)
     sprint = state["activeSprint"]
-    return Answer({"questions": open_questions(state), "sprint": sprint and _described(sprint, is_closed=False)})
+    spec = {"questions": open_questions(state), "requirements": state["spec"]["requirements"]}
+    return Answer(spec | {"sprint": sprint and _described(sprint, is_closed=False)})
 
 
 def closed_sprints(session: Session) -> Answer:
@@ -68,10 +69,8 @@ def burn_up(session: Session) -> Answer:
 
 
 def decision_context(session: Session) -> Answer:
-    """The project's principles, and the key of each task that a decision names."""
-    chain = scope_chain(session.workspace, read_state(session))
-    names = {task["key"]: task["id"] for task in chain["tasks"]}
-    named = {entry["id"]: {names.get(key): key for key in entry["tasks"]} for entry in chain["decisions"]}
+    """The project's principles, and the key of each task that an ADR names."""
+    named = _tasks_of_adrs(session.workspace, read_state(session))
     return Answer({"principles": load_project(session.workspace).get("principles", []), "namedTasks": named})
 
 
@@ -99,6 +98,18 @@ def require_self_contained(workspace: Workspace) -> None:
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(home):
             message = f"{workspace.relative(path)} leads out of the state folder through a symbolic link"
             raise KyroError("INVALID_PROJECT_STATE", message, "replace the link with a real file or folder")
+
+
+def _tasks_of_adrs(workspace: Workspace, state: State) -> Json:
+    """Only the archives say which sprint's task an ADR means. If one is damaged, the ADRs show without those links."""
+    if not any(adr.get("links", {}).get("tasks") for adr in state["adrs"]):
+        return {}
+    try:
+        chain = scope_chain(workspace, state)
+    except KyroError:
+        return {}
+    names = {task["key"]: task["id"] for task in chain["tasks"]}
+    return {entry["id"]: {names.get(key): key for key in entry["tasks"]} for entry in chain["decisions"]}
 
 
 def _described(sprint: Sprint, *, is_closed: bool) -> Json:

@@ -146,9 +146,8 @@ def search(reader: Reader, item: str) -> Json:
 
 def everything(reader: Reader, item: str) -> Json:
     """Gather all that can be searched, for the static report, where the browser does the filtering."""
-    needs = matrix(reader, item)["matrix"]["requirements"]
-    records = decisions(reader, item) | debt(reader, item)
-    return records | {"found": reader.tasks.values(), "sprints": reader.closed, "requirements": needs}
+    records = decisions(reader, item) | debt(reader, item) | {"requirements": reader.work["requirements"]}
+    return records | {"found": reader.tasks.values(), "sprints": reader.closed}
 
 
 class View(NamedTuple):

@@ -117,3 +117,13 @@ def test_a_closed_sprint_shows_its_qa_overrides_and_final_checks(project, visit)
     facts = visit("closed").locator(".facts:visible")
     for text in ("Tidy the names.", "Vendored.", "test -f README.md"):
         expect(facts).to_contain_text(text)
+
+
+def test_a_damaged_archive_leaves_the_decisions_and_the_reports_search(two_sprints, server, visit):
+    for file in (two_sprints.sprint_file().parent / "archive").glob("*.json"):
+        file.write_text("{")
+    assert "Use pigeons" in server.view("decisions")
+    two_sprints.ok("report", "--html", "out.html")
+    page = visit(url=(two_sprints.root / "out.html").as_uri())
+    page.keyboard.type("/pigeons")
+    expect(page.locator("a.row:visible")).to_contain_text("Use pigeons")
