@@ -45,6 +45,11 @@ WRITES = {
     "rule remove": ["rule remove old --yes"],
     "adr add": [f"adr add --title New {ADR}"],
     "adr supersede": [f"adr add --title New {ADR}", "adr supersede ADR-0001 --with ADR-0002"],
+    "adr accept": [f"adr add --title New {ADR} --status proposed", "adr accept ADR-2"],
+    "adr reject": [f"adr add --title New {ADR} --status proposed", "adr reject ADR-2 --reason Costly"],
+    "risk add": ["risk add --title Slow --response Measure --task T1"],
+    "risk settle": ["risk settle risk-1 --note Fast"],
+    "requirement drop": ["requirement drop R1 --reason Unwanted --yes"],
     "decision add": ["decision add --decision Cents --rationale Exact"],
     "scenario add": ["scenario add --requirement R1 --given a --when b --then c"],
     "scenario link": ["scenario link --task T1 --scenario S1"],
@@ -71,7 +76,7 @@ WRITES = {
 }
 READS = [
     *("next", "next --task T1", "status", "status full", "scope list", "scope inspect", "cost", "debt list"),
-    *("logs", "task list", "task show T1", "scenario list"),
+    *("logs", "task list", "task show T1", "scenario list", "adr show ADR-1", "risk list"),
     *("rule list --all", "adr list", "decision list", "learn list", "recall old", "why T1", "graph"),
     *("check list", "config show", "analyze --matrix", "trace", "checkpoint startup", "doctor --artifacts"),
 ]
@@ -88,6 +93,7 @@ def furnish(project, text="Old"):
     project.ok("rule", "add", "--rule", text, "--id", "old")
     project.ok("adr", "add", "--title", text, *ADR.split())
     project.ok("decision", "add", "--decision", text, "--rationale", text)
+    project.ok("risk", "add", "--title", text, "--response", text)
     project.ok("learn", "add", f"{text} totals round once.")
     inputs = {
         "other.json": scope_plan("other") | sprint_plan(),

@@ -32,9 +32,10 @@ def amend(change: Change, given: Json, digest: str) -> Answer:
     if removed:
         guard(change.session._replace(yes=True), "change_checks", "change the checks")
         require_provable(change)
-    amending.log_evolution(state, given["reason"], impact["changes"], change.act, voided=voided, removedChecks=removed)
+    reason = amending.reason_for(given)
+    amending.log_evolution(state, reason, impact["changes"], change.act, voided=voided, removedChecks=removed)
     message = f"Made {counted(len(impact['changes']), 'change')} to the plan; passes that fall: {listing(voided, 50)}"
-    return with_next_step(change, change.commit(message, {"digest": digest, **impact}, reason=given["reason"]))
+    return with_next_step(change, change.commit(message, {"digest": digest, **impact}, reason=reason))
 
 
 def require_open(state: State) -> None:

@@ -10,10 +10,19 @@ from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, State, Task
 from kyro.domain.plan.planning import carried_over, next_sprint_number
 from kyro.domain.plan.questions import open_questions
-from kyro.domain.records import debt
+from kyro.domain.plan.requirements import requirements_of, wanted
+from kyro.domain.records import debt, risks
 from kyro.domain.sprint.owners import is_anothers, owner
 from kyro.domain.sprint.routing import Action, Route, next_planned, route, scope_status
-from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command, take_another, task_command
+from kyro.domain.sprint.steps import (
+    blockers,
+    first_command,
+    in_scope,
+    left_to_build,
+    next_command,
+    take_another,
+    task_command,
+)
 from kyro.domain.sprint.tasks import (
     all_tasks,
     awaits_review,
@@ -139,9 +148,7 @@ def _scope_part(state: State | None, step: Route, task: Task | None, other_scope
         return nothing | {key: [] for key in lists} | {"openDebtCount": 0, "execution": _execution([])}
     sprint, spec, handoff = state["activeSprint"], state["spec"], cast(Json, state["handoff"])
     tasks = all_tasks(state)
-    linked = {
-        scenario["requirement"] for scenario in spec["scenarios"] if task and scenario["id"] in task["scenario_refs"]
-    }
+    linked = set(requirements_of(state, [task] if task else []))
     part: Json = {
         "scope": state["scope"],
         "status": scope_status(state, step),
@@ -151,7 +158,7 @@ def _scope_part(state: State | None, step: Route, task: Task | None, other_scope
         "activeSprintObjective": sprint and sprint["objective"],
         "taskSummary": task_summary(tasks),
         "openDebtCount": len(debt.open_debt(state)),
-        "specRequirements": [r for r in spec["requirements"] if task is None or r["id"] in linked],
+        "specRequirements": [r for r in spec["requirements"] if r["id"] in linked] if task else wanted(state),
         "specNonGoals": spec["nonGoals"],
         "specOpenQuestions": open_questions(state) if step.action == "clarify" else [],
         "handoffNote": handoff["note"],
@@ -165,6 +172,8 @@ def _scope_part(state: State | None, step: Route, task: Task | None, other_scope
         "retirement": state.get("retirement"),
         "reopenHistory": state.get("completionHistory", []),
     }
+    if task is None:
+        part |= {"risks": risks.current(state), "unbuiltRequirements": left_to_build(state, step, other_scope)}
     if step.action == "plan_sprint":
         part |= _planning_part(state)
     elif step.action in ("qa_or_close", "close_sprint") and sprint:

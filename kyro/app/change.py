@@ -17,7 +17,7 @@ from kyro.store.transaction import Draft, Transaction, transaction
 from kyro.views.previews import conditional
 
 # What others may do while `kyro run` is at work. None of it judges a task or changes what proves one.
-BESIDE_A_RUN = ("debt", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
+BESIDE_A_RUN = ("debt", "risk", "rule", "adr", "decision", "handoff", "clarify", "unblock", "learn add", "learn remove")
 
 
 class Change:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from kyro.domain.errors import KyroError
 from kyro.domain.evidence.grades import KINDS
 from kyro.domain.model import Json
+from kyro.domain.sprint.lenses import CALLED_FOR
 from kyro.domain.text import listing
 
 
@@ -148,6 +149,14 @@ SCOPE = argument("name", "SCOPE", "default: the active scope", optional=True)
 SOURCE = value("--from", "a JSON file, or - for standard input", "source", "FILE", takes_json=True)
 KIND = choice("--kind", KINDS, "a feature or fix needs a test that fails without it")
 RISK = choice("--risk", ("low", "medium", "high"), "low passes on its checks alone; the default is medium")
+CONCERN = values(
+    "--concern",
+    "why it is high-risk, which chooses the lenses of its review",
+    "concerns",
+    "|".join(CALLED_FOR),
+    convert=str.lower,
+    choices=tuple(CALLED_FOR),
+)
 WATCH = switch("--watch -w", "keep showing it as it changes, until Ctrl-C", is_for_a_terminal=True)
 RERUN = switch("--rerun", "run a test suite even if it has passed on these very files")
 TIMEOUT = number("--timeout", "time limit for each check (default: the check's own, else 600)", metavar="SECONDS")

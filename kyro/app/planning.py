@@ -15,6 +15,7 @@ from kyro.domain.model import Json, State
 from kyro.domain.plan import planning
 from kyro.domain.plan.problems import plan_problems, scope_name_problem
 from kyro.domain.plan.questions import open_questions
+from kyro.domain.records import risks
 from kyro.domain.sprint.gating import Context
 from kyro.domain.sprint.steps import ADD_A_CHECK, in_scope
 from kyro.domain.sprint.tasks import all_tasks, is_disposed, risk
@@ -66,6 +67,7 @@ def _outline(change: Change) -> Json:
             "title": task["title"],
             "kind": task.get("kind"),
             "risk": risk(task),
+            "concerns": task.get("concerns", []),
             "checks": [command.run for command in task_commands(task, project)],
         }
         for task in all_tasks(change.state)
@@ -107,6 +109,7 @@ def stage_plan(
         _create_scope(change, planning.new_scope(str(name), given), observed.author)
         said.append(f"Started the scope {name}")
     if _has_sprint(given):
+        change.warnings += _replaced_scenarios(change.state, given)
         sprint = planning.begin_sprint(change.state, given)
         _require_proof_if_asked(change)
         workspace, project = change.session.workspace, change.documents.project()
@@ -115,7 +118,19 @@ def stage_plan(
         changes.begin_sprint(change.documents, change.state, observed.start)
         planned = f"Planned sprint {sprint['n']} ({sprint['slug']}): {counted(len(all_tasks(change.state)), 'task')}"
         said.append(change.clause(planned) if starts_scope else planned)
+    risks.take_from_plan(change.state, given.get("risks", []))
     return ". ".join(said)
+
+
+def _replaced_scenarios(state: State, given: Json) -> list[str]:
+    """Task ids start again in each sprint, so a planner may take it that scenario ids do too."""
+    known = {scenario["id"]: scenario for scenario in state["spec"]["scenarios"]}
+    return [
+        f"{row['id']} replaces an earlier scenario of {known[row['id']]['requirement']}, whose tasks now count for "
+        f"{row['requirement']}. To keep both, run `kyro undo` and give it a new id"
+        for row in given.get("scenarios", [])
+        if row["id"] in known and known[row["id"]]["requirement"] != row["requirement"]
+    ]
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 from kyro.domain.evidence.checks import task_commands
 from kyro.domain.evidence.grades import cautions, criteria_without_a_test
 from kyro.domain.model import Json, Project, State, Task
+from kyro.domain.records import risks
+from kyro.domain.sprint.lenses import lenses_for
 from kyro.domain.sprint.owners import owner
 from kyro.domain.sprint.tasks import (
     all_tasks,
@@ -40,6 +42,9 @@ def task_part(state: State, task: Task, project: Project) -> Json:
         "taskChecks": [command.run for command in task_commands(task, project)],
         "taskKind": task.get("kind"),
         "taskRisk": risk(task),
+        "taskConcerns": task.get("concerns", []),
+        "reviewLenses": lenses_for(task),
+        "risks": [risks.with_status(state, one) for one in risks.bearing_on(state, task)],
         "taskStanding": standing(task),
         "taskExecution": {"owner": owner(task), "ready": is_ready(task, passed), "waitsFor": waits_for(task, passed)},
         "taskReopenedBecause": why_reopened(task),

@@ -12,11 +12,13 @@ from kyro.autopilot.run import Run
 from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.workers import Step, ask
 from kyro.commands import adr as decisions
+from kyro.commands import risks
 from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, refuse_problems
 from kyro.domain.evidence.grades import KINDS
 from kyro.domain.model import Json
 from kyro.domain.plan.planning import SCOPE_KEYS, SPRINT_KEYS, next_sprint_number
+from kyro.domain.records.risks import all_risks
 from kyro.domain.text import listing
 from kyro.importers.document import read_document
 from kyro.importers.files import read_text
@@ -24,13 +26,14 @@ from kyro.scanning.texts import without_secrets
 from kyro.store import jsonfile, schemas, state_backup
 from kyro.store.writing import replace_whole
 from kyro.views.brief import task_text
-from kyro.views.findings import analysis_file, risks_file
+from kyro.views.findings import analysis_file
 from kyro.views.run import analysis_text, plan_text
 
 ANALYSE = (
     "Turn the document below into a scope. Put what only a person can settle in spec.openQuestions, since each "
     "question stops the work. Give the roadmap as few sprints as the work allows. In observations, say what the code "
-    "has today that bears on the work, each fact with its path:line."
+    "has today that bears on the work, each fact with its path:line. Give each risk a response, and the "
+    "requirements that it bears on; none is a valid answer."
 )
 OBSERVATIONS = {"observations": {"type": "array", "items": {"type": "string"}}}
 PLAN = (
@@ -39,11 +42,12 @@ PLAN = (
     "checks: shell commands, run from the project's root, that fail until it is done. Tests belong to the task that "
     "they test. Give every task a kind: feature or fix when behaviour changes, which needs a test that fails without "
     "the change; else refactor, tests, docs or chore. risk is low only when the checks say everything, since such a "
-    "task gets no review."
+    "task gets no review. A high-risk task names its concerns: interface, security, money or data. Link tasks to "
+    "requirements through scenarios, since a must requirement with no passed work keeps the scope open."
 )
 DECIDE = (
     "Give the decisions in this plan that are costly to undo, and one for each high-risk task. Give the plan's risks, "
-    "each with a response that a task or a check can carry. None is a valid answer."
+    "each with a response that a task or a check can carry, unless the scope lists it already. None is a valid answer."
 )
 
 
@@ -55,7 +59,7 @@ def analyse(run: Run, document: Path) -> None:
     if not file.exists():
         stated = "\n".join(f"{need.id} {need.statement}".strip() for need in read_document(document).needs)
         parts = {"Your step": ANALYSE, document.name: text, "Requirements that it states; keep their ids": stated}
-        _save(run, file, _ask_for_plan(run, "analyst", parts, SCOPE_KEYS, 1))
+        _save(run, file, _ask_for_plan(run, "analyst", parts, (*SCOPE_KEYS, "risks"), 1))
     draft = _load(run, file)
     given = {key: value for key, value in draft.items() if key not in OBSERVATIONS}
     plan(run.acting("plan")._replace(dry_run=True), given)
@@ -99,8 +103,10 @@ def record_decisions(run: Run, sprint: int) -> None:
     is_that_plan = state["activeSprint"] and state["activeSprint"]["slug"] == _planned_slug(run, sprint)
     # The plan is recorded by now, so a secret that a person put in the draft must not stop the rest.
     advice = without_secrets(_load(run, file)) if is_that_plan else {"decisions": []}
-    if advice.get("risks"):
-        save_finding(run, f"risks-sprint-{sprint}", risks_file(sprint, advice["risks"]))
+    feared = {(risk["title"], risk["sprint"]) for risk in all_risks(state)}
+    for risk in advice.get("risks", []):
+        if (risk["risk"], sprint) not in feared:
+            risks.add(run.acting("risk add", "architect"), risk["risk"], risk["response"], tasks=risk.get("tasks", []))
     for adr in advice["decisions"]:
         if adr["title"] not in known:
             fields = (adr[key] for key in ("title", "context", "decision", "consequences", "alternatives"))

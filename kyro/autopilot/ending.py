@@ -10,7 +10,7 @@ from kyro.autopilot.run import Halt, Run
 from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.workers import Step, ask
 from kyro.commands import debt
-from kyro.commands.close import close_sprint
+from kyro.commands.close import ask_what_is_met, close_sprint
 from kyro.commands.qa import qa, record_qa
 from kyro.domain.errors import KyroError
 from kyro.domain.evidence.grades import cautions
@@ -24,6 +24,7 @@ from kyro.scanning.texts import without_secrets
 from kyro.store.load import load_policy, load_state
 from kyro.views.dossier import dossier
 from kyro.views.findings import qa_file
+from kyro.views.records import section
 
 
 def wants_audit(run: Run, state: State) -> bool:
@@ -79,14 +80,17 @@ def close(run: Run, state: State) -> None:
     sprint = active_sprint(state)
     delivered = list(filter(has_passed, all_tasks(state)))
     lines = [f"{task['id']}: {shorten(line, 600)}" for task in delivered for line in cautions(task["evidence"])]
-    details = "\n".join(lines + [f"{task['id']} {task['title']} ({grade(task)})" for task in delivered])
+    lines += [f"{task['id']} {task['title']} ({grade(task)})" for task in delivered]
+    details = "\n".join(lines + section("Definition of done", sprint["definitionOfDone"]))
     audit_first = "" if sprint.get("qa") else "; add --qa to audit it first"
     require_approval(run, "close", f"Close sprint {sprint['n']} ({sprint['slug']})?", details, audit_first)
+    confirmed = [] if "close" in run.options.approved else ask_what_is_met(run.session, sprint)
+    met = [f"{number}::{run.session.act('user').by}" for number in confirmed]
     summary = f"Delivered {listing((task['title'] for task in delivered), 12)}."
     run.journal.closing = {"scope": run.scope, "sprint": sprint["n"]}
     run.journal.save()
     with _running_checks(TaskTree.without_a_task(run)):
-        closed = run.noted(close_sprint(run.acting("close-sprint")._replace(yes=True), summary=summary))
+        closed = run.noted(close_sprint(run.acting("close-sprint")._replace(yes=True), summary=summary, met=met))
     run.closed.append({key: closed[key] for key in ("sprintN", "outcome", "narrative")})
     commit_close(run)
 

@@ -9,6 +9,7 @@ from kyro.commands.review import review
 from kyro.domain.errors import KyroError
 from kyro.domain.model import Json, Task
 from kyro.domain.sprint import rounds
+from kyro.domain.sprint.lenses import lenses_for
 from kyro.domain.sprint.rounds import Story
 from kyro.scanning.texts import without_secrets
 
@@ -18,7 +19,8 @@ def opinion_of(tree: TaskTree, task: Task, story: Story, step: Callable[[], Step
     if story.get("reviewed") != tree.identity:
         story["reviewed"], story["opinions"] = tree.identity, {}
     opinions = story["opinions"]
-    for lens in rounds.lenses_for(task):
+    # A task that needs no lens gets one checker, whose opinion is kept under the empty name.
+    for lens in lenses_for(task) or [""]:
         if lens not in opinions:
             opinions[lens] = _ask(tree.run, task, step(), lens)
             tree.run.journal.save()

@@ -8,6 +8,7 @@ from kyro.autopilot.scheduling import work_through_tasks
 from kyro.domain.errors import KyroError
 from kyro.domain.model import State
 from kyro.domain.plan.analysis import REPAIR
+from kyro.domain.plan.requirements import unbuilt
 from kyro.domain.sprint.routing import route
 from kyro.domain.sprint.steps import task_blockers
 from kyro.domain.sprint.tasks import active_sprint, all_tasks
@@ -50,7 +51,9 @@ def _take_next_step(run: Run, state: State) -> None:
             reasons = "\n  ".join(blocker["reason"] for blocker in blockers)
             raise Halt("blocked", f"no task can go on:\n  {reasons}", blockers[0]["remedyCommand"])
         case "await_scope_completion":
-            raise Halt("gate", "the roadmap is spent, and debt remains", "kyro next", "completion")
+            left = [need["id"] for need in unbuilt(state)]
+            remains = f"no passed work delivers {listing(left)}" if left else "debt remains"
+            raise Halt("gate", f"the roadmap is spent, and {remains}", "kyro next", "completion")
         case _:
             raise Halt("done", "nothing is left to do", "")
 

@@ -30,9 +30,11 @@ GROUPS = {
     "Unattended": {"run": "kyro.autopilot.command", "logs": "logs", "cost": "cost"},
     "Records": {
         "debt": "debt",
+        "risk": "risks",
         "rule": "rules",
         "adr": "adr",
         "decision": "decision_log",
+        "requirement": "requirements",
         "scenario": "scenarios",
         "handoff": "handoff",
     },

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from kyro.app.change import changing
 from kyro.app.declaration import Rest, command
-from kyro.app.options import argument, choice, value, values
+from kyro.app.options import argument, choice, remark, value, values
 from kyro.app.session import Answer, Session, read_state
 from kyro.domain.model import Adr
 from kyro.domain.records import decisions
 from kyro.domain.records.decisions import STATUSES
-from kyro.domain.text import unique
-from kyro.views.records import decisions_text
+from kyro.domain.text import listing, unique
+from kyro.views.records import decision_text, decisions_text
+
+DECISION = argument("adr_id", "ID", "such as ADR-0001, or ADR-1")
 
 
 @command(
@@ -77,7 +79,55 @@ def add(
             adr["links"] = {kind: unique(names) for kind, names in links.items() if names}
         decisions.add_adr(change.state, change.documents.project(), adr)
         data = {"id": adr["id"], "adr": adr, "affectedTaskIds": list(tasks)}
-        return change.commit(f"Added {adr['id']}: {title}", data, reason=context)
+        label = "" if status == "accepted" else f" ({status})"
+        return change.commit(f"Added {adr['id']}{label}: {title}", data, reason=context)
+
+
+@command(
+    "adr accept",
+    DECISION,
+    remark("--reason", "why"),
+    example="kyro adr accept ADR-0002",
+    writes=True,
+    pre_approved=True,
+    rest=Rest("adr_id reason"),
+)
+def accept(session: Session, adr_id: str, *, reason: str | None = None) -> Answer:
+    """Accept a decision that was proposed."""
+    return _decide(session, adr_id, "accepted", reason)
+
+
+@command(
+    "adr reject",
+    DECISION,
+    value("--reason", "why", required=True),
+    example='kyro adr reject ADR-0002 --reason "It needs a second database."',
+    writes=True,
+    pre_approved=True,
+    rest=Rest("adr_id reason"),
+)
+def reject(session: Session, adr_id: str, reason: str) -> Answer:
+    """Reject a decision that was proposed. It stays on record."""
+    return _decide(session, adr_id, "rejected", reason)
+
+
+def _decide(session: Session, adr_id: str, status: str, reason: str | None) -> Answer:
+    with changing(session) as change:
+        adr = decisions.find_adr(change.state, adr_id)
+        replaced = decisions.decide(change.state, adr, status, reason, change.act)
+        message = f"{adr['id']} is {status}" + (
+            change.clause(f". It supersedes {listing(replaced)}") if replaced else ""
+        )
+        return change.commit(message, {"id": adr["id"], "adr": adr, "superseded": replaced}, reason=reason)
+
+
+@command("adr show", DECISION, view=decision_text, pre_approved=True, rest=Rest("adr_id"))
+def show(session: Session, adr_id: str) -> Answer:
+    """Show one decision in full."""
+    state = read_state(session)
+    adr = decisions.find_adr(state, adr_id)
+    heirs = [other["id"] for other in state["adrs"] if decisions.replaces(other, adr)]
+    return Answer({"scope": state["scope"], "adr": adr, "supersededBy": heirs})
 
 
 @command(

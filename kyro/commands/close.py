@@ -1,6 +1,7 @@
 """close-sprint: prove the sprint again on the final tree, then archive it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from kyro.app import gating
 from kyro.app.brief import with_next_step
@@ -12,20 +13,23 @@ from kyro.app.session import Answer, Session, guard
 from kyro.commands.quick import step_back
 from kyro.domain.errors import KyroError
 from kyro.domain.evidence.checks import closing_commands
-from kyro.domain.model import Json
+from kyro.domain.model import Json, Sprint, State, Task
+from kyro.domain.plan.requirements import uncounted_closes
+from kyro.domain.records import risks
 from kyro.domain.sprint import closing
 from kyro.domain.sprint.cost import totals
 from kyro.domain.sprint.routing import planned_sprints, store_derived
-from kyro.domain.sprint.tasks import active_sprint, all_tasks
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, sprint_tasks
 from kyro.domain.text import counted, listing
 from kyro.domain.versions import checkpoint
 from kyro.proof import baseline, git
 from kyro.proof.changes import SprintFiles, evidence_files, uncommitted
 from kyro.proof.past_runs import PastRuns
 from kyro.proof.watch import REWRITTEN, Watch
-from kyro.store import jsonfile, trace
+from kyro.store import archive, jsonfile, trace
 from kyro.store.load import load_policy, load_project
 from kyro.store.workspace import Workspace
+from kyro.views.answers import close_text
 from kyro.views.narrative import narrative
 
 
@@ -36,9 +40,11 @@ from kyro.views.narrative import narrative
     values("--recommendation", "advice for planning the next sprint", "recommendations"),
     value("--outcome", "default: shipped, or partial if work was left out"),
     remark("--note", "the handoff note"),
+    values("--met", "a line of the definition of done that holds, or all, and who says so", "met", "N[::NAME]"),
     TIMEOUT,
     RERUN,
     OVERRIDE,
+    view=close_text,
     example='kyro close-sprint --summary "Lines are parsed into grams." --yes',
     writes=True,
     runs_commands=True,
@@ -46,7 +52,7 @@ from kyro.views.narrative import narrative
     tool=Tool(
         "close_sprint",
         "Run every shell check, then archive the sprint. Previews unless confirm.",
-        "outcome note summary recommendations learnings overrides confirm=yes scope",
+        "outcome note summary recommendations learnings met overrides confirm=yes scope",
         previews_unless_confirmed=True,
     ),
 )
@@ -61,6 +67,7 @@ def close_sprint(
     timeout: float | None = None,
     overrides: Sequence[str] = (),
     rerun: bool = False,
+    met: Sequence[str] = (),
 ) -> Answer:
     """Run every check again on the final tree, then archive the sprint."""
     workspace, reasons = session.workspace, gating.read_overrides(session, overrides)
@@ -72,7 +79,10 @@ def close_sprint(
     audited = evidence_files(workspace, all_tasks(before) if "qa" in sprint else [])
     qa_warnings = closing.check_qa(sprint, audited, policy)
     outcome = closing.choose_outcome(sprint, outcome)
+    done = closing.confirmations(sprint, met, session.act().by)
     guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
+    if not (met or session.yes or session.dry_run):
+        done = closing.confirmations(sprint, ask_what_is_met(session, sprint), session.act("user").by)
 
     commands = closing_commands(all_tasks(before), project)
     files, watch = SprintFiles(workspace, before), Watch(workspace, all_tasks(before))
@@ -85,7 +95,7 @@ def close_sprint(
         message = f"files changed while the checks ran, so they did not pass on the final tree: {listing(rewritten)}"
         raise KyroError("EVIDENCE_STALE", message, REWRITTEN, {"files": rewritten})
     gates = gating.run_stage(gating.context_for(workspace, "close", before, runs, files))
-    facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, **git_at_close(workspace)}
+    facts: Json = {"runs": runs, "unreviewedFiles": unreviewed, "definitionOfDone": done, **git_at_close(workspace)}
     stock_note = f"Sprint {sprint['n']} ({sprint['slug']}) closed as {outcome}."
     retro = closing.Retro(outcome, note or stock_note, summary, list(recommendations), list(learnings))
 
@@ -102,8 +112,14 @@ def close_sprint(
         earlier = f", {count} of them in an earlier run" if (count := sum("reused" in run for run in runs)) else ""
         proved = f"{counted(len(runs), 'check')} passed on the final tree{earlier}."
         message = f"{stock_note} {proved}{back} Archive: {paths['narrative']}"
-        data = {"sprintN": sprint["n"], "outcome": outcome, **paths, **facts}
+        data = {"sprintN": sprint["n"], "outcome": outcome, **paths, **facts, "risks": risks.of_sprint(state)}
         return with_next_step(change, change.commit(message, data, reason=note or summary))
+
+
+def ask_what_is_met(session: Session, sprint: Sprint) -> list[str]:
+    """Return the numbers of the lines of the definition of done that the person at the terminal confirms."""
+    lines = enumerate(sprint["definitionOfDone"], 1)
+    return [str(number) for number, line in lines if session.says_yes(f"Done means: {line} Does that hold?")]
 
 
 def git_at_close(workspace: Workspace) -> Json:
@@ -120,7 +136,7 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
     before, act, workspace = change.state, change.act, change.session.workspace
     store_derived(before, act.date)
     sprint = active_sprint(before)
-    after = closing.after_close(before, retro, act.date, facts.get("git"))
+    after = closing.after_close(before, retro, act.date, facts.get("git"), _uncounted_tasks(workspace, before))
     snapshot = jsonfile.encode(sprint)
     spent = totals(trace.read(workspace, before["scope"])[0], sprint["n"])
     story = narrative(before, retro, act.date, facts, spent).encode()
@@ -139,6 +155,15 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
     change.is_final = True
     change.trace("close_snapshot", sprintN=sprint["n"], snapshotId=record["checkpointId"], outcome=retro.outcome)
     return paths
+
+
+def _uncounted_tasks(workspace: Workspace, state: State) -> list[Task]:
+    tasks = []
+    for entry in uncounted_closes(state):
+        # A lost archive shows no passed work, and is no reason to keep this sprint open.
+        with suppress(KyroError):
+            tasks += sprint_tasks(archive.closed_sprint(workspace, state["scope"], entry))
+    return tasks
 
 
 def _way_out(failed: Result) -> str:

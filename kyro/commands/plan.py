@@ -26,7 +26,7 @@ def _update_active(session: Session, source: Source, digest: str | None) -> Answ
     session, given, warnings = _read(session, source, "update-active")
     with _naming(warnings), two_step(session, digest, given, "amend_plan") as (change, current):
         change.warnings += warnings
-        return amend(change, given, current)
+        return amend(change, amending.with_spec_lifted(given), current)
 
 
 def _update_roadmap(session: Session, source: Source, digest: str | None) -> Answer:

@@ -13,7 +13,7 @@ from kyro.domain.evidence.checks import closing_commands
 from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import Json, Task
 from kyro.domain.plan.analysis import analyze
-from kyro.domain.records import debt
+from kyro.domain.records import debt, risks
 from kyro.domain.records.rules import live_rules
 from kyro.domain.sprint import qa as rules
 from kyro.domain.sprint.owners import AUDITOR
@@ -65,6 +65,7 @@ def qa(session: Session, name: str | None = None, *, timeout: float | None = Non
         "conventions": live_rules(state, project),
         "adrs": [adr for adr in state["adrs"] if adr["status"] == "accepted"],
         "debt": debt.unresolved(state),
+        "risks": risks.current(state),
         "specEvolution": [entry for entry in state.get("specEvolution", []) if entry.get("sprint") == sprint["n"]],
     }
     failed = [result.headline for result in results if result.failure]

@@ -4,7 +4,7 @@ from kyro.app.brief import with_next_step
 from kyro.app.change import Change, changing
 from kyro.app.declaration import Person, command
 from kyro.app.options import DIGEST, SCOPE, remark, switch, value
-from kyro.app.session import Answer, Session, guard, require_scope, scope_name
+from kyro.app.session import Answer, Session, guard, read_state, require_scope, scope_name
 from kyro.app.two_step import two_step
 from kyro.commands.close import archive_sprint, git_at_close
 from kyro.commands.quick import step_back
@@ -12,12 +12,13 @@ from kyro.commands.scopes import SCOPE_TOOL
 from kyro.domain.errors import invalid, refuse_problems
 from kyro.domain.model import Json, State
 from kyro.domain.plan import endings
-from kyro.domain.records import debt
-from kyro.domain.sprint.closing import Retro
+from kyro.domain.plan.requirements import unbuilt
+from kyro.domain.records import debt, risks
+from kyro.domain.sprint.closing import Retro, confirmations
 from kyro.domain.sprint.dispositions import dispose
 from kyro.domain.sprint.routing import planned_sprints
 from kyro.domain.sprint.tasks import all_tasks, is_settled
-from kyro.domain.text import listing
+from kyro.domain.text import listing, shorten
 from kyro.store import archive
 
 REASON = value("--reason", "why", required=True)
@@ -46,7 +47,9 @@ def complete(
     if accept_open_debt and not reason:
         raise invalid("accepting open debt needs a reason", 'add --reason "why it can stay"')
     session = _aimed(session, name)
-    guard(session, "complete_scope", f"complete the scope {session.scope}")
+    left = [need["id"] for need in unbuilt(read_state(session))]
+    without = f" with no passed work on {listing(left, 50)}" if left else ""
+    guard(session, "complete_scope", f"complete the scope {session.scope}{without}")
     with changing(session, "user") as change:
         state = change.state
         if state.get("completion"):
@@ -112,8 +115,9 @@ def discard(
         unfinished = [task for task in all_tasks(change.state) if not is_settled(task)]
         for task in unfinished:
             dispose(change.state, task, "cancelled", reason, None, change.act)
-        if change.state["activeSprint"]:
-            archive_sprint(change, Retro("abandoned", reason, reason, [], []), facts)
+        if sprint := change.state["activeSprint"]:
+            unconfirmed = {"definitionOfDone": confirmations(sprint, [], change.act.by)}
+            archive_sprint(change, Retro("abandoned", reason, reason, [], []), facts | unconfirmed)
         cancelled = [task["id"] for task in unfinished]
         if cancelled:
             change.warnings.append(f"tasks that are cancelled: {listing(cancelled, 50)}")
@@ -140,9 +144,17 @@ def _retire(change: Change, reason: str, successor: str | None, digest: str, dat
 
 def _left_behind(change: Change, state: State) -> Json:
     owed, planned = debt.unresolved(state), planned_sprints(state)
+    left, feared = unbuilt(state), risks.open_risks(state)
+    change.warnings += [f"{need['id']} stays without passed work: {shorten(need['statement'], 200)}" for need in left]
+    change.warnings += [f"{risk['id']} stays open: {shorten(risk['title'], 200)}" for risk in feared]
     if owed:
         titles = (f"{item['id']} ({item['title']})" for item in owed)
         change.warnings.append(f"debt that stays unresolved: {listing(titles, 50)}")
     if planned:
         change.warnings.append(f"planned sprints that will not run: {listing(entry['title'] for entry in planned)}")
-    return {"unresolvedDebt": [item["id"] for item in owed], "plannedSprints": [entry["n"] for entry in planned]}
+    return {
+        "unresolvedDebt": [item["id"] for item in owed],
+        "plannedSprints": [entry["n"] for entry in planned],
+        "unbuiltRequirements": [need["id"] for need in left],
+        "openRisks": [risk["id"] for risk in feared],
+    }

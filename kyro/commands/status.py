@@ -7,10 +7,10 @@ from kyro.app.declaration import Rest, Tool, command
 from kyro.app.options import WATCH, argument
 from kyro.app.session import Answer, Session, default_scope, now, require_not_left_out, require_scope
 from kyro.domain.model import Json, State, Task
-from kyro.domain.records import debt
+from kyro.domain.records import debt, risks
 from kyro.domain.sprint.owners import owner
 from kyro.domain.sprint.routing import phase_status, route, scope_status, sprint_status
-from kyro.domain.sprint.steps import blockers, first_command, in_scope, next_command
+from kyro.domain.sprint.steps import blockers, first_command, in_scope, left_to_build, next_command
 from kyro.domain.sprint.tasks import all_tasks, awaits_review, grade_and_grounds, proof, standing, task_summary
 from kyro.store import live_run
 from kyro.store.load import Reading, load_local, load_policy, read_scope
@@ -57,7 +57,14 @@ def _without_scope(workspace: Workspace) -> Json:
     else:
         action, command = "init", first_command(set_up=workspace.exists)
     empty: Json = dict.fromkeys(("scope", "status", "objective", "activeSprint", "nextTask"))
-    counts: Json = {"blockers": [], "inProgress": [], "warnings": [], "openDebtCount": 0, "pendingReviewCount": 0}
+    counts: Json = {
+        "blockers": [],
+        "unbuiltRequirements": [],
+        "inProgress": [],
+        "warnings": [],
+        "openDebtCount": 0,
+        "pendingReviewCount": 0,
+    }
     return empty | counts | {"nextAction": action, "nextCommand": command, "bootstrapRemedy": command}
 
 
@@ -76,6 +83,7 @@ def _scope_status(session: Session, reading: Reading, mode: str) -> Json:
         "nextTask": step.task and task_rows(state, [step.task])[0],
         "nextCommand": command and in_scope(command, named),
         "blockers": blockers(state, named),
+        "unbuiltRequirements": [] if sprint else left_to_build(state, step, named),
         "inProgress": task_rows(state, [task for task in tasks if standing(task) == "in_progress"]),
         "openDebtCount": len(debt.open_debt(state)),
         "pendingReviewCount": sum(map(awaits_review, tasks)),
@@ -116,6 +124,7 @@ def _full(state: State) -> Json:
         "roadmap": state["roadmap"]["sprints"],
         "ledger": state["ledger"],
         "debt": debt.unresolved(state),
+        "risks": risks.current(state),
         "adrSummary": {"total": len(state["adrs"]), "byStatus": dict(Counter(adr["status"] for adr in state["adrs"]))},
         "recentAdrs": [_pick(adr, "id", "title", "status", "date") for adr in state["adrs"][:-6:-1]],
         "handoff": state["handoff"],

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from kyro.app.amending import amend
 from kyro.app.declaration import command
-from kyro.app.options import DIGEST, KIND, RISK, TASK, UsageError, remark, value, values
+from kyro.app.options import CONCERN, DIGEST, KIND, RISK, TASK, UsageError, remark, value, values
 from kyro.app.session import Answer, Session
 from kyro.app.two_step import two_step
 from kyro.domain.errors import KyroError, invalid, refuse_problems
@@ -37,6 +37,7 @@ LISTS = {
     remark("--context", "what the maker should know"),
     KIND,
     RISK,
+    CONCERN,
     values("--add-acceptance --acceptance", "a further criterion", "add_acceptance"),
     values("--reword-acceptance", "new words for criterion N", "reword_acceptance", "N::TEXT"),
     values("--remove-acceptance", "a criterion, by number or text", "remove_acceptance", "N"),
@@ -94,7 +95,7 @@ def _edited(state: State, task_id: str, flags: Json) -> Json:
     """Return the task's id with the fields that the flags change."""
     task = cast(Json, find_task(state, task_id))
     row = {"id": task["id"]} | {
-        key: flags[key] for key in ("title", "description", "context", "kind", "risk") if key in flags
+        key: flags[key] for key in ("title", "description", "context", "kind", "risk", "concerns") if key in flags
     }
     known: dict[str, list[Any]] = {"dependency": all_tasks(state), "scenario": state["spec"]["scenarios"]}
     for name, field in LISTS.items():

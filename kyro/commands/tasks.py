@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kyro.app.brief import with_next_step
 from kyro.app.change import changing
 from kyro.app.declaration import Person, Rest, Tool, command
-from kyro.app.options import KIND, RISK, TASK, remark, switch, value, values
+from kyro.app.options import CONCERN, KIND, RISK, TASK, remark, switch, value, values
 from kyro.app.session import Answer, Session, guard
 from kyro.domain.errors import refuse_problems
 from kyro.domain.evidence.grades import KINDS
@@ -69,6 +69,7 @@ def unblock(session: Session, task_id: str, reason: str) -> Answer:
     values("--scenario", "a scenario that it delivers", "scenarios", "ID"),
     KIND,
     RISK,
+    CONCERN,
     example='kyro add-emergent --title "Refuse blank lines" --acceptance "A blank line raises ValueError."',
     writes=True,
     tool=Tool(
@@ -91,6 +92,7 @@ def add_emergent(
     scenarios: Sequence[str] = (),
     risk: str | None = None,
     kind: str | None = None,
+    concerns: Sequence[str] = (),
 ) -> Answer:
     """Add a task that turned up during the sprint."""
     with changing(session) as change:
@@ -108,6 +110,7 @@ def add_emergent(
             "checks": list(checks),
             "kind": kind,
             "risk": risk,
+            "concerns": list(concerns),
         }
         problems = task_problems("", row, task_ids, {scenario["id"] for scenario in state["spec"]["scenarios"]})
         refuse_problems(list(problems), "the task cannot be added", "correct those and try again")

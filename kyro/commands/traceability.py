@@ -14,6 +14,7 @@ from kyro.domain.errors import KyroError, invalid
 from kyro.domain.links.chain import Chain, Era, build
 from kyro.domain.links.following import Subject, follow, named
 from kyro.domain.links.gaps import gaps
+from kyro.domain.links.strength import STATUSES
 from kyro.domain.model import Json, State
 from kyro.domain.sprint.steps import in_scope
 from kyro.domain.sprint.tasks import GRADES
@@ -49,7 +50,7 @@ def analyze_scope(session: Session, *, matrix: bool = False) -> Answer:
     state = read_state(session)
     chain = scope_chain(session.workspace, state)
     statuses = Counter(requirement["status"] for requirement in chain["requirements"])
-    summary = {status: statuses[status] for status in ("proven", "claimed", "open", "uncovered")}
+    summary = {status: statuses[status] for status in STATUSES}
     found = Counter(requirement["grade"] for requirement in chain["requirements"])
     grades = {name: found[name] for name in reversed(GRADES)}
     links = {**_with_gaps(session.workspace, chain, state), "summary": summary, "grades": grades}

@@ -128,6 +128,7 @@ class Task(TypedDict):
     scenario_refs: list[str]
     checks: NotRequired[list[str]]
     risk: NotRequired[str]
+    concerns: NotRequired[list[str]]
     kind: NotRequired[str]
     parallel: NotRequired[bool]
     source: NotRequired[Json]
@@ -186,6 +187,7 @@ class Requirement(TypedDict):
     priority: NotRequired[str]
     rationale: NotRequired[str]
     category: NotRequired[str]
+    dropped: NotRequired[Json]
     source: NotRequired[Json]
 
 
@@ -227,6 +229,7 @@ class Adr(TypedDict):
     consequences: list[str]
     alternatives: list[str]
     links: NotRequired[dict[str, list[str]]]
+    decided: NotRequired[Json]
     uid: NotRequired[str]
 
 
@@ -254,6 +257,19 @@ class Debt(TypedDict):
     uid: NotRequired[str]
 
 
+class Risk(TypedDict):
+    id: str
+    title: str
+    response: str
+    requirements: list[str]
+    tasks: list[str]
+    # The sprint that `tasks` are of, and the one in which the risk was found.
+    sprint: int
+    origin: int
+    settled: NotRequired[Json]
+    uid: NotRequired[str]
+
+
 class PlannedSprint(TypedDict):
     n: int
     slug: str
@@ -277,6 +293,7 @@ class LedgerEntry(TypedDict):
     checkpoint: NotRequired[str]
     recommendations: NotRequired[list[str]]
     git: NotRequired[Json]
+    builtRequirements: NotRequired[list[str]]
     checkpointSha256: NotRequired[str]
 
 
@@ -312,6 +329,7 @@ class State(TypedDict):
     debt: list[Debt]
     handoff: Handoff
     decisions: NotRequired[list[LoggedDecision]]
+    risks: NotRequired[list[Risk]]
     specEvolution: NotRequired[list[Json]]
     source: NotRequired[Json]
     author: NotRequired[Json]

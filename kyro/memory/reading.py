@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from kyro.domain.errors import KyroError
 from kyro.domain.model import LedgerEntry, Rule, Spec, Sprint, State
+from kyro.domain.records import risks
 from kyro.domain.records.debt import all_debt
 from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.records.events import sprint_key
@@ -94,6 +95,9 @@ def _scope(workspace: Workspace, state: State) -> Iterator[Record]:
     for item in all_debt(state):
         status = item["status"]
         yield Record("debt", item["id"], scope, file, item["title"], item["note"], status, status == "resolved")
+    for risk in risks.listed(state):
+        text = _lines(risk["response"], risk.get("settled", {}).get("note"))
+        yield Record("risk", risk["id"], scope, file, risk["title"], text, risk["status"], "settled" in risk)
     yield from _requirements(state["spec"], scope, file)
     for number, entry in enumerate(state["clarifications"], 1):
         yield Record("answer", f"Q{number}", scope, file, entry["q"], entry["a"])
@@ -107,8 +111,9 @@ def _requirements(spec: Spec, scope: str, file: str) -> Iterator[Record]:
     for scenario in spec["scenarios"]:
         examples[scenario["requirement"]].append(f"{scenario['given']}, {scenario['when']}, {scenario['then']}")
     for need in spec["requirements"]:
-        text = _lines(need.get("rationale"), *examples[need["id"]])
-        yield Record("requirement", need["id"], scope, file, need["statement"], text, need.get("priority"))
+        text = _lines(need.get("dropped", {}).get("reason"), need.get("rationale"), *examples[need["id"]])
+        status = "dropped" if "dropped" in need else need.get("priority")
+        yield Record("requirement", need["id"], scope, file, need["statement"], text, status, "dropped" in need)
 
 
 def _tasks(sprint: Sprint, scope: str, file: str) -> Iterator[Record]:

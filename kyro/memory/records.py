@@ -16,6 +16,7 @@ KINDS = (
     "task",
     "requirement",
     "answer",
+    "risk",
 )
 
 

@@ -78,6 +78,7 @@ class DebtResolved(Event):
 class AdrAdded(Event):
     adr_id: str
     title: str
+    status: str = "accepted"
 
 
 EVENTS = tuple(Event.__subclasses__())
@@ -122,4 +123,4 @@ def _record_events(before: State | None, after: State, common: Json) -> Iterator
         elif item["status"] == "resolved" and statuses[item["id"]] != "resolved":
             yield DebtResolved(item["id"], **common)
     for adr in after["adrs"][len(before["adrs"]) if before else 0 :]:
-        yield AdrAdded(adr["id"], adr["title"], **common)
+        yield AdrAdded(adr["id"], adr["title"], adr["status"], **common)

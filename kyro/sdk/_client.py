@@ -146,11 +146,15 @@ class Kyro(Reading, Records):
         overrides: Texts = (),
         timeout: int | None = None,
         rerun: bool = False,
+        met: Texts = (),
         confirm: bool = False,
     ) -> Closed:
-        """Run every check again on the final tree, then archive the sprint. Needs `confirm`."""
+        """Run every check again on the final tree, then archive the sprint. Needs `confirm`.
+
+        `met` names the lines of the definition of done that hold, as `--met` does.
+        """
         retro = {"summary": summary, "learnings": learnings, "recommendations": recommendations, "note": note}
-        running = {"timeout": timeout, "rerun": rerun}
+        running = {"timeout": timeout, "rerun": rerun, "met": met}
         done = self._write("close-sprint", outcome=outcome, overrides=overrides, yes=confirm, **running, **retro)
         return cast(Closed, done)
 

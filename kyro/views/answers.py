@@ -30,6 +30,13 @@ def edit_text(data: Json) -> str:
     return plan_text({key: value for key, value in data.items() if key != "next"})
 
 
+def close_text(data: Json) -> str:
+    done = records.section("Definition of done", list(map(records.confirmation_line, data["definitionOfDone"])))
+    # The brief that follows lists the risks that are carried.
+    settled = [records.risk_line(risk) for risk in data["risks"] if "settled" in risk or "next" not in data]
+    return change(data, done + records.section("Risks", settled))
+
+
 def handoff_text(data: Json) -> str:
     return change(data) if "message" in data else records.handoff(data)
 
@@ -42,7 +49,7 @@ def plan_text(data: Json) -> str:
         for row in data.get("taskImpact", [])
     ]
     tasks = [
-        f"{task['id']} ({records.kind_and_risk(task['kind'], task['risk'])}) {task['title']}; "
+        f"{task['id']} ({records.kind_and_risk(task['kind'], task['risk'], task['concerns'])}) {task['title']}; "
         f"checks: {listing(f'`{run}`' for run in task['checks'])}"
         for task in data.get("tasks", [])
     ]

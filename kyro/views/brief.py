@@ -8,15 +8,19 @@ from kyro.domain.sprint.tasks import MAX_FAILED_REVIEWS
 from kyro.domain.text import capped, counted, listing, numbered, shorten
 from kyro.views.learnings import learning_line, proposals
 from kyro.views.records import (
+    UNBUILT,
     blocker_line,
     check_line,
     debt_line,
     envelope_lines,
     kind_and_risk,
     progress,
+    requirement_line,
+    risk_line,
     scenario_line,
     section,
     started_line,
+    unbuilt_lines,
 )
 
 MAX_BYTES = 9500
@@ -24,6 +28,7 @@ MEMORY_BYTES = {"detailed": 2500, "concise": 800}
 PRINCIPLE_BYTES = 4000
 CAUTION_BYTES = 3200
 LINE_CHARACTERS = 600
+SETTLE_RISKS = ' (the close carries any that you do not settle: kyro risk settle ID --note "how")'
 
 Sections = list[tuple[str, list[str]]]
 
@@ -78,15 +83,16 @@ def _definition(brief: Json) -> list[str]:
         lines.append(f"Scope {brief['scope']} ({brief['status']}): {shorten(brief['objective'], LINE_CHARACTERS)}")
     if brief["taskId"]:
         delegation = "on" if brief["delegationEnabled"] else "off"
-        facts = (
-            f"{brief['taskStanding']}, {kind_and_risk(brief['taskKind'], brief['taskRisk'])}, delegation {delegation}"
-        )
+        weight = kind_and_risk(brief["taskKind"], brief["taskRisk"], brief["taskConcerns"])
+        facts = f"{brief['taskStanding']}, {weight}, delegation {delegation}"
         lines += [f"Task {brief['taskId']}: {brief['taskTitle']} ({facts})", brief["taskDescription"]]
         lines += [f"Context: {brief['taskContext']}"] if brief["taskContext"] else []
         lines += [f"Files: {', '.join(brief['taskFiles'])}"] if brief["taskFiles"] else []
         lines += section("Criteria", numbered(brief["taskAcceptanceCriteria"]))
         if not brief["taskGrade"]:
             lines += _checks_to_come(brief)
+        elif brief["reviewLenses"] and brief["taskStanding"] == "in_review":
+            lines.append(f"Lenses, one checker each: {', '.join(brief['reviewLenses'])}")
     return [line for line in lines if line] + principle_lines(brief)
 
 
@@ -170,7 +176,9 @@ def _scope_sections(brief: Json) -> Sections:
         ("Open questions", numbered(brief["specOpenQuestions"])),
         ("Sprint to plan", _sprint_to_plan(brief)),
         ("Success criteria", brief.get("successCriteria", [])),
-        ("Requirements", [f"{r['id']} {r['statement']}" for r in brief["specRequirements"] if wide]),
+        ("Requirements", list(map(requirement_line, brief["specRequirements"])) if wide else []),
+        (UNBUILT, _unbuilt(brief)),
+        (f"Risks{SETTLE_RISKS if 'definitionOfDone' in brief else ''}", list(map(risk_line, brief.get("risks", [])))),
         ("Not goals", brief["specNonGoals"] if wide else []),
         ("Answered", [] if brief["taskId"] else list(map(answer_line, brief.get("clarifications", [])))),
         (
@@ -178,7 +186,7 @@ def _scope_sections(brief: Json) -> Sections:
             [f"{previous['n']} ({previous['outcome']}) {previous.get('summary') or ''}"] if previous else [],
         ),
         ("It recommended", brief.get("recommendations", [])),
-        ("Definition of done", brief.get("definitionOfDone", [])),
+        ("Definition of done (add --met N for each line that holds)", numbered(brief.get("definitionOfDone", []))),
         (
             "Debt now due" if brief["nextAction"] == "plan_sprint" else "Debt",
             list(map(debt_line, brief.get("debt", []))),
@@ -193,6 +201,14 @@ def _scope_sections(brief: Json) -> Sections:
             ([brief["handoffNote"]] if brief["handoffNote"] else []) + envelope_lines(brief.get("envelope", {})),
         ),
     ]
+
+
+def _unbuilt(brief: Json) -> list[str]:
+    left = brief.get("unbuiltRequirements", [])
+    if left and brief["nextAction"] == "plan_sprint":
+        # The planner has their statements under Requirements.
+        return [listing((need["id"] for need in left), 100)]
+    return unbuilt_lines(left) if brief["routing"]["modes"][0] in ("close", "finish") else []
 
 
 def _sprint_to_plan(brief: Json) -> list[str]:
@@ -240,7 +256,8 @@ def memory_lines(brief: Json) -> list[str]:
 def _closing(brief: Json) -> list[str]:
     command = brief["nextCommand"]
     if command is None:
-        return ["Nothing is left to do."]
+        is_whole = not brief.get("unbuiltRequirements")
+        return ["Nothing is left to do." if is_whole else "The scope has ended without those requirements."]
     if " --verdict pass" in command:
         audit_first = "QA must pass before the close. Audit first: `kyro qa` prints the dossier."
         return [

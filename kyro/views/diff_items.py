@@ -204,5 +204,5 @@ SECTIONS: dict[str, tuple[str, Callable[[Any, Pen], Lines]]] = {
     "qa": ("QA", _audit),
     "scopes": ("Scopes", _scope),
     "sprints": ("Sprints", _sprint),
-    "records": ("Debt, decisions and rules", _record),
+    "records": ("Debt, risks, decisions and rules", _record),
 }

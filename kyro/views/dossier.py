@@ -3,7 +3,7 @@
 from kyro.domain.model import Json
 from kyro.domain.text import listing, numbered, shorten
 from kyro.views.grades import grounds
-from kyro.views.records import debt_line, evolution_line, scenario_line, section
+from kyro.views.records import debt_line, evolution_line, requirement_line, risk_line, scenario_line, section
 
 
 def dossier(data: Json) -> str:
@@ -22,7 +22,7 @@ def dossier(data: Json) -> str:
         *([f"Changes: git diff {start[:12]}, and the new files in git status"] if start else []),
         *section("Definition of done", sprint["definitionOfDone"]),
         *section("Success criteria of the scope", data["successCriteria"]),
-        *section("Requirements", [f"{r['id']} {r['statement']}" for r in data["requirements"]]),
+        *section("Requirements", list(map(requirement_line, data["requirements"]))),
         *section("Scenarios", list(map(scenario_line, scenarios))),
         *section("Tasks", [line for task in data["tasks"] for line in _task(task)]),
         *(
@@ -34,6 +34,7 @@ def dossier(data: Json) -> str:
         *section("Kyro's findings", [f"{finding['severity']} {finding['detail']}" for finding in data["findings"]]),
         *section("Principles and rules", [f"{r['id']} {r['rule']}" for r in data["principles"] + data["conventions"]]),
         *section("Decisions", [f"{adr['id']} {adr['title']}: {adr['decision']}" for adr in data["adrs"]]),
+        *section("Risks", list(map(risk_line, data["risks"]))),
         *section("Debt", list(map(debt_line, data["debt"]))),
         *section("Earlier QA", audits),
     ]

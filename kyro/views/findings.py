@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from kyro.domain.model import Json
-from kyro.views.markdown import table, text
+from kyro.views.markdown import text
 
 
 def analysis_file(draft: Json, document: str) -> str:
@@ -16,13 +16,13 @@ def analysis_file(draft: Json, document: str) -> str:
         _list("Requirements", needs),
         _list("Success criteria", draft["successCriteria"]),
         _list("Not goals", spec.get("nonGoals", [])),
+        _list("Risks", risk_lines(draft)),
         _list("Still to decide", spec.get("openQuestions", [])),
     )
 
 
-def risks_file(sprint: int, risks: list[Json]) -> str:
-    rows = ([risk["risk"], risk["response"], ", ".join(risk.get("tasks", []))] for risk in risks)
-    return _file(f"Risks of sprint {sprint}", table(["Risk", "Response", "Tasks"], rows))
+def risk_lines(draft: Json) -> list[str]:
+    return [f"{risk['title']} Response: {risk['response']}" for risk in draft.get("risks", [])]
 
 
 def qa_file(scope: str, sprint: int, audit: Json) -> str:

@@ -2,7 +2,7 @@
 
 from kyro.domain.evidence.grades import cautions
 from kyro.domain.model import Json, State
-from kyro.domain.records import debt
+from kyro.domain.records import debt, risks
 from kyro.domain.sprint import tasks
 from kyro.domain.sprint.closing import Retro
 from kyro.domain.sprint.verdicts import has_current_qa
@@ -42,6 +42,7 @@ def narrative(state: State, retro: Retro, today: str, facts: Json, spent: Json) 
         measured=measured,
         has_current_qa=has_current_qa,
         decisions=[adr for adr in state["adrs"] if adr["date"] >= last_close],
+        risks=risks.of_sprint(state),
         rules=[rule for rule in state["conventions"] if rule.get("addedSprint") == sprint["n"]],
         answers=[answer for answer in state["clarifications"] if answer.get("sprint") == sprint["n"]],
         evolution=[evolution_line(entry) for entry in state.get("specEvolution", []) if entry["sprint"] == sprint["n"]],

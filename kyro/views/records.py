@@ -1,10 +1,14 @@
 """One line for each kind of record, and the plain lists made of them."""
 
 import json
+from collections.abc import Sequence
 
 from kyro.domain.model import Json
+from kyro.domain.records.events import sprint_key
 from kyro.domain.sprint.steps import ADD_A_CHECK
 from kyro.domain.text import counted, listing, shorten
+
+UNBUILT = "Must be built, and has no passed work"
 
 
 def section(heading: str, lines: list[str]) -> list[str]:
@@ -31,6 +35,27 @@ def debt_line(item: Json) -> str:
     return f"{item['id']} ({item['priority']}, {item['status']}{due}) {item['title']}"
 
 
+def risk_line(risk: Json) -> str:
+    answer = f"Settled: {risk['settled']['note']}" if "settled" in risk else f"Response: {risk['response']}"
+    return f"{risk['id']} ({risk['status']}) {risk['title'].rstrip('.')}. {answer}"
+
+
+def requirement_line(requirement: Json) -> str:
+    dropped = f" (dropped: {requirement['dropped']['reason']})" if "dropped" in requirement else ""
+    return f"{requirement['id']} {requirement['statement']}{dropped}"
+
+
+def unbuilt_lines(left: list[Json]) -> list[str]:
+    """Name each requirement, and show the ways on for the first."""
+    ways = zip(("To plan it", "To drop it"), left[0]["waysOn"] if left else [], strict=False)
+    lines = [f"{need['id']} {shorten(need['statement'], 300)}" for need in left]
+    return [*lines[:1], *(f"  {label}: {command}" for label, command in ways), *lines[1:]]
+
+
+def confirmation_line(entry: Json) -> str:
+    return f"{entry['line']} (confirmed by {entry['confirmedBy'] or 'no one'})"
+
+
 def check_line(check: Json) -> str:
     where = f"; for {listing(check['paths'])}" if check.get("paths") else ""
     where += f"; tolerates {counted(len(check['tolerated']), 'test')}" if check.get("tolerated") else ""
@@ -49,8 +74,9 @@ def evolution_line(entry: Json) -> str:
     return f"{entry['at'][:10]} {entry['by']}: {entry['reason']} ({'; '.join([listing(entry['changed']), *losses])})"
 
 
-def kind_and_risk(kind: str | None, risk: str) -> str:
-    return f"{kind}, {risk} risk" if kind else f"{risk} risk"
+def kind_and_risk(kind: str | None, risk: str, concerns: Sequence[str] = ()) -> str:
+    because = f" for {' and '.join(concerns)}" if concerns and risk == "high" else ""
+    return f"{kind}, {risk} risk{because}" if kind else f"{risk} risk{because}"
 
 
 def progress(summary: Json) -> str:
@@ -77,6 +103,14 @@ def debt_text(data: Json) -> str:
     return "\n".join(map(debt_line, data["debt"])) or "No debt."
 
 
+def risks_text(data: Json) -> str:
+    def line(risk: Json) -> str:
+        names = [*risk["requirements"], *(sprint_key(name, risk["sprint"]) for name in risk["tasks"])]
+        return risk_line(risk) + (f" ({listing(names)})" if names else "")
+
+    return "\n".join(map(line, data["risks"])) or "No risks."
+
+
 def scenarios_text(data: Json) -> str:
     lines = (
         f"{scenario_line(one)} ({one['requirement']}; tasks: {listing(one['tasks'])})" for one in data["scenarios"]
@@ -99,6 +133,24 @@ def rules_text(data: Json) -> str:
 def decisions_text(data: Json) -> str:
     lines = (f"{a['id']} ({a['status']}, {a['date']}) {a['title']}: {a['decision']}" for a in data["adrs"])
     return "\n".join(lines) or "No decisions."
+
+
+def decision_text(data: Json) -> str:
+    adr = data["adr"]
+    linked = adr.get("links", {}) | {"superseded by": data["supersededBy"]}
+    links = [f"{kind}: {listing(names, 50)}" for kind, names in linked.items() if names]
+    heading = f"{adr['id']} ({adr['status']}, {adr['date']}) {adr['title']}"
+    return "\n".join([heading, *decision_details(adr), *section("Links", links)])
+
+
+def decision_details(adr: Json) -> list[str]:
+    chosen = {"proposed": "Proposed, not decided", "rejected": "Rejected proposal"}.get(adr["status"], "Decision")
+    lines = [f"Context: {adr['context']}", f"{chosen}: {adr['decision']}"]
+    lines += section("Consequences", adr["consequences"]) + section("Alternatives", adr["alternatives"])
+    if decided := adr.get("decided"):
+        because = f": {decided['reason']}" if decided.get("reason") else "."
+        lines.append(f"Decided by {decided['by']} on {decided['at'][:10]}{because}")
+    return lines
 
 
 def findings(data: Json) -> str:

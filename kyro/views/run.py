@@ -2,6 +2,7 @@
 
 from kyro.domain.model import Json
 from kyro.views.cost import cost_line
+from kyro.views.findings import risk_lines
 from kyro.views.records import kind_and_risk, section
 
 
@@ -14,6 +15,7 @@ def analysis_text(draft: Json) -> str:
             *section("Requirements", needs),
             *section("Success criteria", draft["successCriteria"]),
             *section("Not goals", spec.get("nonGoals", [])),
+            *section("Risks", risk_lines(draft)),
             *section("Questions for you, once this is approved", spec.get("openQuestions", [])),
             *section("Sprints", [sprint["title"] for sprint in draft["roadmap"]["sprints"]]),
         ]
@@ -23,7 +25,7 @@ def analysis_text(draft: Json) -> str:
 def plan_text(draft: Json, preview: Json, advice: Json) -> str:
     lines = [f"{draft['sprint']['title']}: {draft['sprint']['objective']}"]
     for task in preview["tasks"]:
-        lines.append(f"  {task['id']} {task['title']} ({kind_and_risk(task['kind'], task['risk'])})")
+        lines.append(f"  {task['id']} {task['title']} ({kind_and_risk(task['kind'], task['risk'], task['concerns'])})")
         lines += [f"    will run: {command}" for command in task["checks"]]
     lines += section("Decisions", [f"{adr['title']}: {adr['decision']}" for adr in advice["decisions"]])
     lines += section("Risks", [f"{risk['risk']} Response: {risk['response']}" for risk in advice.get("risks", [])])

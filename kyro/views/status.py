@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 from kyro.domain.model import Json
 from kyro.domain.text import capped, shorten
-from kyro.views.records import blocker_line, debt_line, envelope_lines, evolution_line, progress, section, started_line
+from kyro.views.records import (
+    UNBUILT,
+    blocker_line,
+    debt_line,
+    envelope_lines,
+    evolution_line,
+    progress,
+    risk_line,
+    section,
+    started_line,
+    unbuilt_lines,
+)
 
 Bar = Callable[[Json], str]
 
@@ -51,6 +62,7 @@ def _brief(data: Json, bar: Bar) -> list[str]:
         ]
     lines += section("In progress", capped(list(map(started_line, data["inProgress"])), 12, "kyro task list"))
     lines += section("Blockers", list(map(blocker_line, data["blockers"])))
+    lines += section(UNBUILT, capped(unbuilt_lines(data["unbuiltRequirements"]), 12, "kyro analyze --matrix"))
     lines += [f"Warning: {warning}" for warning in data["warnings"]]
     return lines + ([f"Open debt: {data['openDebtCount']}"] if data["openDebtCount"] else [])
 
@@ -72,6 +84,7 @@ def _full(data: Json) -> list[str]:
         *section("Changes to the plan", list(map(evolution_line, data["specEvolution"]))),
         *section("QA", [f"{audit['recordedAt'][:10]} {audit['by']}: {audit['verdict']}" for audit in data["qa"]]),
         *section("Debt", list(map(debt_line, data["debt"]))),
+        *section("Risks", list(map(risk_line, data["risks"]))),
         *section("Recent decisions", [f"{adr['id']} ({adr['status']}) {adr['title']}" for adr in data["recentAdrs"]]),
         *section("Handoff", note + envelope_lines(data["handoff"])),
     ]

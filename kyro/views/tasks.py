@@ -30,7 +30,7 @@ def _cells(task: Json) -> list[str]:
 
 def task_text(data: Json) -> str:
     task = data["task"]
-    facts = [task["standing"], task["grade"], kind_and_risk(task["kind"], task["risk"])]
+    facts = [task["standing"], task["grade"], kind_and_risk(task["kind"], task["risk"], task.get("concerns", []))]
     about = {
         "Owner": task["owner"],
         "Depends on": ", ".join(f"{n} (not passed)" if n in task["waitsFor"] else n for n in task["depends_on"]),

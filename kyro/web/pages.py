@@ -8,7 +8,8 @@ from kyro.app.calling import call
 from kyro.app.session import Answer
 from kyro.commands import find
 from kyro.domain.errors import KyroError
-from kyro.domain.links.chain import grouped, shown_status
+from kyro.domain.links.chain import grouped
+from kyro.domain.links.strength import shown_status
 from kyro.domain.model import Json
 from kyro.domain.records.events import event_sprint, event_tasks, sprint_key
 from kyro.domain.sprint import cost
@@ -97,7 +98,7 @@ def roadmap(reader: Reader, item: str) -> Json:
 
 
 def debt(reader: Reader, item: str) -> Json:
-    return reader.ask_board(board.debt_by_age)
+    return reader.ask_board(board.debt_by_age) | reader.ask("risk list")
 
 
 def decisions(reader: Reader, item: str) -> Json:
@@ -159,7 +160,7 @@ MENU = {
     "sprint": View("Sprint", sprint),
     "graph": View("Graph", graph),
     "roadmap": View("Roadmap", roadmap),
-    "debt": View("Debt", debt),
+    "debt": View("Debt and risks", debt),
     "decisions": View("Decisions", decisions),
     "matrix": View("Traceability", matrix),
     "closed": View("Closed sprints", closed),

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from kyro.domain.model import Json
 from kyro.domain.records.events import sprint_key
 
-VIEW_OF_KIND = {"task": "task", "requirement": "matrix", "debt": "debt"}
+VIEW_OF_KIND = {"task": "task", "requirement": "matrix", "debt": "debt", "risk": "debt"}
 
 
 class Place(NamedTuple):

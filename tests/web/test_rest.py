@@ -5,6 +5,7 @@ from openapi_spec_validator import validate
 
 from kyro.commands import every_command
 from kyro.web.endpoints import endpoints
+from tests.calls import ADR
 from tests.support import task
 from tests.web.sample import record_worker
 
@@ -12,6 +13,7 @@ READS = {endpoint.name for endpoint in endpoints() if endpoint.method == "GET"}
 WRITES = {endpoint.name for endpoint in endpoints() if endpoint.method == "POST"}
 
 NEEDED = {"recall": {"query": "shop"}, "why": {"name": "T1"}, "task show": {"task_id": "T1"}, "diff": {"base": "HEAD"}}
+NEEDED |= {"adr show": {"adr_id": "ADR-1"}}
 
 
 def path_of(name):
@@ -31,6 +33,7 @@ def test_the_openapi_document_is_valid_and_names_every_endpoint(api):
 
 
 def test_every_read_answers_and_changes_nothing(project, api):
+    project.ok("adr", "add", "--title", "Cents", *ADR.split())
     before = project.snapshot()
     for name in READS:
         assert "data" in api.get(path_of(name), params=NEEDED.get(name)).json(), name

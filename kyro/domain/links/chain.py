@@ -6,11 +6,11 @@ from typing import NamedTuple, TypedDict
 
 from kyro.domain.evidence.file_kinds import is_test_file
 from kyro.domain.evidence.grades import cautions
-from kyro.domain.model import Adr, Json, Phase, Sprint, State, Task
+from kyro.domain.links.strength import of_requirement, of_scenario
+from kyro.domain.model import Adr, Json, Phase, Requirement, Scenario, Sprint, State, Task
 from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.records.events import sprint_key
 from kyro.domain.sprint.tasks import (
-    GRADES,
     grade_and_grounds,
     graded_evidence,
     has_passed,
@@ -20,6 +20,8 @@ from kyro.domain.sprint.tasks import (
     standing,
 )
 from kyro.domain.text import unique
+
+DETAILS_OF_A_DECISION = ("context", "decision", "consequences", "alternatives", "decided")
 
 
 class Era(NamedTuple):
@@ -46,26 +48,9 @@ def build(state: State, eras: list[Era]) -> Chain:
     placed = [(era.sprint["n"], phase, task) for era in eras for phase, task in _placed_tasks(era.sprint)]
     tasks = [_task(task, phase, n) for n, phase, task in placed]
     delivering = grouped(tasks, "scenarios")
-    scenarios: list[Json] = [
-        {
-            "id": scenario["id"],
-            "title": f"Given {scenario['given']}, when {scenario['when']}, then {scenario['then']}",
-            "requirement": scenario["requirement"],
-            **_overall([task for task in delivering[scenario["id"]] if task["status"] != "dropped"]),
-            "tasks": [task["key"] for task in delivering[scenario["id"]]],
-        }
-        for scenario in state["spec"]["scenarios"]
-    ]
+    scenarios = [_scenario(scenario, delivering[scenario["id"]]) for scenario in state["spec"]["scenarios"]]
     illustrating = grouped(scenarios, "requirement")
-    requirements = [
-        {
-            "id": requirement["id"],
-            "title": requirement["statement"],
-            **_overall(illustrating[requirement["id"]]),
-            "scenarios": [scenario["id"] for scenario in illustrating[requirement["id"]]],
-        }
-        for requirement in state["spec"]["requirements"]
-    ]
+    requirements = [_requirement(need, illustrating[need["id"]]) for need in state["spec"]["requirements"]]
     stories = [
         {"key": sprint_key(phase["id"], era.sprint["n"]), "id": phase["id"], "title": phase["title"]}
         for era in eras
@@ -94,6 +79,27 @@ def grouped(records: list[Json], link: str) -> defaultdict[str, list[Json]]:
     return groups
 
 
+def _scenario(scenario: Scenario, tasks: list[Json]) -> Json:
+    return {
+        "id": scenario["id"],
+        "title": f"Given {scenario['given']}, when {scenario['when']}, then {scenario['then']}",
+        "requirement": scenario["requirement"],
+        **of_scenario(tasks),
+        "tasks": [task["key"] for task in tasks],
+        "tests": unique(named["test"] for task in tasks for named in task["namedTests"]),
+    }
+
+
+def _requirement(requirement: Requirement, scenarios: list[Json]) -> Json:
+    return {
+        "id": requirement["id"],
+        "title": requirement["statement"],
+        "priority": requirement.get("priority"),
+        **of_requirement(requirement, scenarios),
+        "scenarios": [scenario["id"] for scenario in scenarios],
+    }
+
+
 def _placed_tasks(sprint: Sprint) -> Iterator[tuple[Phase | None, Task]]:
     yield from ((phase, task) for phase in sprint["phases"] for task in phase["tasks"])
     yield from ((None, task) for task in sprint["emergentTasks"])
@@ -120,29 +126,27 @@ def _task(task: Task, phase: Phase | None, sprint: int) -> Json:
         "testFiles": [path for path in changed if is_test_file(path)],
         "plannedFiles": [] if changed else task["files_to_touch"],
         "checks": unique(passed),
+        "namedTests": _named_tests(task),
     }
+
+
+def _named_tests(task: Task) -> list[Json]:
+    """List the tests that failed without the change or are tied to a criterion, each with the criteria it proves."""
+    evidence, criteria = graded_evidence(task), dict(enumerate(task["acceptance_criteria"], 1))
+    named = {test: {"failedBefore": True} for test in grade_and_grounds(task)["failedBefore"]}
+    ties = evidence.get("proves", []) if evidence else []
+    named |= {tie["test"]: {"failedBefore": tie["failedBefore"]} for tie in ties}
+    proved = grouped([{**tie} for tie in ties if tie["criterion"] in criteria], "test")
+    return [
+        {"test": test, **facts, "criteria": [criteria[tie["criterion"]] for tie in proved[test]]}
+        for test, facts in named.items()
+    ]
 
 
 def _status(task: Task) -> str:
     if is_disposed(task):
         return "dropped"
     return (proof(task) or "claimed") if has_passed(task) else "open"
-
-
-def _overall(parts: list[Json]) -> Json:
-    """Return the status and grade of a requirement or scenario, which are those of its weakest part."""
-    found = {part["status"] for part in parts}
-    if found <= {"uncovered"}:
-        return {"status": "uncovered", "grade": None}
-    if found & {"open", "uncovered"}:
-        return {"status": "open", "grade": None}
-    weakest = min(map(shown_status, parts), key=GRADES.index)
-    return {"status": "claimed" if "claimed" in found else "proven", "grade": weakest}
-
-
-def shown_status(record: Json) -> str:
-    """Return the status to show to people. `proven` means only that a check ran, so the grade replaces it."""
-    return str(record["grade"] if record["status"] == "proven" else record["status"])
 
 
 def _decisions(state: State, eras: list[Era]) -> Iterator[Json]:
@@ -157,6 +161,7 @@ def _decisions(state: State, eras: list[Era]) -> Iterator[Json]:
             "title": adr["title"],
             "status": adr["status"],
             "rationale": adr["context"],
+            **{key: value for key, value in adr.items() if key in DETAILS_OF_A_DECISION},
             "tasks": [sprint_key(name, _sprint_meant(adr, holding[name])) for name in names],
         }
     for entry in logged_decisions(state):
@@ -165,6 +170,7 @@ def _decisions(state: State, eras: list[Era]) -> Iterator[Json]:
             "title": entry["decision"],
             "status": "logged",
             "rationale": entry["rationale"],
+            "alternatives": entry["alternatives"],
             "tasks": [sprint_key(name, entry["sprint"]) for name in entry["tasks"]],
         }
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kyro.domain.evidence.ownership import among
 from kyro.domain.links.chain import Chain, grouped
 from kyro.domain.model import Json
+from kyro.domain.records.decisions import unpadded
 from kyro.domain.text import comparable
 
 TASK_LINKS = {"task": "key", "story": "story", "decision": "decisions", "check": "checks"}
@@ -39,6 +40,7 @@ def spellings(chain: Chain) -> Iterator[tuple[str, Subject]]:
         for record in records:
             subject = Subject(kind, record.get("key") or record["id"])
             yield from ((record["id"], subject), (subject.key, subject))
+    yield from ((unpadded(entry["id"]), Subject("decision", entry["id"])) for entry in chain["decisions"])
     yield from ((task["sourceId"], Subject("task", task["key"])) for task in tasks if task["sourceId"])
     yield from ((command, Subject("check", command)) for task in tasks for command in task["checks"])
 

@@ -12,6 +12,7 @@ from kyro.domain.digests import new_uid
 from kyro.domain.merge.values import Merge
 from kyro.domain.model import Json, State
 from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.records.risks import all_risks
 from kyro.domain.sprint.tasks import all_tasks, sprint_number
 from kyro.domain.sprint.verdicts import task_digest
 from kyro.domain.versions.repair import fresh_id
@@ -23,6 +24,7 @@ FAMILIES: dict[str, Callable[[State], Records]] = {
     "debt": lambda state: state["debt"],
     "decision": lambda state: state["adrs"],
     "logged decision": logged_decisions,
+    "risk": all_risks,
     "rule": lambda state: state["conventions"],
     "requirement": lambda state: state["spec"]["requirements"],
     "scenario": lambda state: state["spec"]["scenarios"],
@@ -171,6 +173,10 @@ def _follow(state: State, renames: dict[str, Renames], old_links: set[tuple[str,
     for entry in logged_decisions(state):
         if entry["sprint"] == sprint_number(state):
             entry["tasks"] = renamed("task", entry["tasks"])
+    for risk in all_risks(state):
+        risk["requirements"] = renamed("requirement", risk["requirements"])
+        if risk["sprint"] == sprint_number(state):
+            risk["tasks"] = renamed("task", risk["tasks"])
     for audit in state["activeSprint"].get("qa", []) if state["activeSprint"] else []:
         if "corrections" in audit:
             audit["corrections"] = renamed("task", audit["corrections"])

@@ -13,7 +13,7 @@ INCIDENTAL = ("nextAction", "nextTaskId", "lastUpdated", "plannedSprintCount", "
 NAMING_KEYS = ("id", "n", "q")
 NOUNS = {"adrs": "decision", "conventions": "rule", "tasks": "task", "emergentTasks": "task", "sprints": "sprint"}
 NOUNS |= {"checks": "check", "scenarios": "scenario", "requirements": "requirement", "clarifications": "question"}
-NOUNS |= {"decisions": "logged decision"}
+NOUNS |= {"decisions": "logged decision", "risks": "risk"}
 
 
 class Conflict(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any, cast
 from kyro.domain.errors import invalid, refuse_problems
 from kyro.domain.model import Act, Json, State, Task
 from kyro.domain.plan.impact import impact, reworded_scenarios
+from kyro.domain.plan.planning import with_implied_risk
 from kyro.domain.plan.problems import cycle_problems, repeated_ids, rows, scenario_problems, task_problems
 from kyro.domain.sprint.dispositions import dispose
 from kyro.domain.sprint.steps import AMEND_COMMAND
@@ -16,7 +17,7 @@ from kyro.domain.text import by_id, listing, unique
 
 REFUSED, REMEDY = "the change cannot be applied", f"correct those; for a valid input, see: {AMEND_COMMAND}"
 NEEDED = {"requirement": ("statement",), "scenario": ("requirement", "given", "when", "then")}
-UNSET: Json = {"checks": [], "risk": "medium", "parallel": False}
+UNSET: Json = {"checks": [], "risk": "medium", "concerns": [], "parallel": False}
 
 
 def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
@@ -24,7 +25,7 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
     _require_its_sprint(state, given)
     before = deepcopy(state)
     refuse_problems(list(_input_problems(state, given)), REFUSED, REMEDY)
-    changes = [*_edit_spec(state, given), *_edit_tasks(state, given, act)]
+    changes = [*_edit_spec(state, given), *_ask(state, given), *_edit_tasks(state, given, act)]
     if not changes:
         raise invalid("the input changes nothing", "give the fields that should differ")
     problems = [*_result_problems(state, given), *_frozen_problems(reworded_scenarios(before, state) & delivered)]
@@ -34,7 +35,7 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
     affected = [task for task in all_tasks(state) if task["id"] in reached]
     invalidated = [task["id"] for task in affected if has_passed(task)]
     for task in affected:
-        reopen(task, f"{_cause(reached[task['id']], changes)}. {act.by} gave this reason: {given['reason']}")
+        reopen(task, f"{_cause(reached[task['id']], changes)}. {act.by} gave this reason: {reason_for(given)}")
     return {
         "changes": changes,
         "affectedTaskIds": [task["id"] for task in affected],
@@ -45,6 +46,18 @@ def amend(state: State, given: Json, delivered: set[str], act: Act) -> Json:
         "taskImpact": list(reached.values()),
         "removedChecks": list(_removed_checks(changes)),
     }
+
+
+def with_spec_lifted(given: Json) -> Json:
+    """A plan has requirements, scenarios and non-goals under `spec`, so an amendment may too."""
+    lifted = {key: value for key, value in given.items() if key != "spec"}
+    return lifted | {key: [*lifted.get(key, []), *items] for key, items in given.get("spec", {}).items()}
+
+
+def reason_for(given: Json) -> str:
+    """Return the amendment's reason, followed by those that it gives for single tasks."""
+    own = [f"{row['id']}: {row['reason']}" for row in given.get("tasks", []) if "reason" in row and "action" not in row]
+    return " ".join([given["reason"], *(f"({line})" for line in own)])
 
 
 def _cause(reached: Json, changes: list[Json]) -> str:
@@ -89,8 +102,9 @@ def _input_problems(state: State, given: Json) -> Iterator[str]:
     for kind, records in _spec_records(state):
         for place, row in rows(given, f"{kind}s"):
             if by_id(records, row["id"]):
-                continue
-            if "action" in row:
+                if "action" in row and row.keys() - {"id", "action"}:
+                    yield f"{place}: a {kind} is either removed or edited"
+            elif "action" in row:
                 yield f"{place}.id: there is no {kind} {row['id']}"
             elif missing := [key for key in NEEDED[kind] if key not in row]:
                 yield f"{place}: a new {kind} needs {listing(missing)}"
@@ -124,6 +138,12 @@ def _edit_spec(state: State, given: Json) -> Iterator[Json]:
             yield from _assign("scope", owner, {field: given[field]})
 
 
+def _ask(state: State, given: Json) -> Iterator[Json]:
+    if "openQuestions" in given:
+        asked = unique([*state["spec"]["openQuestions"], *given["openQuestions"]])
+        yield from _assign("scope", state["spec"], {"openQuestions": asked})
+
+
 def _remove_requirement(state: State, requirement: Any) -> Iterator[Json]:
     spec = state["spec"]
     spec["requirements"].remove(requirement)
@@ -141,7 +161,7 @@ def _edit_tasks(state: State, given: Json, act: Act) -> Iterator[Json]:
             yield change_of(f"task:{task['id']}", "disposition", None, "cancelled")
         else:
             lists = {key: unique(row[key]) for key in ("depends_on", "scenario_refs") if key in row}
-            yield from _assign(f"task:{task['id']}", task, row | lists)
+            yield from _assign(f"task:{task['id']}", task, with_implied_risk(row) | lists)
 
 
 def _result_problems(state: State, given: Json) -> Iterator[str]:

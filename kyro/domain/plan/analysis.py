@@ -9,8 +9,10 @@ from kyro.domain.evidence.grades import below_minimum
 from kyro.domain.model import Project, State
 from kyro.domain.plan.graph import cycles
 from kyro.domain.plan.questions import markers
+from kyro.domain.plan.requirements import wanted
 from kyro.domain.records import debt
 from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.records.risks import all_risks
 from kyro.domain.sprint.gating import FACTS, SEVERITIES, Context, Gate, Item, Result, evaluate
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.review import is_self_review, proof_required
@@ -90,6 +92,7 @@ def structure_findings(state: State) -> Iterator[Finding]:
         "requirement": [requirement["id"] for requirement in spec["requirements"]],
         "scenario": [scenario["id"] for scenario in spec["scenarios"]],
         "debt": [item["id"] for item in state["debt"]],
+        "risk": [risk["id"] for risk in all_risks(state)],
         "rule": [rule["id"] for rule in state["conventions"]],
         "decision": [decision["id"] for decision in (*state["adrs"], *logged_decisions(state))],
     }
@@ -151,7 +154,7 @@ def _coverage(state: State, project: Project) -> Iterator[Finding]:
         detail = f"no check covers {listing(unchecked)}"
         yield Finding("MEDIUM", "coverage", detail, ADD_A_CHECK)
     illustrated = {scenario["requirement"] for scenario in state["spec"]["scenarios"]}
-    if bare := [r["id"] for r in state["spec"]["requirements"] if r["id"] not in illustrated]:
+    if bare := [r["id"] for r in wanted(state) if r["id"] not in illustrated]:
         yield Finding("MEDIUM", "coverage", f"no scenario covers {listing(bare)}", "kyro scenario add --help")
 
 

@@ -4,6 +4,7 @@ from kyro.domain.digests import digest
 from kyro.domain.errors import KyroError, invalid
 from kyro.domain.model import Act, Json, State
 from kyro.domain.plan.planning import require_no_sprint
+from kyro.domain.plan.requirements import unbuilt
 from kyro.domain.records.debt import unresolved
 from kyro.domain.sprint.routing import route
 from kyro.domain.sprint.tasks import sprint_number
@@ -20,6 +21,8 @@ def complete(state: State, summary: str | None, debt_accepted_because: str | Non
             raise KyroError("BLOCKING_FINDINGS", f"debt is unresolved: {listing(item['id'] for item in owed)}", remedy)
         accepted = {"reason": debt_accepted_because, "items": owed, "debtCollectionSha256": digest(state["debt"])}
         completion["debtAcceptance"] = accepted
+    if left := unbuilt(state):
+        completion["unbuiltRequirements"] = [{"id": need["id"], "statement": need["statement"]} for need in left]
     state["completion"] = completion
 
 

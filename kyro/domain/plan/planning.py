@@ -47,7 +47,13 @@ def new_scope(name: str, plan: Json) -> State:
     }
 
 
+def with_implied_risk(row: Json) -> Json:
+    """A task that has concerns is high-risk."""
+    return row | {"risk": "high"} if row.get("concerns") and not row.get("risk") else row
+
+
 def new_task(row: Json) -> Task:
+    row = with_implied_risk(row)
     definition: Json = {
         "id": row["id"],
         "title": row["title"],
@@ -58,7 +64,7 @@ def new_task(row: Json) -> Task:
         "depends_on": unique(row.get("depends_on", [])),
         "scenario_refs": unique(row.get("scenario_refs", [])),
     }
-    optional = {key: row[key] for key in ("checks", "kind", "risk", "parallel") if row.get(key)}
+    optional = {key: row[key] for key in ("checks", "kind", "risk", "concerns", "parallel") if row.get(key)}
     return {**definition, **optional, "status": "pending", "evidence": None, "verdict": None}  # type: ignore[typeddict-item]
 
 

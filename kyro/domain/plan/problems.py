@@ -11,7 +11,8 @@ from kyro.domain.evidence.checks import command_problem
 from kyro.domain.model import Json, State
 from kyro.domain.plan.graph import cycles
 from kyro.domain.plan.planning import next_sprint_number
-from kyro.domain.text import comparable, leaves_workspace, listing
+from kyro.domain.records.risks import open_risks
+from kyro.domain.text import by_id, comparable, leaves_workspace, listing
 
 Placed = list[tuple[str, Json]]
 
@@ -48,6 +49,21 @@ def plan_problems(plan: Json, state: State | None) -> Iterator[str]:
     for place, task in tasks:
         yield from task_problems(f"{place}.", task, known_tasks, known_scenarios)
     yield from cycle_problems(tasks)
+    yield from _risk_problems(rows(plan, "risks"), state, known_tasks, known_requirements)
+
+
+def _risk_problems(given: Placed, state: State | None, tasks: set[str], requirements: set[str]) -> Iterator[str]:
+    carried = open_risks(state) if state else []
+    yield from repeated_ids(given)
+    for place, risk in given:
+        if "id" not in risk:
+            yield from (f"{place}.{key}: is missing" for key in ("title", "response") if key not in risk)
+        elif not by_id(carried, str(risk["id"])):
+            yield f"{place}.id: no open risk is {risk['id']}; a new one has no id, since Kyro gives it one"
+        for kind, known in (("task", tasks), ("requirement", requirements)):
+            for index, name in _texts(risk, f"{kind}s"):
+                if name not in known:
+                    yield f"{place}.{kind}s[{index}]: there is no {kind} {name}{_choices(known)}"
 
 
 def task_problems(prefix: str, task: Json, known_tasks: set[str], known_scenarios: set[str]) -> Iterator[str]:
@@ -61,6 +77,8 @@ def task_problems(prefix: str, task: Json, known_tasks: set[str], known_scenario
     for index, path in _texts(task, "files_to_touch"):
         if leaves_workspace(path):
             yield f"{prefix}files_to_touch[{index}]: {path} must be relative to the workspace, and inside it"
+    if task.get("concerns") and task.get("risk") in ("low", "medium"):
+        yield f"{prefix}concerns: they say why a task is high-risk, and this one's risk is {task['risk']}"
     seen: set[str] = set()
     for index, criterion in _texts(task, "acceptance_criteria"):
         if comparable(criterion) in seen:

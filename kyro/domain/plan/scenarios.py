@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from kyro.domain.digests import new_uid
 from kyro.domain.errors import invalid
 from kyro.domain.model import Scenario, State, Task
+from kyro.domain.plan.requirements import find_requirement
 from kyro.domain.text import Record, by_id, listing
 
 
@@ -24,11 +25,7 @@ def add_scenario(state: State, scenario: Scenario) -> None:
         raise invalid(f'"{scenario["id"]}" cannot be an id', "start with a letter; then letters, digits, _ . or -")
     if by_id(spec["scenarios"], scenario["id"]):
         raise invalid(f"the scenario id {scenario['id']} is taken", "leave out --id, and Kyro picks one")
-    requirement = by_id(spec["requirements"], scenario["requirement"])
-    if requirement is None:
-        known = listing(requirement["id"] for requirement in spec["requirements"])
-        raise invalid(f"there is no requirement {scenario['requirement']}", f"name one of: {known}")
-    scenario["requirement"] = requirement["id"]
+    scenario["requirement"] = find_requirement(state, scenario["requirement"])["id"]
     scenario["uid"] = new_uid(scenario)
     spec["scenarios"].append(scenario)
 

@@ -1,20 +1,30 @@
 """Decide whether a sprint may close, and build the state after it has."""
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError, invalid, refuse_problems
-from kyro.domain.model import Files, Json, LedgerEntry, Project, Sprint, State
+from kyro.domain.model import Files, Json, LedgerEntry, Project, Sprint, State, Task
 from kyro.domain.plan.analysis import analyze
 from kyro.domain.plan.questions import require_no_questions
+from kyro.domain.plan.requirements import requirements_of
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.qa import saw
 from kyro.domain.sprint.routing import store_derived
 from kyro.domain.sprint.steps import QA_COMMAND
-from kyro.domain.sprint.tasks import active_sprint, awaits_review, is_disposed, is_settled, sprint_tasks, standing
+from kyro.domain.sprint.tasks import (
+    active_sprint,
+    awaits_review,
+    has_passed,
+    is_disposed,
+    is_settled,
+    sprint_tasks,
+    standing,
+)
 from kyro.domain.sprint.verdicts import has_current_qa
-from kyro.domain.text import listing
+from kyro.domain.text import comparable, listing, numbered, position, shorten
 
 UNFINISHED_OUTCOMES = ("partial", "abandoned", "aborted")
 
@@ -68,13 +78,34 @@ def choose_outcome(sprint: Sprint, asked: str | None) -> str:
     return outcome
 
 
+def confirmations(sprint: Sprint, met: Sequence[str], actor: str) -> list[Json]:
+    """Pair each line of the definition of done with who confirmed it, or None. `met` has `LINE` or `LINE::NAME`."""
+    lines = sprint["definitionOfDone"]
+    names: dict[int, str] = {}
+    for text in met:
+        # A line's own text may hold "::", as in `std::io`.
+        line, _, name = text.rpartition("::") if "::" in text and position(text, lines) is None else (text, "", "")
+        places = range(len(lines)) if comparable(line) == "all" else [_line_of_done(line, lines)]
+        names |= dict.fromkeys(places, name.strip() or actor)
+    return [{"line": line, "confirmedBy": names.get(place)} for place, line in enumerate(lines)]
+
+
+def _line_of_done(name: str, lines: list[str]) -> int:
+    place = position(name, lines)
+    if place is None:
+        there = listing(numbered(shorten(line, 80) for line in lines))
+        raise invalid(f'the definition of done has no line "{name}"; it has: {there}', "name one by number, or all")
+    return place
+
+
 def archive_stem(sprint: Sprint) -> str:
     # An older writer's slug may be any text.
     slug = re.sub(r"[^A-Za-z0-9._-]", "-", sprint["slug"])[:100]
     return f"archive/sprint-{int(sprint['n']):03}-{slug}"
 
 
-def after_close(before: State, retro: Retro, today: str, git: Json | None) -> State:
+def after_close(before: State, retro: Retro, today: str, git: Json | None, earlier: list[Task]) -> State:
+    """`earlier` has the tasks of those closed sprints that did not count what they built."""
     sprint = active_sprint(before)
     stem = archive_stem(sprint)
     entry: LedgerEntry = {
@@ -86,6 +117,7 @@ def after_close(before: State, retro: Retro, today: str, git: Json | None) -> St
         "snapshot": f"{stem}.json",
         "checkpoint": f"{stem}.checkpoint.json",
     }
+    entry["builtRequirements"] = requirements_of(before, filter(has_passed, [*earlier, *sprint_tasks(sprint)]))
     if retro.recommendations:
         entry["recommendations"] = retro.recommendations
     if git:

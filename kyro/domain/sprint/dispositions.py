@@ -66,4 +66,5 @@ def _supersede(state: State, task: Task, aim: str, aim_id: str) -> Target:
     if loops := cycles({other["id"]: other["depends_on"] for other in remaining}):
         message = f"with {heir['id']} in its place, tasks would wait for each other: {' > '.join(loops[0])}"
         raise invalid(message, "change their dependencies first: kyro plan --update-active --example")
+    heir["scenario_refs"] = unique([*heir["scenario_refs"], *task["scenario_refs"]])
     return {"kind": "task", "id": heir["id"]}

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from kyro.domain.digests import digest
 from kyro.domain.model import Json, Task
-from kyro.domain.sprint.tasks import MAX_FAILED_REVIEWS, risk
+from kyro.domain.sprint.tasks import MAX_FAILED_REVIEWS
 from kyro.domain.text import counted, shorten
 
 MAX_ROUNDS = MAX_FAILED_REVIEWS
@@ -14,8 +14,6 @@ MAX_ROUNDS = MAX_FAILED_REVIEWS
 INCIDENTAL = r"(?<!\d)\d++(?:\.\d++)? ?m?s\b|0x[0-9a-f]+|full log: .*|(?<!\S)(?>\S*?te?mp)\S*[/\\]\S*"
 # pytest prints such a line for each file that it runs, so a new test file changes them.
 PROGRESS = r"\[ *\d+%\]$"
-# The first decides which criteria are met.
-LENSES = ("spec", "decisions", "code", "security", "tests")
 
 Kind = Literal["implementer", "check", "conflict", "checker", "review"]
 Move = Literal["retry", "consult", "block"]
@@ -91,11 +89,6 @@ def headlines(story: Story) -> list[str]:
         for number, failed in enumerate(story["rounds"], 1)
     ]
     return lines + ([f"The architect ruled: {shorten(ruling, 400)}"] if (ruling := story.get("ruling")) else [])
-
-
-def lenses_for(task: Task) -> tuple[str, ...]:
-    """A high-risk task gets a checker for each lens. Any other gets one, whose lens is the empty name."""
-    return LENSES if risk(task) == "high" else ("",)
 
 
 def merged_opinion(by_lens: dict[str, Json]) -> Json:

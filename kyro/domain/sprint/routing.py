@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from kyro.domain.model import Phase, PlannedSprint, Sprint, State, Task
 from kyro.domain.plan.questions import open_questions
+from kyro.domain.plan.requirements import unbuilt
 from kyro.domain.records.debt import unresolved
 from kyro.domain.sprint.owners import first_choice, is_same, owner
 from kyro.domain.sprint.tasks import (
@@ -53,7 +54,8 @@ def route(state: State | None, agent: str | None = None) -> Route:
         return _route_sprint(state["activeSprint"], agent)
     if next_planned(state) or _was_just_reopened(state):
         return Route("plan_sprint")
-    return Route("await_scope_completion" if unresolved(state) else "done")
+    leaves_a_must = bool(state["ledger"] and unbuilt(state))
+    return Route("await_scope_completion" if leaves_a_must or unresolved(state) else "done")
 
 
 def _route_sprint(sprint: Sprint, agent: str | None) -> Route:

@@ -5,6 +5,7 @@ from shlex import quote
 
 from kyro.domain.model import Json, State, Task
 from kyro.domain.plan.graph import cycles
+from kyro.domain.plan.requirements import unbuilt
 from kyro.domain.records.debt import overdue, unresolved
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.routing import Route
@@ -25,7 +26,7 @@ AMEND_COMMAND = "kyro plan --update-active --example"
 ADD_A_CHECK = 'kyro check add --run "the test command"'
 EMERGENT_COMMAND = 'kyro add-emergent --title "the task" --acceptance "what must hold"'
 # This layer cannot import the catalogue, so a test checks that no command is split by its --scope.
-VERBS_WITH_ACTIONS = "task|debt|rule|adr|decision|scenario|scope|learn|checkpoint"
+VERBS_WITH_ACTIONS = "task|debt|risk|requirement|rule|adr|decision|scenario|scope|learn|checkpoint"
 TAKE_NO_SCOPE = (
     "init|sync|uninstall|check|config|plugin|mcp|completion|schema|capabilities|patterns|resolve|merge-driver|prove"
     "|scope list|scope set-active|learn add|learn list|learn remove"
@@ -73,9 +74,28 @@ def next_command(state: State, step: Route, policy: Policy) -> str | None:
             return QA_COMMAND
         case "qa_or_close" | "close_sprint":
             return 'kyro close-sprint --summary "what was delivered" --yes'
+        case "await_scope_completion" if left := unbuilt(state):
+            return _plan_requirement(left[0]["id"])
         case "await_scope_completion":
             return f'kyro debt resolve {quote(unresolved(state)[0]["id"])} --note "how it was settled"'
     return None
+
+
+def left_to_build(state: State, step: Route, scope: str | None = None) -> list[Json]:
+    """List the `must` requirements that have no passed work. Once the roadmap is spent, each has its ways on."""
+
+    def ways_on(name: str) -> list[str]:
+        drop = f'kyro requirement drop {quote(name)} --reason "why it is not needed" --yes'
+        return [_plan_requirement(name), drop] if step.action == "await_scope_completion" else []
+
+    return [
+        {"id": r["id"], "statement": r["statement"], "waysOn": [in_scope(way, scope) for way in ways_on(r["id"])]}
+        for r in unbuilt(state)
+    ]
+
+
+def _plan_requirement(name: str) -> str:
+    return f"kyro scope reopen --reason {quote(f'{name} is not built')} --yes"
 
 
 def task_blockers(state: State) -> list[Json]:

@@ -15,8 +15,9 @@ def meaning(task: Task) -> Json:
         "depends_on": task["depends_on"],
         "checks": task.get("checks", []),
         "risk": risk(task),
-        # Only where it is given, so that the digests of tasks without one stay valid.
+        # Only where they are given, so that the digests of tasks without them stay valid.
         **({"kind": task["kind"]} if "kind" in task else {}),
+        **({"concerns": task["concerns"]} if task.get("concerns") else {}),
     }
 
 

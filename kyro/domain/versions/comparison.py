@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kyro.domain.evidence.ownership import uncovered
 from kyro.domain.model import Files, Json, Sprint, State
+from kyro.domain.records import risks
 from kyro.domain.records.debt import all_debt
 from kyro.domain.records.decision_log import logged_decisions
 from kyro.domain.sprint.owners import ONLY_DEFAULTS, are_defaults
@@ -132,6 +133,7 @@ def _scope(before: ScopeVersion | None, after: ScopeVersion | None) -> Rows:
     yield from _under(
         "records",
         record_changes("debt", "title", all_debt(old) if old else [], all_debt(new)),
+        record_changes("risk", "title", risks.listed(old) if old else [], risks.listed(new)),
         record_changes("decision", "title", old["adrs"] if old else [], new["adrs"]),
         record_changes("decision", "decision", logged_decisions(old) if old else [], logged_decisions(new)),
         record_changes("rule", "rule", old["conventions"] if old else [], new["conventions"]),

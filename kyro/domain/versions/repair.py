@@ -7,6 +7,7 @@ from typing import Any
 from kyro.domain.model import Project, State
 from kyro.domain.plan.graph import cycles
 from kyro.domain.records.decision_log import logged_decisions
+from kyro.domain.records.risks import all_risks
 from kyro.domain.records.rules import every_rule
 from kyro.domain.sprint.tasks import all_tasks, has_passed, is_disposed, live_tasks
 from kyro.domain.sprint.verdicts import void_broken_passes
@@ -24,6 +25,7 @@ def repair(state: State) -> list[str]:
         state["conventions"],
         state["adrs"],
         logged_decisions(state),
+        all_risks(state),
     )
     mended = [line for records in collections for line in renumber_repeats(records)]
     mended += _drop_dead_references(state)
