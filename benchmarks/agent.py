@@ -8,7 +8,8 @@ from benchmarks.bench import Bench
 from benchmarks.tables import Table, at_most
 from benchmarks.workload import SMALL_SPRINT
 from kyro.hosts.budgets import TASK_BYTES, TO_EXECUTE_AND_REVIEW_A_TASK
-from kyro.hosts.prompts import SKILLS, prompt_files
+from kyro.hosts.layouts import SKILLS
+from kyro.hosts.prompts import prompt_files
 
 CALLS_BUDGET = 2
 TO_CLOSE = f"{SKILLS}sprint-forge/modes/close.md"

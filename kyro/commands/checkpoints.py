@@ -12,34 +12,46 @@ from kyro.app.run_checks import run_checks
 from kyro.app.session import Answer, Session, default_scope, read_state, read_state_if_any
 from kyro.commands import pre_approved
 from kyro.commands.evidence import examine, run_task_checks
-from kyro.domain.errors import invalid, problems_error
+from kyro.domain.errors import KyroError, invalid, problems_error
 from kyro.domain.evidence.checks import project_commands
-from kyro.domain.model import Json
+from kyro.domain.model import Json, State
 from kyro.domain.plan.analysis import analyze, principle_findings
 from kyro.domain.plan.questions import require_no_questions
 from kyro.domain.sprint.routing import route
 from kyro.domain.sprint.tasks import all_tasks, failed_verdicts, find_task, sprint_tasks
 from kyro.hosts.installation import outdated_files
-from kyro.proof.changes import uncommitted
+from kyro.proof.changes import SprintFiles, uncommitted
 from kyro.store import archive
 from kyro.store.load import load_policy, load_project
+from kyro.store.workspace import Workspace
 from kyro.views.checkpoints import checked_text, corrections_text, phase_text, rules_text, startup_text
 
 TASK = argument("task_id", "TASK", "default: the next task", optional=True)
 FILES = argument("files", "PATH", "default: every changed file", optional=True, is_list=True)
 
 
-@command("checkpoint startup", view=startup_text)
-def startup(session: Session) -> Answer:
-    """Show the route and the rules, and say if the installed files are stale."""
+@command("checkpoint startup", TASK, view=startup_text)
+def startup(session: Session, task_id: str | None = None) -> Answer:
+    """Show the route, what the task has changed so far and the rules, and say if the installed files are stale."""
     workspace = session.workspace
     state = read_state(session) if session.scope or default_scope(workspace) else None
+    named = find_task(state, task_id)["id"] if state and task_id else None
+    brief = build_brief(workspace, state, named, verbosity="concise", agent=session.agent)
     return Answer(
         {
-            "brief": build_brief(workspace, state, verbosity="concise", agent=session.agent),
+            "brief": brief,
+            "changedFiles": _changed_so_far(workspace, state, brief["taskId"]) if state and brief["taskId"] else [],
             "staleFiles": outdated_files(workspace, pre_approved()),
         }
     )
+
+
+def _changed_so_far(workspace: Workspace, state: State, task_id: str) -> list[str]:
+    try:
+        return SprintFiles(workspace, state).unrecorded(find_task(state, task_id))
+    except KyroError:
+        # The route and the rules are worth having even when git fails.
+        return []
 
 
 @command("checkpoint pre-phase", view=phase_text, rest=Rest())

@@ -15,7 +15,8 @@ from kyro.health.installation import diagnose_installation
 from kyro.health.settings import problems
 from kyro.health.state import diagnose_files
 from kyro.hosts.budgets import budgets
-from kyro.hosts.installation import installed_hosts, plan_installation
+from kyro.hosts.installation import detect, installed_hosts, plan_installation
+from kyro.hosts.known import HOSTS
 from kyro.hosts.overlays import load_overlays
 from kyro.hosts.prompts import agent_names
 from kyro.proof import git, snapshot
@@ -82,8 +83,14 @@ def _hosts(workspace: Workspace, *, tokens: bool) -> Iterator[Diagnosis]:
                 yield Diagnosis(
                     "WARN", "hosts", f"edited, so not kept current: {listing(edited, 3)}", "kyro sync --force"
                 )
-            if not stale and not edited:
+            faults = [fault for name in hosts for fault in HOSTS[name].diagnose(workspace)]
+            yield from faults
+            if not (stale or edited or faults):
                 yield Diagnosis("PASS", "hosts", f"up to date for {listing(hosts)}")
+        # Kyro 0.1 gave these hosts only the standard files.
+        for name in (name for name in detect(workspace) if name not in hosts and set(HOSTS[name].needs) & set(hosts)):
+            detail = f"this project uses {HOSTS[name].title}, and Kyro's hooks are not installed for it"
+            yield Diagnosis("WARN", name, detail, f"kyro init --agent {name}")
         for name, used, limit, unit in budgets(load_overlays(workspace, agent_names())) if tokens else ():
             yield Diagnosis("PASS" if used <= limit else "WARN", name, f"{used} of {limit} {unit}")
     except KyroError as error:

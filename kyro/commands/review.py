@@ -9,9 +9,10 @@ from kyro.app.declaration import OVERRIDING, Rest, Tool, command
 from kyro.app.options import OVERRIDE, TASK, choice, value, values
 from kyro.app.session import Answer, Session, guard
 from kyro.domain.errors import KyroError
-from kyro.domain.model import Task
+from kyro.domain.model import Json, Task
 from kyro.domain.plan.analysis import require_principles
 from kyro.domain.plan.questions import require_no_questions
+from kyro.domain.sprint import agents
 from kyro.domain.sprint import review as rules
 from kyro.domain.sprint.owners import CHECKER
 from kyro.domain.sprint.tasks import (
@@ -24,6 +25,7 @@ from kyro.domain.sprint.tasks import (
 )
 from kyro.domain.sprint.verdicts import task_digest
 from kyro.proof.changes import evidence_files
+from kyro.store import agent_log
 from kyro.store.load import load_policy
 
 
@@ -75,12 +77,14 @@ def review(
             message = f"{task['id']} is no longer what the digest {digest} described"
             raise KyroError("REVIEW_REQUEST_DIVERGED", message, f"kyro next --task {task['id']}")
         drafted = rules.draft_verdict(task, verdict, checked, waived, findings, change.act)
+        if seen_by_hooks := _agents(session, task):
+            drafted["agents"] = seen_by_hooks
         if not rules.repeats(task, drafted):
             if verdict == "pass":
                 require_principles(change.state, change.documents.project())
             policy = load_policy(session.workspace)
             rules.judge(task, drafted, evidence_files(session.workspace, [task]), policy)
-            change.warnings += rules.unnamed_parts([task], change.act.by, policy) if verdict == "pass" else []
+            change.warnings += rules.doubts_about_the_checker(task, drafted, policy) if verdict == "pass" else []
             gating.enforce(change, "review", gates, reasons, task)
             _trace(change, task)
         if verdict == "pass" and not drafted["checked_criteria"]:
@@ -89,6 +93,14 @@ def review(
         return with_next_step(
             change, change.commit(_outcome(change, task), data, reason="; ".join([*findings, *waived]))
         )
+
+
+def _agents(session: Session, task: Task) -> Json | None:
+    if session.surface == "run":
+        return agents.BY_A_RUN
+    # A verdict from the board or from a program is no agent's, whatever an agent asked for before.
+    deeds = agent_log.read(str(session.workspace.root)) if session.surface in ("cli", "mcp") else []
+    return agents.who_made_and_reviewed(task, deeds)
 
 
 def _trace(change: Change, task: Task) -> None:

@@ -17,8 +17,8 @@ from kyro.domain.text import counted, listing
 from kyro.extras import require_extra
 from kyro.health.checks import missing_programs
 from kyro.hosts import installation
-from kyro.hosts.installation import HOSTS, READS_THE_STANDARD_FILES
-from kyro.hosts.settings import MCP_SERVERS
+from kyro.hosts.installation import MCP_SERVER
+from kyro.hosts.known import HOSTS, remaining, with_needed
 from kyro.proof.merging import register_driver
 from kyro.proof.recognise.proposals import Proposals, add_command, propose
 from kyro.store import cache, jsonfile
@@ -41,15 +41,13 @@ FORCE = switch("--force", "also replace or remove installed files that were edit
 
 
 def _agents(help: str) -> Option:
-    return values(
-        "--agent", help, "agents", "|".join(HOSTS), convert=str.lower, choices=HOSTS + READS_THE_STANDARD_FILES
-    )
+    return values("--agent", help, "agents", "|".join(HOSTS), convert=str.lower, choices=tuple(HOSTS))
 
 
 @command(
     "init",
     _agents("a host to install for; default: those detected"),
-    switch("--mcp", "also register the MCP server in .mcp.json"),
+    switch("--mcp", "also register the MCP server, in the file that each host reads"),
     FORCE,
     ignored("--init-workspace"),
     view=setup_text,
@@ -62,7 +60,7 @@ def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, for
     workspace = session.workspace
     if mcp:
         require_extra("mcp", "mcp")
-    hosts = {*installation.installed_hosts(workspace), *_hosts(agents)} or installation.detect(workspace)
+    hosts = with_needed([*installation.installed_hosts(workspace), *agents] or installation.detect(workspace))
     proposed, warnings = Proposals([], []) if "checks" in load_project(workspace) else propose(workspace.root)
     accepted = [check for check in proposed if session.agrees(f"Run `{check['run']}` to check each task?")]
     with changing(session, "user", creating=True) as change:
@@ -73,6 +71,7 @@ def init(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, for
             project["checks"] = accepted
         data = {
             **_install(change, hosts, mcp=mcp or installation.has_mcp(workspace), force=force),
+            "starts": {HOSTS[name].title: HOSTS[name].start for name in hosts},
             "root": str(workspace.root),
             "checks": project.get("checks", []),
             "proposedChecks": [{**check, "command": add_command(check)} for check in proposed if check not in accepted],
@@ -108,8 +107,7 @@ def sync(session: Session, *, force: bool = False) -> Answer:
 def uninstall(session: Session, *, agents: Sequence[str] = (), mcp: bool = False, force: bool = False) -> Answer:
     """Remove Kyro's commands, agents, skills, hooks and MCP server. The state stays."""
     with changing(session, "user") as change:
-        leaving = _hosts(agents if agents or mcp else installation.HOSTS)
-        staying = set(installation.installed_hosts(session.workspace)) - leaving
+        staying = remaining(installation.installed_hosts(session.workspace), agents if agents or mcp else HOSTS)
         keeps_mcp = bool(staying) and not mcp and installation.has_mcp(session.workspace)
         data = _install(change, staying, mcp=keeps_mcp, force=force)
         return change.commit(f"Removed {counted(len(data['removed']), 'file')}; the state stays", data, traced=False)
@@ -127,16 +125,14 @@ def set_up(documents: Transaction) -> None:
         cache.make(documents.workspace)
 
 
-def _hosts(agents: Sequence[str]) -> set[str]:
-    return {"standard" if agent in installation.READS_THE_STANDARD_FILES else agent for agent in agents}
-
-
 def _install(change: Change, hosts: Collection[str], *, mcp: bool, force: bool) -> Json:
     workspace = change.session.workspace
     changes, edited = installation.plan_installation(workspace, hosts, pre_approved(), mcp=mcp, force=force)
     require_checked_out(workspace, change.session.cwd, (workspace.root / name for name in changes))
-    if mcp and (workspace.root / ".github/mcp.json").exists() and not (workspace.root / MCP_SERVERS).exists():
-        change.warnings.append(f"Copilot ignores .github/mcp.json once {MCP_SERVERS} exists; move its servers there")
+    if mcp and (workspace.root / ".github/mcp.json").exists() and not (workspace.root / MCP_SERVER.file).exists():
+        change.warnings.append(
+            f"Copilot ignores .github/mcp.json once {MCP_SERVER.file} exists; move its servers there"
+        )
     for name, content in changes.items():
         path = workspace.root / name
         # AGENTS.md is often a link to CLAUDE.md, and must stay one.
@@ -147,7 +143,7 @@ def _install(change: Change, hosts: Collection[str], *, mcp: bool, force: bool) 
             "Move what you added to .agents/kyro/overlays/, then run this again with --force"
         )
     return {
-        "hosts": [host for host in installation.HOSTS if host in hosts],
+        "hosts": [host for host in HOSTS if host in hosts],
         "mcp": mcp,
         "written": [name for name, content in changes.items() if content is not None],
         "removed": [name for name, content in changes.items() if content is None],

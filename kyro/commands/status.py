@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from kyro.app.declaration import Rest, Tool, command
-from kyro.app.options import WATCH, argument
+from kyro.app.options import WATCH, argument, switch
 from kyro.app.session import Answer, Session, default_scope, now, require_not_left_out, require_scope
 from kyro.domain.model import Json, State, Task
 from kyro.domain.records import debt, risks
@@ -16,7 +16,7 @@ from kyro.store import live_run
 from kyro.store.load import Reading, load_local, load_policy, read_scope
 from kyro.store.summaries import summaries
 from kyro.store.workspace import Workspace
-from kyro.views.status import status_text
+from kyro.views.status import status_line, status_text
 from kyro.views.terminal import drawn
 
 EMERGENT = {"id": "emergent", "title": "Emergent"}
@@ -27,6 +27,7 @@ MODES = ("brief", "full", "debt")
     "status",
     argument("mode", "|".join(MODES), "how much to show", optional=True, choices=MODES, convert=str.lower),
     WATCH,
+    switch("--line", "one line for a status bar or a prompt; nothing where there is no scope"),
     view=status_text,
     terminal_view=drawn(status_text),
     example="kyro status full",
@@ -34,7 +35,7 @@ MODES = ("brief", "full", "debt")
     rest=Rest("mode"),
     tool=Tool("status", "Where the work stands.", "scope"),
 )
-def status(session: Session, mode: str = "brief") -> Answer:
+def status(session: Session, mode: str = "brief", *, line: bool = False) -> Answer:
     """Show where the work stands."""
     require_not_left_out(session)
     workspace = session.workspace
@@ -43,7 +44,8 @@ def status(session: Session, mode: str = "brief") -> Answer:
     data = _scope_status(session, read_scope(workspace, name), mode) if name else _without_scope(workspace)
     if run := live_run.read(workspace):
         data["run"] = run | {"asOf": now()}
-    return Answer({"mode": mode, **data, **({"scopes": scopes} if scopes else {})})
+    data = {"mode": mode, **data, **({"scopes": scopes} if scopes else {})}
+    return Answer(data | {"line": status_line(data)} if line else data)
 
 
 def overview(workspace: Workspace) -> list[Json]:

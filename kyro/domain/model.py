@@ -94,6 +94,7 @@ class Verdict(TypedDict):
     seal: NotRequired[str]
     automatic: NotRequired[bool]
     imported: NotRequired[bool]
+    agents: NotRequired[Json]
     reviewedMaterialDigest: NotRequired[str]
 
 

@@ -45,6 +45,7 @@ SETTINGS = {
     "actor": Setting("text", None, "who is acting, when --by is not given", PERSONAL),
     "trace": Setting("switch", True, "append each change to the audit trail"),
     "execution.delegationEnabled": Setting("switch", False, "let the orchestrator hand tasks to subagents"),
+    "hooks.stop": Setting("switch", True, "send an agent back once if it stops with work that has no evidence"),
     # Personal, so that cloning a project never starts a download.
     "memory.semantic": Setting("switch", False, "also search by meaning in `kyro recall`", PERSONAL),
     "memory.model": Setting("text", "Xenova/all-MiniLM-L6-v2", "a Hugging Face repository, or a folder", PERSONAL),

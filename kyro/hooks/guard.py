@@ -6,7 +6,7 @@ from kyro.hooks.tool_call import Decision, ToolCall
 
 # Only a command that holds one of these words is parsed, which costs several times as much as the rest of a hook.
 STATE_SIGNS = ("sprint.json", ".agents", "archive", "project.json", "policy.json")
-PERSON_SIGNS = ("unblock", "retire", "discard", "override", "plugin", "config", "tolerate", "remove", "gate")
+PERSON_SIGNS = ("unblock", "retire", "discard", "override", "plugin", "config", "tolerate", "remove", "gate", "drop")
 
 USE_A_VERB = {
     "sprint": "sprint.json changes only through Kyro's verbs, such as `kyro record-evidence`, `kyro review`, "
@@ -22,11 +22,13 @@ USE_A_VERB = {
 def decide(call: ToolCall) -> Decision | None:
     written = list(call.new_lines())
     kyro_calls: list[list[str]] = []
-    may_call = "kyro" in call.command and _may_need_a_decision(call, call.command)
-    if may_call or any(sign in call.command for sign in STATE_SIGNS):
+    text = call.command.lower()
+    may_call = "kyro" in text and _may_need_a_decision(call, text)
+    if may_call or any(sign in text for sign in STATE_SIGNS):
+        from kyro.hooks.powershell import as_posix
         from kyro.hooks.shell import effects
 
-        written, kyro_calls = effects(call.command, call.cwd)
+        written, kyro_calls = effects(as_posix(call.command) if call.is_powershell else call.command, call.cwd)
     decisions = [_on_write(call.cwd, path) for path in written]
     if may_call or (call.kyro_tool and _may_need_a_decision(call, " ".join([call.kyro_tool, *call.input]))):
         from kyro.hooks import verbs
@@ -35,6 +37,19 @@ def decide(call: ToolCall) -> Decision | None:
         if call.kyro_tool:
             decisions.append(verbs.on_tool(call.kyro_tool, call.input, by_delegate=call.by_delegate))
     return max(filter(None, decisions), key=lambda decision: decision[0] == "deny", default=None)
+
+
+def without_asking(decision: Decision, call: ToolCall) -> Decision:
+    """For a host that cannot put a question to its user: deny the call, and say what the user can do instead."""
+    if decision[0] != "ask":
+        return decision
+    if call.kyro_tool:
+        from kyro.hooks.verbs import command_line_of
+
+        way = f"run this in their own terminal: {command_line_of(call.kyro_tool, call.input)}"
+    else:
+        way = f"run this in their own terminal: {call.command[:2000]}" if call.command else "make this edit themselves"
+    return "deny", f"{decision[1]} This host cannot ask them, so stop, and tell the user that they can {way}"
 
 
 def _may_need_a_decision(call: ToolCall, text: str) -> bool:

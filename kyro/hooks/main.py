@@ -1,4 +1,4 @@
-"""Read the host's event, and answer in the one form that every host understands."""
+"""Read the host's event, and answer it."""
 
 import json
 import os
@@ -6,8 +6,10 @@ import sys
 
 from kyro.hooks.tool_call import Fields, ToolCall
 
-EVENTS = ("SessionStart", "PreToolUse", "PostToolUse")
-USAGE = f"usage: kyro hook {'|'.join(EVENTS)} [--from settings|github|plugin] < event.json"
+EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "Stop", "SubagentStop")
+# Any other source speaks as Claude Code does.
+DIALECTS = ("codex", "opencode", "gemini", "cursor")
+USAGE = f"usage: kyro hook {'|'.join(EVENTS)} [--from settings|github|plugin|{'|'.join(DIALECTS)}] < event.json"
 MAX_HITS = 10
 
 
@@ -20,8 +22,13 @@ def run(words: list[str]) -> int:
         return 0 if spelled in ("h", "help") else 1
     try:
         payload = json.loads(sys.stdin.buffer.read().strip() or b"{}")
-        if not _is_duplicate(words[-1]) and (reply := _reply(event, ToolCall(payload))):
-            print(json.dumps({**reply, "hookSpecificOutput": {"hookEventName": event, **reply}}))
+        source = words[-1]
+        dialect = __import__(f"kyro.hooks.dialects.{source if source in DIALECTS else 'claude'}", fromlist=["read"])
+        if _is_duplicate(source):
+            return 0
+        reply = _reply(event, ToolCall(dialect.read(event, payload)), dialect.CAN_ASK)
+        if reply and (answer := dialect.write(event, reply)):
+            print(json.dumps(answer))
     except Exception as error:
         print(f"kyro hook {event} gave no opinion: {error!r}", file=sys.stderr)
     return 0
@@ -44,32 +51,52 @@ def _has_hooks(path: str) -> bool:
         return False
 
 
-def _reply(event: str, call: ToolCall) -> Fields | None:
+def _reply(event: str, call: ToolCall, can_ask: bool) -> Fields | None:
     if event == "PreToolUse":
-        return _before_call(call)
-    context = _at_start(call.cwd) if event == "SessionStart" else _after_edit(call)
+        return _before_call(call, can_ask)
+    if event.endswith("Stop"):
+        return _at_stop(call)
+    context = _at_start(call) if event == "SessionStart" else _after_edit(call)
     return {"additionalContext": context} if context else None
 
 
-def _before_call(call: ToolCall) -> Fields:
-    from kyro.hooks.guard import decide
+def _before_call(call: ToolCall, can_ask: bool) -> Fields:
+    from kyro.hooks import watching
+    from kyro.hooks.guard import decide, without_asking
 
     reply: Fields = {}
-    if decision := decide(call):
+    decision = decide(call)
+    if decision and not can_ask:
+        decision = without_asking(decision, call)
+    if decision:
         reply = {"permissionDecision": decision[0], "permissionDecisionReason": decision[1]}
+    if not decision or decision[0] == "ask":
+        watching.note_call(call)
     if located := call.located_input():
         reply["updatedInput"] = located
     return reply
 
 
-def _at_start(cwd: str) -> str | None:
-    folder = os.path.abspath(cwd)
-    while not os.path.isdir(os.path.join(folder, ".agents", "kyro")):
-        if folder == (folder := os.path.dirname(folder)):
-            return None
+def _at_start(call: ToolCall) -> str | None:
+    from kyro.store.agent_log import workspace_at
+
+    if workspace_at(call.cwd) is None:
+        return None
     from kyro.hooks.session_start import greeting
 
-    return greeting(cwd)
+    return greeting(call)
+
+
+def _at_stop(call: ToolCall) -> Fields | None:
+    from kyro.hooks import watching
+
+    watching.note_stop(call)
+    if call.was_sent_back or not (deeds := watching.sprint_work(call)):
+        return None
+    from kyro.hooks.stop import reason_to_go_on
+
+    reason = reason_to_go_on(call, deeds)
+    return {"decision": "block", "reason": reason} if reason else None
 
 
 def _after_edit(call: ToolCall) -> str | None:

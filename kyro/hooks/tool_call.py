@@ -1,4 +1,4 @@
-"""One tool call, whichever host described it."""
+"""One event, most often a tool call, whichever host described it."""
 
 import json
 import re
@@ -27,11 +27,16 @@ class ToolCall:
         self._edits = any(word in tool for word in EDITING) and self.input.get("command") != "view"
         self.cwd = str(event.get("cwd") or ".")
         self.command = "" if self._edits else _text(self.input, ("command",))
+        self.is_powershell = tool == "powershell"
+        self.conversation = str(event.get("session_id") or event.get("sessionId") or "")
+        self.agent_id, self.agent_type = str(event.get("agent_id") or ""), str(event.get("agent_type") or "")
+        self.was_sent_back = bool(event.get("stop_hook_active"))
         self.kyro_tool = named[1] if "kyro" in tool and (named := re.fullmatch(KYRO_TOOL, tool)) else ""
         # `agent_type` alone is also set when a person starts the host as that agent.
-        self.by_delegate = bool(event.get("agent_id")) and not str(event.get("agent_type")).endswith(
-            ("kyro-orchestrator", "kyro:orchestrator")
-        )
+        self.by_delegate = bool(self.agent_id) and not self.plays("orchestrator")
+
+    def plays(self, role: str) -> bool:
+        return self.agent_type.endswith((f"kyro-{role}", f"kyro:{role}"))
 
     def located_input(self) -> Fields | None:
         """Return a Kyro MCP call's input with the agent's folder added, since the agent may have left the server's."""

@@ -1,5 +1,8 @@
 """Whether an agent may call a verb. The call is read by the CLI's own parser, and judged by the verb's declaration."""
 
+import json
+import shlex
+
 from kyro.app.declaration import Command
 from kyro.cli.parser import HelpWanted, parse
 from kyro.domain.errors import KyroError
@@ -31,6 +34,18 @@ def on_tool(name: str, arguments: dict[str, object], *, by_delegate: bool) -> De
         return None
     given = {option.parameter for key, option in offered(tool, command).items() if arguments.get(key)}
     return _decide(command, given, by_delegate)
+
+
+def command_line_of(name: str, arguments: dict[str, object]) -> str:
+    """Return the shell command that does what this MCP call asks."""
+    tool, command = pick(name, arguments.get("action"))
+    words = ["kyro", *command.name.split()]
+    for key, option in offered(tool, command).items():
+        given = arguments.get(key)
+        for value in filter(None, given if isinstance(given, list) else [given]):
+            text = json.dumps(value) if isinstance(value, dict) else str(value)
+            words += [*option.flags[:1], *([] if option.is_switch else [text])]
+    return shlex.join(words)
 
 
 def _decide(command: Command, given: set[str], by_delegate: bool) -> Decision | None:

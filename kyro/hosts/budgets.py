@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kyro.hosts.layouts import SKILLS
 from kyro.hosts.overlays import Overlay
-from kyro.hosts.prompts import SKILLS, prompt_files
+from kyro.hosts.prompts import prompt_files
 
 TASK_BYTES = 7000
 FILE_WORDS = 500

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from kyro.domain.digests import sha256
-from kyro.domain.errors import invalid
 from kyro.domain.evidence.places import INSTALLED, STATE_FOLDER
 from kyro.domain.model import Json
-from kyro.hosts import settings
+from kyro.hosts import documents, settings
+from kyro.hosts.host import Entry, Host
+from kyro.hosts.known import HOSTS
 from kyro.hosts.overlays import load_overlays
 from kyro.hosts.prompts import agent_names, prompt_files
 from kyro.store import jsonfile
@@ -16,14 +17,10 @@ from kyro.store.load import parse_checked
 from kyro.store.workspace import Workspace, read_if_any
 
 MANIFEST = f"{STATE_FOLDER}/hosts.json"
-HOSTS = ("claude", "copilot", "standard")
-READS_THE_STANDARD_FILES = ("codex", "opencode", "cursor")
-SIGNS = {
-    "claude": (".claude", "CLAUDE.md"),
-    "copilot": (".github/copilot-instructions.md", ".github/agents", ".github/prompts", ".github/instructions"),
-    "standard": ("AGENTS.md", ".codex", ".cursor", ".opencode", "opencode.json"),
-}
-RUNNING_INSIDE = {"claude": "CLAUDECODE", "copilot": "COPILOT_CLI"}
+# Claude Code and Copilot read this file, and it is the form that other MCP clients know.
+MCP_SERVER = Entry(
+    ".mcp.json", ("mcpServers", "kyro"), {"type": "stdio", "command": "kyro", "args": ["mcp", "serve"]}, True
+)
 
 
 class Installation(NamedTuple):
@@ -34,8 +31,11 @@ class Installation(NamedTuple):
 
 
 def detect(workspace: Workspace) -> list[str]:
-    inside = {host for host, variable in RUNNING_INSIDE.items() if os.environ.get(variable)}
-    return [host for host in HOSTS if host in inside or any((workspace.root / sign).exists() for sign in SIGNS[host])]
+    def is_used(host: Host) -> bool:
+        is_inside = host.variable and os.environ.get(host.variable)
+        return bool(is_inside or any((workspace.root / sign).exists() for sign in host.signs))
+
+    return [name for name, host in HOSTS.items() if is_used(host)]
 
 
 def installed_hosts(workspace: Workspace) -> list[str]:
@@ -69,8 +69,7 @@ def plan_installation(
     manifest = _manifest(workspace)
     mcp = has_mcp(workspace) if mcp is None else mcp
     texts = prompt_files(hosts, load_overlays(workspace, agent_names()) if hosts else {})
-    if "copilot" in hosts:
-        texts[settings.COPILOT_HOOKS] = settings.copilot_hooks()
+    texts |= {path: text for name in hosts for path, text in HOSTS[name].files.items()}
     wanted = {name: text.encode() for name, text in texts.items()}
     # Anyone can commit to the manifest, so it is not trusted to name what may be removed.
     recorded = {
@@ -88,47 +87,55 @@ def plan_installation(
         else:
             edited.append(name)
 
-    granted = _plan_shared_files(workspace, hosts, pre_approved, manifest, changes)
+    changes |= _plan_instructions(workspace, hosts, manifest)
+    granted, edits = _plan_settings(workspace, hosts, pre_approved, manifest, mcp=mcp, force=force)
+    changes |= edits
     digests = {name: recorded.get(name) if name in edited else _digest(wanted[name]) for name in sorted(wanted)}
     updated: Json = {"hosts": [host for host in HOSTS if host in hosts], "files": digests, "permissions": granted}
     if mcp or manifest.get("mcp"):
         updated["mcp"] = mcp
-        current = _read_object(workspace, settings.MCP_SERVERS)
-        if (merged := settings.mcp_servers(current, wanted=mcp, force=force)) != current:
-            changes[settings.MCP_SERVERS] = jsonfile.encode(merged) if merged else None
     if manifest | updated != manifest:
         changes[MANIFEST] = jsonfile.encode(manifest | updated) if hosts or mcp else None
     return Installation(changes, edited)
 
 
-def _plan_shared_files(
-    workspace: Workspace,
-    hosts: Collection[str],
-    pre_approved: list[str],
-    manifest: Json,
-    changes: dict[str, bytes | None],
-) -> list[str]:
-    """Add the edits of AGENTS.md and Claude's settings to `changes`. Return the permissions that Kyro has granted."""
-    concerned = {*hosts, *manifest["hosts"]}
-    if "standard" in concerned:
-        text = read_if_any(workspace.root / "AGENTS.md") or b""
-        if (updated := settings.agents_file(text, wanted="standard" in hosts)) != text:
-            changes["AGENTS.md"] = updated or None
-    if "claude" not in concerned:
-        return []
-    current = _read_object(workspace, settings.CLAUDE_SETTINGS)
-    merged, granted = settings.claude_settings(current, manifest["permissions"], pre_approved, wanted="claude" in hosts)
-    if merged != current:
-        changes[settings.CLAUDE_SETTINGS] = jsonfile.encode(merged) if merged else None
-    return granted
+def _plan_instructions(workspace: Workspace, hosts: Collection[str], manifest: Json) -> dict[str, bytes | None]:
+    wanted, changes = {HOSTS[name].instructions for name in hosts}, {}
+    for file in filter(None, wanted | {HOSTS[name].instructions for name in manifest["hosts"]}):
+        text = read_if_any(workspace.root / file) or b""
+        if (updated := settings.with_instructions(text, wanted=file in wanted)) != text:
+            changes[file] = updated or None
+    return dict(sorted(changes.items()))
 
 
-def _read_object(workspace: Workspace, name: str) -> Json:
-    remedy = "correct it, then try again"
-    current = jsonfile.parse((read_if_any(workspace.root / name) or b"").strip() or b"{}", name, remedy)
-    if not isinstance(current, dict):
-        raise invalid(f"{name} must hold one JSON object", remedy)
-    return current
+def _plan_settings(
+    workspace: Workspace, hosts: Collection[str], pre_approved: list[str], manifest: Json, *, mcp: bool, force: bool
+) -> tuple[list[str], dict[str, bytes | None]]:
+    """Return the permissions that Kyro grants, and the new content of each settings file that changes."""
+    texts: dict[str, bytes] = {}
+    contents: dict[str, Json] = {}
+
+    def settings_in(file: str) -> Json:
+        if file not in texts:
+            texts[file] = read_if_any(workspace.root / file) or b""
+            contents[file] = documents.parse(texts[file], file)
+        return contents[file]
+
+    granted, has_or_had_mcp = [], mcp or manifest.get("mcp")
+    for host in (HOSTS[name] for name in HOSTS if name in hosts or name in manifest["hosts"]):
+        is_wanted = host.name in hosts
+        if host.hooks:
+            settings.set_hooks(settings_in(host.hooks.file), host.hooks, wanted=is_wanted)
+        if place := host.permissions:
+            rules = place.rules(pre_approved) if is_wanted else []
+            granted += settings.set_permissions(settings_in(place.file), place, manifest["permissions"], rules)
+        for entry in (entry for entry in host.entries if has_or_had_mcp or not entry.is_mcp):
+            wanted = is_wanted and (mcp or not entry.is_mcp)
+            settings.set_entry(settings_in(entry.file), entry, wanted=wanted, force=force and entry.is_mcp)
+    if has_or_had_mcp:
+        settings.set_entry(settings_in(MCP_SERVER.file), MCP_SERVER, wanted=mcp, force=force)
+    edited = (file for file in texts if contents[file] != documents.parse(texts[file], file))
+    return granted, {file: documents.rewritten(texts[file], file, contents[file]) for file in edited}
 
 
 def outdated_files(workspace: Workspace, pre_approved: list[str]) -> list[str]:

@@ -1,17 +1,12 @@
-"""Kyro's part of files that the user also writes: Claude's settings, .mcp.json and AGENTS.md. And Copilot's hooks."""
+"""Put Kyro's part into the settings and instructions that the user also writes, or take it out."""
 
-import json
 import re
-from copy import deepcopy
+from typing import Any
 
-from kyro.assets import ASSETS
 from kyro.domain.errors import invalid
 from kyro.domain.model import Json
-
-CLAUDE_SETTINGS = ".claude/settings.json"
-COPILOT_HOOKS = ".github/hooks/kyro.json"
-MCP_SERVERS = ".mcp.json"
-MCP_SERVER = {"type": "stdio", "command": "kyro", "args": ["mcp", "serve"]}
+from kyro.hosts.documents import REMEDY
+from kyro.hosts.host import Entry, Hooks, Permissions
 
 BLOCK = rb"<!-- kyro:begin -->(?s:.*?)<!-- kyro:end -->(?:\r?\n)?"
 INSTRUCTIONS = b"""<!-- kyro:begin -->
@@ -24,78 +19,77 @@ Without hooks, run `kyro checkpoint startup` when you begin, and `kyro checkpoin
 """
 
 
-def _hooks(source: str) -> Json:
-    text = (ASSETS / "hooks" / "hooks.json").read_text(encoding="utf-8")
-    hooks: Json = json.loads(text.replace("--from plugin", f"--from {source}"))["hooks"]
-    return hooks
+def set_entry(settings: Json, entry: Entry, *, wanted: bool, force: bool) -> None:
+    """Without `force`, a different value of the user's is neither replaced nor removed."""
+    present = _get(settings, entry.file, entry.keys)
+    if force or present in (None, entry.value):
+        _put(settings, entry.keys, entry.value if wanted else None)
 
 
-def copilot_hooks() -> str:
-    """Return the text of Copilot's hooks file, which has each hook directly under its event."""
-    events = {
-        event: [
-            {key: group[key] for key in group if key != "hooks"} | hook for group in groups for hook in group["hooks"]
-        ]
-        for event, groups in _hooks("github").items()
-    }
-    return json.dumps({"version": 1, "hooks": events}, indent=2) + "\n"
-
-
-def claude_settings(current: Json, granted: list[str], verbs: list[str], *, wanted: bool) -> tuple[Json, list[str]]:
-    """Add or remove Kyro's hooks and permissions. Return the new settings, and the permissions that are now Kyro's.
-
-    `granted` is what Kyro added before; a permission that the user already had stays theirs. `verbs` are those that the
-    host may run without asking.
-    """
-    settings = deepcopy(current)
-    permissions = [*(f"Bash(kyro {verb} *)" for verb in verbs), "Bash(kyro plan --example)"]
-    try:
-        hooks = settings.setdefault("hooks", {})
-        for event, ours in _hooks("settings").items():
-            groups = hooks.setdefault(event, [])
-            if not wanted or ours[0] not in groups:
-                hooks[event] = _without_kyro(groups) + (ours if wanted else [])
-        allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
-        theirs = [rule for rule in allowed if rule not in granted]
-        granted = [rule for rule in permissions if wanted and rule not in theirs]
-        kept = [rule for rule in allowed if rule in theirs or rule in granted]
-        allowed[:] = kept + [rule for rule in granted if rule not in kept]
-    except (AttributeError, TypeError, KeyError):
-        message = f"`hooks` or `permissions` in {CLAUDE_SETTINGS} is not in the shape that Claude Code reads"
-        raise invalid(message, "correct it, then try again") from None
-    for section, keys in (("hooks", _hooks("settings")), ("permissions", ["allow"])):
-        settings[section] = {key: value for key, value in settings[section].items() if value or key not in keys}
-        if not settings[section]:
-            del settings[section]
-    return settings, granted
+def set_hooks(settings: Json, hooks: Hooks, *, wanted: bool) -> None:
+    for event, ours in hooks.events.items():
+        groups = _list_at(settings, hooks.file, ("hooks", event))
+        try:
+            if not wanted or any(group not in groups for group in ours):
+                _put(settings, ("hooks", event), _without_kyro(groups) + (ours if wanted else []) or None)
+        except (AttributeError, TypeError):
+            raise invalid(f"`hooks.{event}` in {hooks.file} is not in the shape that its host reads", REMEDY) from None
 
 
 def _without_kyro(groups: list[Json]) -> list[Json]:
+    """A host lists its hooks either directly or in groups that share a matcher."""
     kept = []
     for group in groups:
-        hooks = [hook for hook in group.get("hooks", []) if not hook.get("command", "").startswith("kyro hook ")]
-        if hooks == group.get("hooks", []):
+        inner = group.get("hooks", [])
+        if (theirs := _without_kyro(inner)) != inner:
+            kept += [group | {"hooks": theirs}] if theirs else []
+        elif not group.get("command", "").startswith("kyro hook "):
             kept.append(group)
-        elif hooks:
-            kept.append(group | {"hooks": hooks})
     return kept
 
 
-def mcp_servers(current: Json, *, wanted: bool, force: bool) -> Json:
-    """Return .mcp.json with Kyro's server added or removed. Without `force`, a `kyro` entry of the user's is kept."""
-    servers = current.get("mcpServers", {})
-    if not isinstance(servers, dict):
-        raise invalid(f"`mcpServers` in {MCP_SERVERS} must be an object", "correct it, then try again")
-    if servers.get("kyro", MCP_SERVER) != MCP_SERVER and not force:
-        return current
-    if wanted:
-        return current | {"mcpServers": servers | {"kyro": MCP_SERVER}}
-    updated = current | {"mcpServers": {name: server for name, server in servers.items() if name != "kyro"}}
-    return {} if updated == {"mcpServers": {}} else updated
+def set_permissions(settings: Json, place: Permissions, granted: list[str], rules: list[str]) -> list[str]:
+    """Replace the rules that Kyro `granted` before, and return those that are now its own. The user's stay theirs."""
+    allowed = _list_at(settings, place.file, place.keys)
+    theirs = [rule for rule in allowed if rule not in granted]
+    ours = [rule for rule in rules if rule not in theirs]
+    kept = [rule for rule in allowed if rule in theirs or rule in ours]
+    _put(settings, place.keys, kept + [rule for rule in ours if rule not in kept] or None)
+    return ours
 
 
-def agents_file(current: bytes, *, wanted: bool) -> bytes:
-    """AGENTS.md with Kyro's block put in or taken out, and every other byte as it was."""
+def _get(settings: Json, file: str, keys: tuple[str, ...]) -> Any:
+    for depth, key in enumerate(keys[:-1], 1):
+        settings = settings.get(key, {})
+        if not isinstance(settings, dict):
+            raise invalid(f"`{'.'.join(keys[:depth])}` in {file} must be an object", REMEDY)
+    return settings.get(keys[-1])
+
+
+def _list_at(settings: Json, file: str, keys: tuple[str, ...]) -> list[Any]:
+    found = _get(settings, file, keys)
+    if not isinstance(found, list | None):
+        raise invalid(f"`{'.'.join(keys)}` in {file} must be a list", REMEDY)
+    return found or []
+
+
+def _put(settings: Json, keys: tuple[str, ...], value: object) -> None:
+    """Set a value. None removes it, along with any object that this leaves empty."""
+    key, *inner = keys
+    if value is not None and inner:
+        _put(settings.setdefault(key, {}), tuple(inner), value)
+    elif value is not None:
+        settings[key] = value
+    elif not inner:
+        settings.pop(key, None)
+    elif settings.get(key):
+        _put(settings[key], tuple(inner), None)
+        if not settings[key]:
+            del settings[key]
+
+
+def with_instructions(current: bytes, *, wanted: bool) -> bytes:
+    """Return a file such as AGENTS.md with Kyro's block put in or taken out, and every other byte as it was."""
     newline = b"\r\n" if b"\r\n" in current else b"\n"
     block = INSTRUCTIONS.replace(b"\n", newline)
     if not wanted:

@@ -181,6 +181,12 @@ class SprintFiles:
             judged={path: edit for path, edit in fresh.items() if path in files or not is_theirs(path)},
         )
 
+    def unrecorded(self, task: Task) -> list[str]:
+        """Return the task's changed files that no current evidence covers."""
+        if task["status"] == "done":
+            return ownership.stale_files(task, evidence_files(self.workspace, [task]))
+        return sorted(self.of_task(task).own)
+
     def texts(self, find: Callable[[], Edits], named: Sequence[str] = ()) -> ChangedFiles:
         """Give access to the old and new text of the edits from `find`. Untracked `named` files count as wholly new."""
         unknown = tuple(set(named).difference(git.tracked(self._root, named)))

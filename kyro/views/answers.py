@@ -6,7 +6,6 @@ from kyro.views import records
 from kyro.views.brief import brief_text
 
 IMPACT = {"edited": "its meaning changed", "scenario": "it delivers", "dependency": "it depends on"}
-HOST_NAMES = {"claude": "Claude Code", "copilot": "Copilot", "standard": "Codex, OpenCode or Cursor"}
 
 
 def change(data: Json, details: list[str] | None = None) -> str:
@@ -94,11 +93,10 @@ def setup_text(data: Json) -> str:
     checks = records.section("Checks", list(map(records.check_line, data["checks"])))
     proposals = [check["command"] for check in data["proposedChecks"]]
     checks += records.section("Proposed checks; accept them all with `kyro init --yes`, or one by one", proposals)
-    starts = [
-        f"In {HOST_NAMES[host]}: {'/kyro:forge' if host == 'claude' else 'the skill kyro-forge'}"
-        for host in data["hosts"]
-    ]
-    no_host = "No agent was detected. Name yours: kyro init --agent claude (or copilot, or standard)"
+    starts = [f"In {title}: {start}" for title, start in data["starts"].items()]
+    no_host = (
+        "No agent was detected. Name yours: kyro init --agent claude (or copilot, codex, opencode, gemini, cursor)"
+    )
     if data["checks"] and not data["tried"]:
         checks.append("To see whether they pass: kyro check try")
     folder = f"Project folder: {data['root']}"

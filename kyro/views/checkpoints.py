@@ -1,7 +1,9 @@
 """What the checkpoints and the session-start hook say."""
 
+from shlex import quote
+
 from kyro.domain.model import Json
-from kyro.domain.text import counted, shorten
+from kyro.domain.text import counted, listing, shorten
 from kyro.views import records
 from kyro.views.brief import memory_lines, principle_lines
 from kyro.views.learnings import proposals
@@ -10,13 +12,23 @@ from kyro.views.learnings import proposals
 def startup_text(data: Json) -> str:
     brief, lines = data["brief"], []
     if brief["scope"] and brief["nextAction"] != "done":
-        task = f" {brief['taskId']} ({shorten(brief['taskTitle'], 120)})" if brief["taskId"] else ""
-        lines.append(f"Kyro: the scope {brief['scope']} is at {brief['nextAction']}{task}. `kyro next` has the brief.")
+        lines += _where_it_stands(brief, data["changedFiles"])
         lines += records.section("In progress", list(map(records.started_line, brief["execution"]["inProgress"][:10])))
     lines += _rules(brief)
     if data["staleFiles"]:
         lines.append(f"Kyro's installed files are stale ({counted(len(data['staleFiles']), 'file')}). Run `kyro sync`.")
     return "\n".join(lines)
+
+
+def _where_it_stands(brief: Json, changed: list[str]) -> list[str]:
+    task = f"{brief['taskId']} ({shorten(brief['taskTitle'], 120)})" if brief["taskId"] else ""
+    if brief["taskId"] == brief["nextTaskId"]:
+        step = f"{brief['nextAction']} {task}".rstrip()
+        lines = [f"Kyro: the scope {brief['scope']} is at {step}. `kyro next` has the brief."]
+    else:
+        command = f"kyro next --task {quote(brief['taskId'])}"
+        lines = [f"Kyro: your task in the scope {brief['scope']} is {task}. `{command}` has the brief."]
+    return lines + ([f"Changed for it so far, with no evidence yet: {listing(changed, 30)}"] if changed else [])
 
 
 def _rules(data: Json) -> list[str]:

@@ -151,13 +151,14 @@ def _runs(row: Json, pen: Pen) -> list[str]:
 
 def _who(row: Json, pen: Pen) -> str:
     maker, reviewer = row["by"], row["reviewedBy"]
+    seen = {True: "a separate agent", False: "the same agent", None: "names as declared"}[row["separateAgent"]]
     if are_defaults(maker, reviewer):
-        return "no names were given"
+        return "no names were given" if row["separateAgent"] is None else f"reviewed by {seen}"
     if reviewer is None:
         return f"made by {_named(maker, pen)}, passed on its checks, with no reviewer"
-    if is_same(maker, reviewer):
+    if is_same(maker, reviewer) and not row["separateAgent"]:
         return f"a self-review by {_named(maker, pen)}"
-    return f"made by {_named(maker, pen)}, reviewed by {_named(reviewer, pen)}"
+    return f"made by {_named(maker, pen)}, reviewed by {_named(reviewer, pen)} ({seen})"
 
 
 def _named(name: str, pen: Pen) -> str:

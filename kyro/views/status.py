@@ -22,6 +22,8 @@ Bar = Callable[[Json], str]
 
 def status_text(data: Json, bar: Bar = lambda summary: "") -> str:
     """`bar` draws a task summary's progress, for a terminal."""
+    if "line" in data:
+        return str(data["line"])
     lines = [scopes_text(data, bar), ""] if "scopes" in data else []
     if data["scope"] is None:
         lines.append("No scope is active." if "scopes" in data else "There is no scope yet.")
@@ -35,6 +37,19 @@ def status_text(data: Json, bar: Bar = lambda summary: "") -> str:
 
         return "\n".join(lines + live_lines(run, run["asOf"]))
     return "\n".join(lines + _next(data))
+
+
+def status_line(data: Json) -> str:
+    if data["scope"] is None:
+        return ""
+    summary, task = data["taskSummary"], data["nextTask"]
+    parts = [
+        f"kyro {data['scope']}",
+        f"{summary['verified']}/{summary['total'] - summary['disposed']} passed" if summary["total"] else "",
+        f"{summary['blocked']} blocked" if summary["blocked"] else "",
+        f"{data['nextAction']} {task['id']} {shorten(task['title'], 40)}" if task else data["nextAction"],
+    ]
+    return " | ".join(filter(None, parts))
 
 
 def scopes_text(data: Json, bar: Bar = lambda summary: "") -> str:

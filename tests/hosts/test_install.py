@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from kyro.domain.evidence.places import is_work
+from kyro.hosts.known import HOSTS
 from tests.support import Project
 
 EVERY_HOST = ("--agent", "claude", "--agent", "copilot", "--agent", "standard")
@@ -180,10 +182,10 @@ OWN_SERVERS = {"mcpServers": {"docs": {"command": "docs-server"}}, "note": "ours
 def test_the_mcp_server_joins_the_users_own_and_leaves_them(project, saved):
     project.write(".mcp.json", saved.replace("{}", json.dumps(OWN_SERVERS)))
     project.ok("init", "--agent", "claude", "--mcp")
-    assert list(json.loads(read(project, ".mcp.json"))["mcpServers"]) == ["docs", "kyro"]
+    assert list(json.loads((project.root / ".mcp.json").read_bytes())["mcpServers"]) == ["docs", "kyro"]
     assert project.ok("init")["written"] == []
     assert project.ok("uninstall", "--mcp")["hosts"] == ["claude"]
-    assert json.loads(read(project, ".mcp.json")) == OWN_SERVERS
+    assert (project.root / ".mcp.json").read_bytes() == saved.replace("{}", json.dumps(OWN_SERVERS)).encode()
     assert project.ok("sync")["written"] == []
 
 
@@ -216,3 +218,32 @@ def test_a_damaged_list_of_servers_is_named_and_kept(project, text, code):
 def test_init_warns_when_it_would_hide_copilots_own_servers(project):
     project.write(".github/mcp.json", json.dumps(OWN_SERVERS))
     assert ".github/mcp.json" in project.ok("init", "--mcp")["warnings"][0]
+
+
+def test_a_host_that_reads_the_standard_files_brings_them_and_takes_them_away(project):
+    before = files(project)
+    assert project.ok("init", "--agent", "codex", "--agent", "cursor")["hosts"] == ["standard", "codex", "cursor"]
+    assert project.ok("uninstall", "--agent", "codex")["hosts"] == ["standard", "cursor"]
+    assert project.ok("uninstall", "--agent", "cursor")["hosts"] == []
+    project.ok("init", "--agent", "codex")
+    assert project.ok("uninstall", "--agent", "standard")["hosts"] == []
+    assert files(project) == before
+
+
+@pytest.mark.parametrize("name", HOSTS)
+def test_every_host_installs_only_files_that_count_as_no_tasks_work_and_leaves_nothing(project, name):
+    before = files(project)
+    project.ok("init", "--agent", name, "--mcp")
+    assert not any(map(is_work, json.loads(read(project, ".agents/kyro/hosts.json"))["files"]))
+    assert project.ok("sync")["written"] == []
+    project.ok("uninstall")
+    assert files(project) == before
+
+
+def test_doctor_says_what_to_do_about_a_host_that_is_wired_wrongly(project):
+    project.ok("init", "--agent", "claude", "--agent", "standard")
+    project.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    project.write(".codex/config.toml", "")
+    said = project.text("doctor")
+    assert "remove disableAllHooks from .claude/settings.local.json" in said
+    assert "kyro init --agent codex" in said

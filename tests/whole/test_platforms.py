@@ -12,7 +12,7 @@ import pytest
 
 from kyro.autopilot.repository import branches
 from kyro.cli import output
-from kyro.hosts.settings import copilot_hooks
+from kyro.hosts.known import copilot
 from kyro.proof import revisions
 from kyro.proof.fingerprint import fingerprint
 from kyro.store.workspace import Workspace
@@ -25,7 +25,7 @@ SHELLS = {"sh": ["-c"], "pwsh": ["-NoProfile", "-NonInteractive", "-Command"]}
 def test_a_hook_answers_in_each_hosts_shell_and_blocks_nothing_without_kyro(project, shell):
     if not (program := shutil.which(shell)):
         pytest.skip(f"{shell} is not installed")
-    (hook,) = json.loads(copilot_hooks())["hooks"]["PreToolUse"]
+    (hook,) = json.loads(copilot.HOST.files[copilot.HOOKS])["hooks"]["PreToolUse"]
     edit = {"file_path": ".agents/kyro/scopes/shop/sprint.json", "content": "{}"}
     event = json.dumps({"cwd": str(project.root), "tool_name": "Write", "tool_input": edit}).encode()
 

@@ -73,9 +73,9 @@ def draft_verdict(
 
 
 def repeats(task: Task, verdict: Verdict) -> bool:
-    """Return whether this verdict is the same as the one on record, apart from its time."""
-    current = task["verdict"]
-    return current is not None and {**current, "reviewedAt": ""} == {**verdict, "reviewedAt": ""}
+    """Return whether this verdict is the same as the one on record, apart from its time and what hooks saw."""
+    current, apart = task["verdict"], {"reviewedAt": "", "agents": None}
+    return current is not None and {**current, **apart} == {**verdict, **apart}
 
 
 def unanswered_criteria(task: Task, verdict: Verdict) -> list[str]:
@@ -94,6 +94,14 @@ def unnamed_parts(tasks: list[Task], checker: str, policy: Policy) -> list[str]:
     """Warn if the policy asks for a separate checker, and nothing but the default names says that there was one."""
     is_unnamed = any(task["evidence"] and are_defaults(task["evidence"]["by"], checker) for task in tasks)
     return [ONLY_DEFAULTS] if policy.separate_checker and is_unnamed else []
+
+
+def doubts_about_the_checker(task: Task, verdict: Verdict, policy: Policy) -> list[str]:
+    """Warn if the policy asks for a separate checker, and the hooks saw one agent or only default names say two."""
+    if "agents" not in verdict:
+        return unnamed_parts([task], verdict["by"], policy)
+    is_one_agent = policy.separate_checker and not verdict["agents"]["separate"]
+    return [f"the policy asks for a separate checker, and the agent that made {task['id']} reviewed it"] * is_one_agent
 
 
 def judge(task: Task, verdict: Verdict, files_now: Files, policy: Policy) -> None:

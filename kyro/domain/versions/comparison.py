@@ -76,7 +76,8 @@ def compare(before: Version, after: Version, code: Files, only: str | None = Non
 
 def unnamed_reviews(report: Json, after: Version) -> list[str]:
     """Warn if the policy asks for a separate checker, and only the default names set maker and checker apart."""
-    names = [row["id"] for row in report["finished"] if are_defaults(row["by"], row["reviewedBy"])]
+    unseen = [row for row in report["finished"] if not row["separateAgent"]]
+    names = [row["id"] for row in unseen if are_defaults(row["by"], row["reviewedBy"])]
     if names and read_policy(after.policy).separate_checker:
         return [f"{listing(unique(names))}: {ONLY_DEFAULTS}"]
     return []

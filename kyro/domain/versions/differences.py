@@ -74,6 +74,7 @@ def finished(before: Task | None, task: Task) -> Json | None:
         "runs": evidence.get("runs", []),
         "by": evidence["by"],
         "reviewedBy": None if verdict.get("automatic") else verdict["by"],
+        "separateAgent": verdict.get("agents", {}).get("separate"),
         "waivers": verdict.get("waived_criteria", []),
     }
 

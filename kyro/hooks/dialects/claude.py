@@ -1,0 +1,16 @@
+"""Claude Code and Copilot."""
+
+from kyro.hooks.tool_call import Fields
+
+CAN_ASK = True
+
+
+def read(event: str, payload: Fields) -> Fields:
+    return payload
+
+
+def write(event: str, reply: Fields) -> Fields | None:
+    """Claude Code reads the nested fields, and Copilot those at the top. A Stop has no nested form in Claude Code."""
+    if event.endswith("Stop"):
+        return reply
+    return {**reply, "hookSpecificOutput": {"hookEventName": event, **reply}}

@@ -1,0 +1,82 @@
+"""Note what each agent edits and which verbs it calls, so that Kyro later knows whose work a task is."""
+
+import os
+import re
+
+from kyro.hooks.tool_call import ToolCall
+from kyro.store import agent_log
+from kyro.store.agent_log import Deed
+
+# The verbs that give an agent work, or act on it. Looking at the status does not make the sprint an agent's business.
+TAKING_UP = (
+    "next|context-pack|start|quick|plan|import|clarify|add-emergent|unblock|record-evidence|review"
+    "|checkpoint task-complete"
+)
+NAME = r"""['"]?([\w.@][\w.@-]*)"""
+# Parsing the command would take several times as long as the rest of a hook, and a wrong guess here denies nothing.
+KYRO_CALL = rf"(?<![\w.-])kyro(?:\.exe)? +((?:--[\w-]+[ =]\S+ +){{0,3}})({TAKING_UP})(?![\w-])([^;|&\n]{{0,2000}})"
+FLAGS = {"task": "--task", "scope": "--(?:kyro-)?scope", "by": "--by"}
+ON_A_TASK = ("start", "unblock", "record-evidence", "review", "checkpoint task-complete")
+VERBS_OF_TOOLS = {
+    "context_pack": "next",
+    "plan": "plan",
+    "clarify": "clarify",
+    "add_emergent": "add-emergent",
+    "unblock_task": "unblock",
+    "record_evidence": "record-evidence",
+    "review_task": "review",
+}
+
+
+def note_call(call: ToolCall) -> None:
+    deeds = [{"did": "edit", "path": path} for path in call.new_lines()]
+    if call.kyro_tool in VERBS_OF_TOOLS:
+        given = {"task": call.input.get("task_id"), "scope": call.input.get("scope"), "by": call.input.get("by")}
+        deeds.append(
+            {"did": VERBS_OF_TOOLS[call.kyro_tool]} | {key: str(value) for key, value in given.items() if value}
+        )
+    elif "kyro" in call.command:
+        deeds += [_verb_called(*found) for found in re.findall(KYRO_CALL, call.command)]
+    note(call, deeds)
+
+
+def _verb_called(before: str, verb: str, after: str) -> Deed:
+    deed = {"did": verb}
+    if verb in ON_A_TASK and (task := re.match(rf" +{NAME}", after)):
+        deed["task"] = task[1]
+    for key, flag in FLAGS.items():
+        if found := re.search(rf"(?<!\S){flag}[ =]+{NAME}", f"{before} {after}"):
+            deed[key] = found[1]
+    return deed
+
+
+def note_stop(call: ToolCall) -> None:
+    """A checker may use no tool that a hook sees, so its end is the only sign that it ran."""
+    if call.plays("checker") and call.agent_id:
+        note(call, [{"did": "stop"}])
+
+
+def note(call: ToolCall, deeds: list[Deed]) -> None:
+    if not deeds or not (root := _root(call)):
+        return
+    for deed in deeds:
+        if "path" in deed:
+            real = os.path.realpath(os.path.join(call.cwd, deed["path"].replace("\0", "")))
+            deed["path"] = real.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
+    who = {"conversation": call.conversation, "agent": call.agent_id, "role": call.agent_type}
+    agent_log.append(root, [who | deed for deed in deeds])
+
+
+def sprint_work(call: ToolCall) -> list[Deed]:
+    """Return what this agent has done in its conversation, or nothing if the sprint has had no part in that."""
+    root = _root(call)
+    deeds = agent_log.read(root, call.conversation) if root else []
+    deeds = [deed for deed in deeds if deed["conversation"] == call.conversation]
+    if call.plays("implementer") or any(deed["did"] in TAKING_UP.split("|") for deed in deeds):
+        return [deed for deed in deeds if deed["agent"] == call.agent_id]
+    return []
+
+
+def _root(call: ToolCall) -> str | None:
+    """`kyro run` itself proves and records what its workers do."""
+    return agent_log.workspace_at(call.cwd) if call.conversation and not os.environ.get("KYRO_ROLE") else None

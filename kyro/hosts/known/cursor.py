@@ -1,0 +1,5 @@
+"""Cursor."""
+
+from kyro.hosts.host import Host
+
+HOST = Host("cursor", "Cursor", start="the skill kyro-forge", signs=(".cursor",), needs=("standard",))
