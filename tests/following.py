@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from tests.support import sprint_plan
+from tests.support import sprint_plan, task
 
 
 def take_step(project, *scope):
@@ -14,7 +14,12 @@ def take_step(project, *scope):
         return "done"
     if brief["nextAction"] == "plan_sprint":
         slug = brief["nextSprint"]["slug"] if brief["nextSprint"] else "more"
-        project.write("plan.json", json.dumps({"scope": brief["scope"], **sprint_plan(slug=slug)}))
+        musts = [need["id"] for need in brief["specRequirements"] if need.get("priority") == "must"]
+        scenarios = [
+            {"id": f"of-{name}", "requirement": name, "given": "g", "when": "w", "then": "t"} for name in musts
+        ]
+        plan = sprint_plan(task("T1", scenario_refs=[scenario["id"] for scenario in scenarios]), slug=slug)
+        project.write("plan.json", json.dumps({"scope": brief["scope"], **plan, "scenarios": scenarios}))
     program, *words = shlex.split(brief["nextCommand"])
     assert program == "kyro"
     project.ok(*words)

@@ -50,4 +50,5 @@ def _delivered(change: Change, given: Json) -> set[str]:
     tasks = (
         t for sprint in archive.closed_sprints(change.session.workspace, change.state) for t in sprint_tasks(sprint)
     )
-    return {name for task in tasks if task["status"] == "done" for name in task.get("scenario_refs", [])}
+    late = {scenario["id"] for scenario in change.state["spec"]["scenarios"] if scenario.get("linkedAfterClose")}
+    return late | {name for task in tasks if task["status"] == "done" for name in task.get("scenario_refs", [])}

@@ -1,9 +1,12 @@
 """The gates at which a person decides."""
 
+from kyro.app.closing_question import ask_to_close
 from kyro.autopilot.run import Halt, Run
 from kyro.commands.clarify import clarify
+from kyro.domain.model import Sprint
 from kyro.domain.plan.questions import open_questions
 from kyro.domain.text import counted, numbered
+from kyro.views.records import section
 
 GRANTABLE = ("analysis", "plan", "close")
 
@@ -16,8 +19,25 @@ def require_approval(run: Run, gate: str, question: str, details: str, otherwise
         if run.session.says_yes(question):
             return
         details = ""
+    raise _awaiting(gate, details, otherwise)
+
+
+def approve_close(run: Run, sprint: Sprint, delivered: list[str]) -> list[str]:
+    """Return the lines of the definition of done that the person confirmed. `--approve close` confirms none."""
+    if "close" in run.options.approved:
+        return []
+    details = "\n".join(delivered + section("Definition of done", sprint["definitionOfDone"]))
+    if run.session.prompt:
+        run.say("\n".join(delivered))
+        if (met := ask_to_close(run.session, sprint, f"Close sprint {sprint['n']} ({sprint['slug']})?")) is not None:
+            return met
+        details = ""
+    raise _awaiting("close", details, "" if sprint.get("qa") else "; add --qa to audit it first")
+
+
+def _awaiting(gate: str, details: str, otherwise: str) -> Halt:
     remedy = f"run the same command with --approve {gate}{otherwise}"
-    raise Halt("gate", f"the {gate} awaits your approval", remedy, gate, details)
+    return Halt("gate", f"the {gate} awaits your approval", remedy, gate, details)
 
 
 def settle_questions(run: Run) -> None:

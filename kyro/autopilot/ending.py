@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kyro.autopilot import briefs, commits, messages
-from kyro.autopilot.approvals import require_approval
+from kyro.autopilot.approvals import approve_close
 from kyro.autopilot.findings import save_finding
 from kyro.autopilot.run import Halt, Run
 from kyro.autopilot.task_trees import TaskTree
 from kyro.autopilot.workers import Step, ask
 from kyro.commands import debt
-from kyro.commands.close import ask_what_is_met, close_sprint
+from kyro.commands.close import close_sprint
 from kyro.commands.qa import qa, record_qa
 from kyro.domain.errors import KyroError
 from kyro.domain.evidence.grades import cautions
@@ -24,7 +24,6 @@ from kyro.scanning.texts import without_secrets
 from kyro.store.load import load_policy, load_state
 from kyro.views.dossier import dossier
 from kyro.views.findings import qa_file
-from kyro.views.records import section
 
 
 def wants_audit(run: Run, state: State) -> bool:
@@ -81,11 +80,7 @@ def close(run: Run, state: State) -> None:
     delivered = list(filter(has_passed, all_tasks(state)))
     lines = [f"{task['id']}: {shorten(line, 600)}" for task in delivered for line in cautions(task["evidence"])]
     lines += [f"{task['id']} {task['title']} ({grade(task)})" for task in delivered]
-    details = "\n".join(lines + section("Definition of done", sprint["definitionOfDone"]))
-    audit_first = "" if sprint.get("qa") else "; add --qa to audit it first"
-    require_approval(run, "close", f"Close sprint {sprint['n']} ({sprint['slug']})?", details, audit_first)
-    confirmed = [] if "close" in run.options.approved else ask_what_is_met(run.session, sprint)
-    met = [f"{number}::{run.session.act('user').by}" for number in confirmed]
+    met = approve_close(run, sprint, lines)
     summary = f"Delivered {listing((task['title'] for task in delivered), 12)}."
     run.journal.closing = {"scope": run.scope, "sprint": sprint["n"]}
     run.journal.save()

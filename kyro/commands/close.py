@@ -6,15 +6,17 @@ from contextlib import suppress
 from kyro.app import gating
 from kyro.app.brief import with_next_step
 from kyro.app.change import Change, changing, diverged, read_changeable
+from kyro.app.closing_question import ask_to_close
 from kyro.app.declaration import OVERRIDING, Tool, command
 from kyro.app.options import OVERRIDE, RERUN, TIMEOUT, remark, value, values
 from kyro.app.run_checks import Result, run_checks
 from kyro.app.session import Answer, Session, guard
 from kyro.commands.quick import step_back
+from kyro.commands.traceability import scope_chain
 from kyro.domain.errors import KyroError
 from kyro.domain.evidence.checks import closing_commands
 from kyro.domain.model import Json, Sprint, State, Task
-from kyro.domain.plan.requirements import uncounted_closes
+from kyro.domain.plan.requirements import note_built, unbuilt, uncounted_closes, wanted
 from kyro.domain.records import risks
 from kyro.domain.sprint import closing
 from kyro.domain.sprint.cost import totals
@@ -79,10 +81,7 @@ def close_sprint(
     audited = evidence_files(workspace, all_tasks(before) if "qa" in sprint else [])
     qa_warnings = closing.check_qa(sprint, audited, policy)
     outcome = closing.choose_outcome(sprint, outcome)
-    done = closing.confirmations(sprint, met, session.act().by)
-    guard(session, "close_sprint", f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}")
-    if not (met or session.yes or session.dry_run):
-        done = closing.confirmations(sprint, ask_what_is_met(session, sprint), session.act("user").by)
+    done = _confirm(session, sprint, f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}", met)
 
     commands = closing_commands(all_tasks(before), project)
     files, watch = SprintFiles(workspace, before), Watch(workspace, all_tasks(before))
@@ -108,6 +107,7 @@ def close_sprint(
         gating.enforce(change, "close", gates, reasons)
         baseline.retire(change.documents, state, files.now)
         paths = archive_sprint(change, retro, facts)
+        change.warnings += [] if planned_sprints(change.state) else _partly_built(workspace, state)
         back = "" if planned_sprints(change.state) else step_back(change)
         earlier = f", {count} of them in an earlier run" if (count := sum("reused" in run for run in runs)) else ""
         proved = f"{counted(len(runs), 'check')} passed on the final tree{earlier}."
@@ -116,10 +116,12 @@ def close_sprint(
         return with_next_step(change, change.commit(message, data, reason=note or summary))
 
 
-def ask_what_is_met(session: Session, sprint: Sprint) -> list[str]:
-    """Return the numbers of the lines of the definition of done that the person at the terminal confirms."""
-    lines = enumerate(sprint["definitionOfDone"], 1)
-    return [str(number) for number, line in lines if session.says_yes(f"Done means: {line} Does that hold?")]
+def _confirm(session: Session, sprint: Sprint, doing: str, met: Sequence[str]) -> list[Json]:
+    """Have the close confirmed, and return who confirmed each line of the definition of done."""
+    guard(session._replace(yes=True), "close_sprint", doing)
+    said = [] if session.yes or session.dry_run else ask_to_close(session, sprint, f"{doing[0].upper()}{doing[1:]}?")
+    guard(session._replace(yes=said is not None, prompt=None), "close_sprint", doing)
+    return closing.confirmations(sprint, [*met, *(said or [])], session.act().by)
 
 
 def git_at_close(workspace: Workspace) -> Json:
@@ -134,9 +136,10 @@ def git_at_close(workspace: Workspace) -> Json:
 def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[str, str]:
     """Stage the three archive files and the state without its sprint. Returns the files' paths."""
     before, act, workspace = change.state, change.act, change.session.workspace
+    note_built(before, _uncounted_tasks(workspace, before))
     store_derived(before, act.date)
     sprint = active_sprint(before)
-    after = closing.after_close(before, retro, act.date, facts.get("git"), _uncounted_tasks(workspace, before))
+    after = closing.after_close(before, retro, act.date, facts.get("git"))
     snapshot = jsonfile.encode(sprint)
     spent = totals(trace.read(workspace, before["scope"])[0], sprint["n"])
     story = narrative(before, retro, act.date, facts, spent).encode()
@@ -155,6 +158,19 @@ def archive_sprint(change: Change, retro: closing.Retro, facts: Json) -> dict[st
     change.is_final = True
     change.trace("close_snapshot", sprintN=sprint["n"], snapshotId=record["checkpointId"], outcome=retro.outcome)
     return paths
+
+
+def _partly_built(workspace: Workspace, state: State) -> list[str]:
+    """Warn of `must` requirements whose passed work leaves out a scenario, since those do not keep the scope open."""
+    left = {need["id"] for need in unbuilt(state)}
+    musts = {need["id"] for need in wanted(state) if need.get("priority") == "must"} - left
+    try:
+        scenarios = scope_chain(workspace, state)["scenarios"] if musts else []
+    except KyroError:
+        return []
+    missing = [one for one in scenarios if one["requirement"] in musts and one["status"] == "uncovered"]
+    names = listing((f"{one['id']} of {one['requirement']}" for one in missing), 20)
+    return [f"no task delivers {names}. See: kyro analyze --matrix"] if missing else []
 
 
 def _uncounted_tasks(workspace: Workspace, state: State) -> list[Task]:

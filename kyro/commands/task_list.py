@@ -108,11 +108,7 @@ def _in_every_scope(workspace: Workspace, sprint: int | str | None, warnings: li
 )
 def show(session: Session, task_id: str, *, sprint: int | None = None) -> Answer:
     """Show a task, with its evidence and every review."""
-    state, name = read_state(session), task_id.strip()
-    if sprint is None and (keyed := re.fullmatch(r"(.+)@(\d{1,9})", name)):
-        name, sprint = keyed[1], int(keyed[2])
-    for n in reversed(begun_sprints(state)) if sprint is None else [sprint]:
-        if task := by_id(_tasks(session.workspace, state, n), name):
-            return Answer({"scope": state["scope"], "task": task})
-    where = state["scope"] if sprint is None else f"sprint {sprint}"
-    raise KyroError("TASK_NOT_FOUND", f"{where} has no task {name}", "kyro task list --sprint all")
+    state = read_state(session)
+    found, task = archive.task_of_any_sprint(session.workspace, state, task_id, sprint)
+    described = by_id(_tasks(session.workspace, state, found["n"]), task["id"])
+    return Answer({"scope": state["scope"], "task": described})

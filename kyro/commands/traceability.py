@@ -103,6 +103,10 @@ def why(session: Session, name: str) -> Answer:
 def _unclear(name: str, holders: list[str], searched: list[str]) -> KyroError:
     if holders:
         return invalid(f"{name} is in several scopes: {listing(holders)}", f"add --scope {holders[0]}")
+    if name.lower().startswith(("risk-", "debt-")):
+        return invalid(
+            f"why follows requirements, tasks, decisions and files, not {name}", f"kyro {name[:4].lower()} list"
+        )
     message = f'"{name}" is neither an id in {listing(searched)} nor a file of this workspace'
     return invalid(message, in_scope("kyro analyze --matrix", searched[0] if len(searched) > 1 else None))
 

@@ -197,6 +197,7 @@ class Scenario(TypedDict):
     given: str
     when: str
     then: str
+    linkedAfterClose: NotRequired[list[str]]
     source: NotRequired[Json]
     uid: NotRequired[str]
 
@@ -293,7 +294,6 @@ class LedgerEntry(TypedDict):
     checkpoint: NotRequired[str]
     recommendations: NotRequired[list[str]]
     git: NotRequired[Json]
-    builtRequirements: NotRequired[list[str]]
     checkpointSha256: NotRequired[str]
 
 
@@ -330,6 +330,7 @@ class State(TypedDict):
     handoff: Handoff
     decisions: NotRequired[list[LoggedDecision]]
     risks: NotRequired[list[Risk]]
+    built: NotRequired[Json]
     specEvolution: NotRequired[list[Json]]
     source: NotRequired[Json]
     author: NotRequired[Json]

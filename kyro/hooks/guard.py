@@ -6,7 +6,7 @@ from kyro.hooks.tool_call import Decision, ToolCall
 
 # Only a command that holds one of these words is parsed, which costs several times as much as the rest of a hook.
 STATE_SIGNS = ("sprint.json", ".agents", "archive", "project.json", "policy.json")
-PERSON_SIGNS = ("unblock", "retire", "discard", "override", "plugin", "config", "tolerate", "remove", "gate")
+PERSON_SIGNS = ("unblock", "retire", "discard", "override", "plugin", "config", "tolerate", "remove", "gate", "drop")
 
 USE_A_VERB = {
     "sprint": "sprint.json changes only through Kyro's verbs, such as `kyro record-evidence`, `kyro review`, "

@@ -64,10 +64,11 @@ class Kyro(Reading, Records):
         kind: Kind | None = None,
         context: str | None = None,
         scenarios: Texts = (),
+        concerns: Texts = (),
     ) -> TaskChange:
         """Add a task that came up during the sprint."""
         task = {"description": description, "checks": checks, "files": file_names(files), "depends_on": depends_on}
-        task |= {"context": context, "scenarios": scenarios}
+        task |= {"context": context, "scenarios": scenarios, "concerns": concerns}
         done = self._write("add-emergent", title=title, acceptance=acceptance, risk=risk, kind=kind, **task)
         return cast(TaskChange, done)
 

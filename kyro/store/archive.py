@@ -1,13 +1,14 @@
 """Reading closed sprints, and checking that they are as they were written."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from kyro.domain.errors import KyroError, invalid
-from kyro.domain.model import Adr, Json, LedgerEntry, Sprint, State
-from kyro.domain.sprint.tasks import active_sprint, begun_sprints, sprint_number
-from kyro.domain.text import listing
+from kyro.domain.model import Adr, Json, LedgerEntry, Sprint, State, Task
+from kyro.domain.sprint.tasks import active_sprint, begun_sprints, sprint_number, sprint_tasks
+from kyro.domain.text import by_id, listing
 from kyro.domain.versions import checkpoint
 from kyro.domain.versions.legacy import upgrade
 from kyro.store import jsonfile
@@ -72,6 +73,19 @@ def sprint_numbered(workspace: Workspace, state: State, number: int) -> Sprint:
         begun = listing(map(str, begun_sprints(state)))
         raise invalid(f"sprint {number} has not begun; those that have: {begun}", "kyro status full")
     return active_sprint(state)
+
+
+def task_of_any_sprint(workspace: Workspace, state: State, name: str, number: int | None = None) -> tuple[Sprint, Task]:
+    """Find a task by a key such as T1@2, by its id and its sprint's number, or in the latest sprint that has it."""
+    name = name.strip()
+    if number is None and (keyed := re.fullmatch(r"(.+)@(\d{1,9})", name)):
+        name, number = keyed[1], int(keyed[2])
+    for n in reversed(begun_sprints(state)) if number is None else [number]:
+        sprint = sprint_numbered(workspace, state, n)
+        if task := by_id(sprint_tasks(sprint), name):
+            return sprint, task
+    where = state["scope"] if number is None else f"sprint {number}"
+    raise KyroError("TASK_NOT_FOUND", f"{where} has no task {name}", "kyro task list --sprint all")
 
 
 def closed_sprints(workspace: Workspace, state: State) -> list[Sprint]:

@@ -66,6 +66,8 @@ def plan_text(data: Json) -> str:
 
 def _before_and_after(edit: Json) -> list[str]:
     def lines(value: object) -> list[object]:
+        if isinstance(value, dict):
+            return [f"{key}: {field}" for key, field in value.items() if key not in ("id", "uid")]
         return [] if value is None else value if isinstance(value, list) else [value]
 
     before, after = lines(edit["before"]), lines(edit["after"])

@@ -9,6 +9,7 @@ from kyro.domain.sprint.steps import ADD_A_CHECK
 from kyro.domain.text import counted, listing, shorten
 
 UNBUILT = "Must be built, and has no passed work"
+WAYS_ON = {"plan": "To plan it", "drop": "To drop it", "link": "If a passed task did build it"}
 
 
 def section(heading: str, lines: list[str]) -> list[str]:
@@ -47,9 +48,9 @@ def requirement_line(requirement: Json) -> str:
 
 def unbuilt_lines(left: list[Json]) -> list[str]:
     """Name each requirement, and show the ways on for the first."""
-    ways = zip(("To plan it", "To drop it"), left[0]["waysOn"] if left else [], strict=False)
+    ways = left[0]["waysOn"].items() if left else []
     lines = [f"{need['id']} {shorten(need['statement'], 300)}" for need in left]
-    return [*lines[:1], *(f"  {label}: {command}" for label, command in ways), *lines[1:]]
+    return [*lines[:1], *(f"  {WAYS_ON[way]}: {command}" for way, command in ways), *lines[1:]]
 
 
 def confirmation_line(entry: Json) -> str:

@@ -18,6 +18,7 @@ from kyro.store.workspace import Workspace
 from kyro.views.cost import cost_line
 from kyro.views.links import requirement_counts
 from kyro.views.live_run import spent_so_far
+from kyro.views.records import WAYS_ON
 from kyro.web import board, drawing
 from kyro.web.places import Place, place_of
 
@@ -68,7 +69,8 @@ class Reader:
 def sprint(reader: Reader, item: str) -> Json:
     tasks = reader.work["sprint"]["tasks"] if reader.work["sprint"] else []
     run_cost = spent_so_far(run) if (run := reader.status.get("run")) else None
-    return reader.work | {"by_standing": grouped(tasks, "standing"), "costs": reader.costs, "run_cost": run_cost}
+    costs = {"costs": reader.costs, "run_cost": run_cost}
+    return reader.work | costs | {"by_standing": grouped(tasks, "standing"), "ways_on": WAYS_ON}
 
 
 def task(reader: Reader, item: str) -> Json:

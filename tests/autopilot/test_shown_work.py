@@ -71,10 +71,11 @@ def test_a_high_risk_task_is_reviewed_through_five_lenses(project, crew):
 def test_the_analysis_the_risks_and_the_audits_warnings_are_kept(project, crew):
     project.write("needs.md", "# Shop\n\n- R1. It must sell things.\n")
     project.commit()
+    early = {"title": "Nobody may buy.", "response": "Ask first.", "requirements": ["R1"]}
     risk = {"risk": "Prices may drift.", "response": "Keep cents.", "tasks": ["T1"]}
     crew.script(
         {
-            "analyst": [{"say": scope_plan(observations=["cart.py:3 has a <float> total."])}],
+            "analyst": [{"say": scope_plan(observations=["cart.py:3 has a <float> total."], risks=[early])}],
             "product-manager": [
                 {"say": sprint_plan(job("T1", kind="chore", checks=checks))} for checks in ([], ["true"])
             ],
@@ -86,8 +87,10 @@ def test_the_analysis_the_risks_and_the_audits_warnings_are_kept(project, crew):
     assert "have no check" in crew.briefs("product-manager")[1]
     crew.run("--qa", "--approve", "plan,close")
     findings = {path.name: path.read_text() for path in project.home.glob("scopes/shop/findings/*")}
-    assert sorted(findings) == ["01-analysis.md", "qa-sprint-1.md", "risks-sprint-1.md"]
+    assert sorted(findings) == ["01-analysis.md", "qa-sprint-1.md"]
     assert "- cart.py:3 has a \\<float\\> total." in findings["01-analysis.md"]
-    assert "| Prices may drift. | Keep cents. | T1 |" in findings["risks-sprint-1.md"]
+    risks = [(risk["title"], risk["response"], risk["status"]) for risk in project.ok("risk", "list")["risks"]]
+    assert risks == [("Nobody may buy.", "Ask first.", "carried"), ("Prices may drift.", "Keep cents.", "carried")]
+    assert "Prices may drift. Response: Keep cents." in crew.briefs("implementer")[0]
     assert [item["title"] for item in project.state()["debt"]] == ["No index on orders."]
     assert project.git("status", "--porcelain") == ""

@@ -15,6 +15,10 @@ JOURNEYS = [
     [scope_plan()],
     [("quick", "Fix it", "--check", "true"), EVIDENCE, CLOSE],
     [
+        scope_plan(spec={"requirements": [{"id": "R1", "statement": "It sells.", "priority": "must"}]}),
+        *[sprint_plan(), EVIDENCE, PASS, QA, CLOSE, ("scope reopen", "--reason", "R1 is not built.", "--yes")],
+    ],
+    [
         scope_plan(sprints=("first", "second"), spec={"openQuestions": ["Which?"]}),
         ("clarify", "--question", "1", "--answer", "That one."),
         sprint_plan(),

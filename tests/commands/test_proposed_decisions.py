@@ -5,7 +5,7 @@ import pytest
 from tests.calls import ADR
 
 WHY = ("--context", "Floats round.", "--decision", "Use cents.", "--consequence", "Ints.", "--alternative", "Decimals.")
-REPLACING = ("--supersedes", "ADR-0001")
+REPLACING = ("--supersedes", "ADR-1")
 
 
 @pytest.fixture

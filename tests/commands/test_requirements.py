@@ -1,10 +1,12 @@
 """Nothing that was asked for is dropped without a word: unbuilt requirements, and the definition of done."""
 
 import json
+import re
 import shlex
 
 import pytest
 
+from tests.commands.test_check_try import at_a_terminal
 from tests.support import sprint_plan, task
 
 REQUIREMENTS = [
@@ -47,7 +49,7 @@ def closed(project):
 
 def test_a_must_with_no_passed_work_keeps_the_scope_from_being_done(closed):
     assert closed.route() == ("await_scope_completion", None)
-    assert closed.state()["ledger"][0]["builtRequirements"] == ["R1"]
+    assert closed.state()["built"] == {"throughSprint": 1, "requirements": ["R1"]}
     for text in (closed.text("next"), closed.text("status")):
         assert "R2 It refunds things." in text and "R3" not in text and "Nothing is left" not in text
         assert "To plan it: kyro scope reopen" in text and "To drop it: kyro requirement drop R2" in text
@@ -70,12 +72,28 @@ def test_planning_it_leads_to_done(closed):
 
 def test_dropping_it_leads_to_done_and_keeps_it_on_record(closed):
     closed.refused("CONFIRMATION_REQUIRED", "requirement", "drop", "R2", "--reason", "No")
-    assert follow(closed, closed.ok("next")["unbuiltRequirements"][0]["waysOn"][1])["nextAction"] == "done"
+    assert follow(closed, closed.ok("next")["unbuiltRequirements"][0]["waysOn"]["drop"])["nextAction"] == "done"
     assert closed.state()["specEvolution"][-1]["changed"] == ["requirement:R2 dropped"]
     assert "R2 (dropped) It refunds things.\n  dropped by user: why it is not needed" in closed.text("why", "R2")
     assert not [gap for gap in closed.ok("analyze", "--matrix")["matrix"]["gaps"] if gap["subject"] == "S2"]
     closed.ok("undo", "--yes")
     assert closed.route() == ("await_scope_completion", None)
+
+
+def test_work_of_a_closed_sprint_can_still_be_linked_to_what_it_built(closed):
+    follow(closed, closed.ok("next")["unbuiltRequirements"][0]["waysOn"]["link"].replace("TASK", "T1"))
+    assert closed.route() == ("done", None) and requirement(closed, "R2")["status"] == "claimed"
+    closed.refused("INVALID_INPUT", "scenario", "link", "--task", "T1@1", "--scenario", "S2")
+    closed.amend(requirements=[{"id": "R4", "statement": "It ships.", "priority": "must"}])
+    follow(closed, closed.ok("next")["unbuiltRequirements"][0]["waysOn"]["link"].replace("TASK", "T1@1"))
+    assert closed.route() == ("done", None)
+    closed.ok("doctor", "--artifacts")
+
+
+def test_the_last_close_warns_of_a_scenario_that_a_built_must_still_lacks(project):
+    start(project, task("T1", scenario_refs=["S1", "S2"]), scenarios=[SCENARIOS[0] | {"id": "S4"}])
+    project.finish("T1")
+    assert close(project)["warnings"] == ["no task delivers S4 of R1. See: kyro analyze --matrix"]
 
 
 def test_only_a_requirement_without_work_can_be_dropped(project):
@@ -106,7 +124,7 @@ def test_a_must_that_is_added_after_the_last_close_counts_too(closed):
 
 def test_a_scope_that_an_earlier_version_closed_stays_done_and_its_work_counts_later(closed):
     with closed.editing() as state:
-        del state["ledger"][0]["builtRequirements"]
+        del state["built"]
     assert closed.route() == ("done", None)
     closed.ok("scope", "reopen", "--reason", "More", "--yes")
     plan_next(closed, task("T1", scenario_refs=["S3"]))
@@ -175,7 +193,7 @@ def closable(project):
         ([], [None, None]),
         (["--met", "2::Ana"], [None, "Ana"]),
         (["--met", "the docs use std::io.", "--by", "Bo"], ["Bo", None]),
-        (["--met", "ALL", "--met", "1::Ana"], ["Ana", "agent"]),
+        (["--met", "ALL", "--met", "1::Ana"], ["agent, Ana", "agent"]),
     ],
 )
 def test_the_close_shows_each_line_of_done_and_stores_who_confirmed_it(closable, words, names):
@@ -185,7 +203,16 @@ def test_the_close_shows_each_line_of_done_and_stores_who_confirmed_it(closable,
     archive = closable.home / "scopes/shop/archive"
     stored = json.loads((archive / "sprint-001-first.checkpoint.json").read_bytes())["close"]["definitionOfDone"]
     assert [entry["confirmedBy"] for entry in stored] == names
-    assert f"It is deployed. Confirmed by {names[1] or 'no one'}." in (archive / "sprint-001-first.md").read_text()
+    line = f"- [{'x' if names[1] else ' '}] It is deployed. (confirmed by {names[1] or 'no one'})"
+    assert line in (archive / "sprint-001-first.md").read_text()
+
+
+@pytest.mark.parametrize(("typed", "names"), [("y", ["no one"] * 2), ("2", ["no one", "Ana"]), ("ALL", ["Ana"] * 2)])
+def test_at_a_terminal_one_answer_closes_the_sprint_and_confirms_lines(closable, typed, names):
+    closable.git("config", "user.name", "Ana")
+    assert "2. It is deployed." in at_a_terminal(closable, f"{typed}\n", "close-sprint")
+    story = (closable.home / "scopes/shop/archive/sprint-001-first.md").read_text()
+    assert re.findall(r"confirmed by (.*)\)", story) == names
 
 
 def test_a_line_that_the_definition_of_done_lacks_is_refused(closable):

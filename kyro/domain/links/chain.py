@@ -47,6 +47,9 @@ def build(state: State, eras: list[Era]) -> Chain:
     """Link the scope's requirements, scenarios, stories, tasks and decisions. `eras` has its sprints, oldest first."""
     placed = [(era.sprint["n"], phase, task) for era in eras for phase, task in _placed_tasks(era.sprint)]
     tasks = [_task(task, phase, n) for n, phase, task in placed]
+    late = grouped([{"linkedAfterClose": [], **one} for one in state["spec"]["scenarios"]], "linkedAfterClose")
+    for task in tasks:
+        task["scenarios"] = unique([*task["scenarios"], *(scenario["id"] for scenario in late[task["key"]])])
     delivering = grouped(tasks, "scenarios")
     scenarios = [_scenario(scenario, delivering[scenario["id"]]) for scenario in state["spec"]["scenarios"]]
     illustrating = grouped(scenarios, "requirement")

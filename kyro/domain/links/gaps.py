@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kyro.domain.links.chain import Chain
 from kyro.domain.model import Json, State
-from kyro.domain.sprint.steps import ADD_A_CHECK
+from kyro.domain.sprint.steps import ADD_A_CHECK, add_scenario_command, link_command
 from kyro.domain.text import listing
 
 
@@ -32,14 +32,14 @@ def gaps(chain: Chain, state: State) -> Iterator[Gap]:
     for requirement in chain["requirements"]:
         if not requirement["scenarios"] and requirement["id"] not in dropped:
             name = requirement["id"]
-            remedy = f'kyro scenario add --requirement {quote(name)} --given "..." --when "..." --then "..."'
+            remedy = add_scenario_command(name)
             yield Gap("no_scenario", name, f"{name} has no scenario", remedy)
     for scenario in chain["scenarios"]:
         name = scenario["id"]
         if scenario["requirement"] not in requirements:
             detail = f"{name} refers to unknown requirement {scenario['requirement']}"
             yield Gap("no_requirement", name, detail, "kyro analyze")
-        remedy = f"kyro scenario link --task TASK --scenario {quote(name)}" if active else "kyro next"
+        remedy = link_command(name) if active or state["ledger"] else "kyro next"
         if scenario["status"] == "uncovered" and scenario["requirement"] not in dropped:
             detail = f"every task for {name} was dropped" if scenario["tasks"] else f"no task delivers {name}"
             yield Gap("no_task", name, detail, remedy)

@@ -17,7 +17,7 @@ from kyro.domain.sprint.verdicts import meaning
 
 # The keys that say which sprints are closed or active, and how the scope ended. All must come from one side.
 ENDING = ("completion", "completionHistory", "retirement")
-LIFE = ("ledger", "previousSprint", "activeSprint", *ENDING)
+LIFE = ("ledger", "built", "previousSprint", "activeSprint", *ENDING)
 
 # From a ledger entry to the state just before that close, if its archive can be read.
 BeforeClose = Callable[[LedgerEntry], State | None]

@@ -1,11 +1,10 @@
 """Tell which `must` requirements have no passed work, and drop one that is no longer wanted."""
 
 from collections.abc import Iterable
-from itertools import takewhile
 
 from kyro.domain.errors import invalid
 from kyro.domain.model import Act, LedgerEntry, Requirement, State, Task
-from kyro.domain.sprint.tasks import all_tasks, has_passed, live_tasks
+from kyro.domain.sprint.tasks import active_sprint, all_tasks, has_passed, live_tasks
 from kyro.domain.text import by_id, listing, unique
 
 
@@ -28,8 +27,20 @@ def requirements_of(state: State, tasks: Iterable[Task]) -> list[str]:
 
 
 def uncounted_closes(state: State) -> list[LedgerEntry]:
-    """Return the latest closes that do not say what they built, as earlier versions did not. The next close does."""
-    return list(takewhile(lambda entry: "builtRequirements" not in entry, reversed(state["ledger"])))
+    """Return the closes that did not note what they built, as those of earlier versions did not."""
+    counted = state["built"]["throughSprint"] if "built" in state else 0
+    return [entry for entry in state["ledger"] if entry["n"] > counted]
+
+
+def note_built(state: State, earlier: list[Task]) -> None:
+    """Note what has been built as the active sprint closes. `earlier` has the tasks of the uncounted closes.
+
+    The note is not in the ledger entry, since the checkpoint's format allows that no further keys.
+    """
+    noted = state["built"]["requirements"] if "built" in state else []
+    passed = filter(has_passed, [*earlier, *all_tasks(state)])
+    built = unique([*noted, *requirements_of(state, passed)])
+    state["built"] = {"throughSprint": active_sprint(state)["n"], "requirements": built}
 
 
 def unbuilt(state: State) -> list[Requirement]:
@@ -41,7 +52,8 @@ def unbuilt(state: State) -> list[Requirement]:
 
 
 def _built(state: State) -> set[str]:
-    closed = {name for entry in state["ledger"] for name in entry.get("builtRequirements", [])}
+    closed = set(state["built"]["requirements"] if "built" in state else [])
+    closed |= {scenario["requirement"] for scenario in state["spec"]["scenarios"] if scenario.get("linkedAfterClose")}
     return closed.union(requirements_of(state, filter(has_passed, all_tasks(state))))
 
 

@@ -7,6 +7,8 @@ from kyro.domain.digests import new_uid
 from kyro.domain.errors import invalid
 from kyro.domain.model import Scenario, State, Task
 from kyro.domain.plan.requirements import find_requirement
+from kyro.domain.records.events import sprint_key
+from kyro.domain.sprint.tasks import has_passed, standing
 from kyro.domain.text import Record, by_id, listing
 
 
@@ -30,12 +32,18 @@ def add_scenario(state: State, scenario: Scenario) -> None:
     spec["scenarios"].append(scenario)
 
 
-def link_scenario(state: State, task: Task, scenario_id: str) -> Scenario:
-    scenarios = state["spec"]["scenarios"]
+def link_scenario(state: State, task: Task, sprint: int, scenario_id: str) -> Scenario:
+    """An archive never changes, so the link to a task of a closed sprint is kept in the scenario."""
+    scenarios, key = state["spec"]["scenarios"], sprint_key(task["id"], sprint)
     scenario = by_id(scenarios, scenario_id)
     if scenario is None:
         raise invalid(f"there is no scenario {scenario_id}", f"name one of: {listing(s['id'] for s in scenarios)}")
-    if scenario["id"] in task["scenario_refs"]:
-        raise invalid(f"{task['id']} already delivers {scenario['id']}", f"kyro next --task {task['id']}")
-    task["scenario_refs"].append(scenario["id"])
+    if scenario["id"] in task["scenario_refs"] or key in scenario.get("linkedAfterClose", []):
+        raise invalid(f"{task['id']} already delivers {scenario['id']}", f"kyro why {scenario['id']}")
+    if state["activeSprint"] and state["activeSprint"]["n"] == sprint:
+        task["scenario_refs"].append(scenario["id"])
+    elif has_passed(task):
+        scenario.setdefault("linkedAfterClose", []).append(key)
+    else:
+        raise invalid(f"{key} was {standing(task)}, so it delivered nothing", "kyro task list --sprint all")
     return scenario

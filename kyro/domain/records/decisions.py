@@ -55,7 +55,11 @@ def link_targets(state: State, project: Project) -> dict[str, set[str]]:
 def add_adr(state: State, project: Project, adr: Adr) -> None:
     if by_id(state["adrs"], adr["id"]):
         raise invalid(f"{adr['id']} is taken", "leave out --id, and Kyro picks one")
-    links = adr.get("links", {})
+    links, in_full = adr.get("links", {}), {unpadded(old["id"]).lower(): old["id"] for old in state["adrs"]}
+    for kind in links.keys() & {"adrs", "supersedes"}:
+        links[kind] = [
+            name if name in in_full.values() else in_full.get(unpadded(name).lower(), name) for name in links[kind]
+        ]
     problems = [
         f"{kind}: {name} does not exist; there are: {listing(sorted(known))}"
         for kind, known in link_targets(state, project).items()

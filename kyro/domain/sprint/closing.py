@@ -6,10 +6,9 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from kyro.domain.errors import KyroError, invalid, refuse_problems
-from kyro.domain.model import Files, Json, LedgerEntry, Project, Sprint, State, Task
+from kyro.domain.model import Files, Json, LedgerEntry, Project, Sprint, State
 from kyro.domain.plan.analysis import analyze
 from kyro.domain.plan.questions import require_no_questions
-from kyro.domain.plan.requirements import requirements_of
 from kyro.domain.sprint.policy import Policy
 from kyro.domain.sprint.qa import saw
 from kyro.domain.sprint.routing import store_derived
@@ -17,14 +16,13 @@ from kyro.domain.sprint.steps import QA_COMMAND
 from kyro.domain.sprint.tasks import (
     active_sprint,
     awaits_review,
-    has_passed,
     is_disposed,
     is_settled,
     sprint_tasks,
     standing,
 )
 from kyro.domain.sprint.verdicts import has_current_qa
-from kyro.domain.text import comparable, listing, numbered, position, shorten
+from kyro.domain.text import comparable, listing, numbered, position, shorten, unique
 
 UNFINISHED_OUTCOMES = ("partial", "abandoned", "aborted")
 
@@ -81,13 +79,16 @@ def choose_outcome(sprint: Sprint, asked: str | None) -> str:
 def confirmations(sprint: Sprint, met: Sequence[str], actor: str) -> list[Json]:
     """Pair each line of the definition of done with who confirmed it, or None. `met` has `LINE` or `LINE::NAME`."""
     lines = sprint["definitionOfDone"]
-    names: dict[int, str] = {}
+    names: list[list[str]] = [[] for _ in lines]
     for text in met:
         # A line's own text may hold "::", as in `std::io`.
         line, _, name = text.rpartition("::") if "::" in text and position(text, lines) is None else (text, "", "")
         places = range(len(lines)) if comparable(line) == "all" else [_line_of_done(line, lines)]
-        names |= dict.fromkeys(places, name.strip() or actor)
-    return [{"line": line, "confirmedBy": names.get(place)} for place, line in enumerate(lines)]
+        for place in places:
+            names[place].append(name.strip() or actor)
+    return [
+        {"line": line, "confirmedBy": ", ".join(unique(who)) or None} for line, who in zip(lines, names, strict=True)
+    ]
 
 
 def _line_of_done(name: str, lines: list[str]) -> int:
@@ -104,8 +105,7 @@ def archive_stem(sprint: Sprint) -> str:
     return f"archive/sprint-{int(sprint['n']):03}-{slug}"
 
 
-def after_close(before: State, retro: Retro, today: str, git: Json | None, earlier: list[Task]) -> State:
-    """`earlier` has the tasks of those closed sprints that did not count what they built."""
+def after_close(before: State, retro: Retro, today: str, git: Json | None) -> State:
     sprint = active_sprint(before)
     stem = archive_stem(sprint)
     entry: LedgerEntry = {
@@ -117,7 +117,6 @@ def after_close(before: State, retro: Retro, today: str, git: Json | None, earli
         "snapshot": f"{stem}.json",
         "checkpoint": f"{stem}.checkpoint.json",
     }
-    entry["builtRequirements"] = requirements_of(before, filter(has_passed, [*earlier, *sprint_tasks(sprint)]))
     if retro.recommendations:
         entry["recommendations"] = retro.recommendations
     if git:

@@ -82,16 +82,29 @@ def next_command(state: State, step: Route, policy: Policy) -> str | None:
 
 
 def left_to_build(state: State, step: Route, scope: str | None = None) -> list[Json]:
-    """List the `must` requirements that have no passed work. Once the roadmap is spent, each has its ways on."""
+    """List the `must` requirements that have no passed work, each with the commands that lead on from here."""
+    scenario_of = {scenario["requirement"]: scenario["id"] for scenario in reversed(state["spec"]["scenarios"])}
 
-    def ways_on(name: str) -> list[str]:
+    def ways_on(name: str) -> dict[str, str]:
+        link = link_command(scenario_of[name]) if name in scenario_of else f"{add_scenario_command(name)} --task TASK"
         drop = f'kyro requirement drop {quote(name)} --reason "why it is not needed" --yes'
-        return [_plan_requirement(name), drop] if step.action == "await_scope_completion" else []
+        if step.action == "await_scope_completion":
+            return {"plan": _plan_requirement(name), "drop": drop, "link": link}
+        return {"link": link} if step.action in ("qa_or_close", "close_sprint") else {}
 
-    return [
-        {"id": r["id"], "statement": r["statement"], "waysOn": [in_scope(way, scope) for way in ways_on(r["id"])]}
-        for r in unbuilt(state)
-    ]
+    def entry(name: str, statement: str) -> Json:
+        ways = {way: in_scope(command, scope) for way, command in ways_on(name).items()}
+        return {"id": name, "statement": statement, "waysOn": ways}
+
+    return [entry(need["id"], need["statement"]) for need in unbuilt(state)]
+
+
+def link_command(scenario_id: str) -> str:
+    return f"kyro scenario link --task TASK --scenario {quote(scenario_id)}"
+
+
+def add_scenario_command(requirement_id: str) -> str:
+    return f'kyro scenario add --requirement {quote(requirement_id)} --given "..." --when "..." --then "..."'
 
 
 def _plan_requirement(name: str) -> str:
