@@ -91,6 +91,6 @@ def test_the_analysis_the_risks_and_the_audits_warnings_are_kept(project, crew):
     assert "- cart.py:3 has a \\<float\\> total." in findings["01-analysis.md"]
     risks = [(risk["title"], risk["response"], risk["status"]) for risk in project.ok("risk", "list")["risks"]]
     assert risks == [("Nobody may buy.", "Ask first.", "carried"), ("Prices may drift.", "Keep cents.", "carried")]
-    assert "Prices may drift. Response: Keep cents." in crew.briefs("implementer")[0]
+    assert "Prices may drift. Response: Keep cents." in crew.briefs("implementer T1")[0]
     assert [item["title"] for item in project.state()["debt"]] == ["No index on orders."]
     assert project.git("status", "--porcelain") == ""

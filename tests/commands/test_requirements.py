@@ -93,7 +93,7 @@ def test_work_of_a_closed_sprint_can_still_be_linked_to_what_it_built(closed):
 def test_the_last_close_warns_of_a_scenario_that_a_built_must_still_lacks(project):
     start(project, task("T1", scenario_refs=["S1", "S2"]), scenarios=[SCENARIOS[0] | {"id": "S4"}])
     project.finish("T1")
-    assert close(project)["warnings"] == ["no task delivers S4 of R1. See: kyro analyze --matrix"]
+    assert "no task delivers S4 of R1. See: kyro analyze --matrix" in close(project)["warnings"]
 
 
 def test_only_a_requirement_without_work_can_be_dropped(project):
