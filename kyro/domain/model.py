@@ -198,6 +198,7 @@ class Scenario(TypedDict):
     given: str
     when: str
     then: str
+    linkedAfterClose: NotRequired[list[str]]
     source: NotRequired[Json]
     uid: NotRequired[str]
 
@@ -294,7 +295,6 @@ class LedgerEntry(TypedDict):
     checkpoint: NotRequired[str]
     recommendations: NotRequired[list[str]]
     git: NotRequired[Json]
-    builtRequirements: NotRequired[list[str]]
     checkpointSha256: NotRequired[str]
 
 
@@ -331,6 +331,7 @@ class State(TypedDict):
     handoff: Handoff
     decisions: NotRequired[list[LoggedDecision]]
     risks: NotRequired[list[Risk]]
+    built: NotRequired[Json]
     specEvolution: NotRequired[list[Json]]
     source: NotRequired[Json]
     author: NotRequired[Json]
