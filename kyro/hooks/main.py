@@ -4,9 +4,11 @@ import json
 import os
 import sys
 
+from kyro.hooks import watching
 from kyro.hooks.tool_call import Fields, ToolCall
+from kyro.store.agent_log import workspace_at
 
-EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "Stop", "SubagentStop")
+EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "PreCompact", "Stop", "SubagentStop")
 # Any other source speaks as Claude Code does.
 DIALECTS = ("codex", "opencode", "gemini", "cursor")
 USAGE = f"usage: kyro hook {'|'.join(EVENTS)} [--from settings|github|plugin|{'|'.join(DIALECTS)}] < event.json"
@@ -26,7 +28,10 @@ def run(words: list[str]) -> int:
         dialect = __import__(f"kyro.hooks.dialects.{source if source in DIALECTS else 'claude'}", fromlist=["read"])
         if _is_duplicate(source):
             return 0
-        reply = _reply(event, ToolCall(dialect.read(event, payload)), dialect.CAN_ASK)
+        call = ToolCall(dialect.read(event, payload))
+        reply = _reply(event, call, dialect.CAN_ASK) or {}
+        if event == dialect.REMINDS_AT and watching.was_compacted(call) and (greeting := _at_start(call)):
+            reply["additionalContext"] = f"{greeting}\n{reply.get('additionalContext', '')}".strip()
         if reply and (answer := dialect.write(event, reply)):
             print(json.dumps(answer))
     except Exception as error:
@@ -54,14 +59,17 @@ def _has_hooks(path: str) -> bool:
 def _reply(event: str, call: ToolCall, can_ask: bool) -> Fields | None:
     if event == "PreToolUse":
         return _before_call(call, can_ask)
+    if event == "PreCompact":
+        watching.note_compaction(call)
+        return None
     if event.endswith("Stop"):
-        return _at_stop(call)
+        # Copilot sends a subagent both events, and heeds only the answer to SubagentStop.
+        return None if event == "Stop" and call.agent_id else _at_stop(call)
     context = _at_start(call) if event == "SessionStart" else _after_edit(call)
     return {"additionalContext": context} if context else None
 
 
 def _before_call(call: ToolCall, can_ask: bool) -> Fields:
-    from kyro.hooks import watching
     from kyro.hooks.guard import decide, without_asking
 
     reply: Fields = {}
@@ -78,8 +86,6 @@ def _before_call(call: ToolCall, can_ask: bool) -> Fields:
 
 
 def _at_start(call: ToolCall) -> str | None:
-    from kyro.store.agent_log import workspace_at
-
     if workspace_at(call.cwd) is None:
         return None
     from kyro.hooks.session_start import greeting
@@ -88,8 +94,6 @@ def _at_start(call: ToolCall) -> str | None:
 
 
 def _at_stop(call: ToolCall) -> Fields | None:
-    from kyro.hooks import watching
-
     watching.note_stop(call)
     if call.was_sent_back or not (deeds := watching.sprint_work(call)):
         return None

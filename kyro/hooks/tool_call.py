@@ -28,7 +28,8 @@ class ToolCall:
         self.cwd = str(event.get("cwd") or ".")
         self.command = "" if self._edits else _text(self.input, ("command",))
         self.is_powershell = tool == "powershell"
-        self.conversation = str(event.get("session_id") or event.get("sessionId") or "")
+        # Copilot gives a subagent's tool calls a session of their own, and its end the session of its parent.
+        self.conversation = str(event.get("parent_agent_id") or event.get("session_id") or event.get("sessionId") or "")
         self.agent_id, self.agent_type = str(event.get("agent_id") or ""), str(event.get("agent_type") or "")
         self.was_sent_back = bool(event.get("stop_hook_active"))
         self.kyro_tool = named[1] if "kyro" in tool and (named := re.fullmatch(KYRO_TOOL, tool)) else ""

@@ -17,6 +17,7 @@ NAME = r"""['"]?([\w.@][\w.@-]*)"""
 KYRO_CALL = rf"(?<![\w.-])kyro(?:\.exe)? +((?:--[\w-]+[ =]\S+ +){{0,3}})({TAKING_UP})(?![\w-])([^;|&\n]{{0,2000}})"
 FLAGS = {"task": "--task", "scope": "--(?:kyro-)?scope", "by": "--by"}
 ON_A_TASK = ("start", "unblock", "record-evidence", "review", "checkpoint task-complete")
+MOST_WAITING = 20
 VERBS_OF_TOOLS = {
     "context_pack": "next",
     "plan": "plan",
@@ -56,6 +57,26 @@ def note_stop(call: ToolCall) -> None:
         note(call, [{"did": "stop"}])
 
 
+def note_compaction(call: ToolCall) -> None:
+    if root := _root(call):
+        agent_log.append(root, [_who(call) | {"did": "compacted"}], agent_log.COMPACTIONS)
+
+
+def was_compacted(call: ToolCall) -> bool:
+    """Return whether this agent's conversation was compacted since it was last asked."""
+    root, who = _root(call), _who(call)
+    waiting = agent_log.read(root, name=agent_log.COMPACTIONS) if root else []
+    others = [deed for deed in waiting if not who.items() <= deed.items()]
+    if root and others != waiting:
+        agent_log.remove(root, agent_log.COMPACTIONS)
+        agent_log.append(root, others[-MOST_WAITING:], agent_log.COMPACTIONS)
+    return others != waiting
+
+
+def _who(call: ToolCall) -> Deed:
+    return {"conversation": call.conversation, "agent": call.agent_id, "role": call.agent_type}
+
+
 def note(call: ToolCall, deeds: list[Deed]) -> None:
     if not deeds or not (root := _root(call)):
         return
@@ -63,8 +84,7 @@ def note(call: ToolCall, deeds: list[Deed]) -> None:
         if "path" in deed:
             real = os.path.realpath(os.path.join(call.cwd, deed["path"].replace("\0", "")))
             deed["path"] = real.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
-    who = {"conversation": call.conversation, "agent": call.agent_id, "role": call.agent_type}
-    agent_log.append(root, [who | deed for deed in deeds])
+    agent_log.append(root, [_who(call) | deed for deed in deeds])
 
 
 def sprint_work(call: ToolCall) -> list[Deed]:

@@ -10,6 +10,8 @@ import time
 
 FOLDER = os.path.join(".agents", "kyro", ".local")
 NAME = "agents.ndjson"
+# Compactions whose agents are still to be reminded of their task. Every tool call reads this, so it is kept apart.
+COMPACTIONS = "compactions.ndjson"
 # At this size the log becomes the older of two files, so it never takes more than twice as much.
 MOST_BYTES = 2**20
 
@@ -25,10 +27,10 @@ def workspace_at(folder: str) -> str | None:
     return folder
 
 
-def append(root: str, deeds: list[Deed]) -> None:
+def append(root: str, deeds: list[Deed], name: str = NAME) -> None:
     """Add to the log. If that cannot be done safely, the deeds go unrecorded, and the agent's call goes on."""
     folder = os.path.join(root, FOLDER)
-    path, ignore = os.path.join(folder, NAME), os.path.join(folder, ".gitignore")
+    path, ignore = os.path.join(folder, name), os.path.join(folder, ".gitignore")
     if not _is_plain(root, path) or not _is_plain(root, ignore):
         return
     lines = "".join(json.dumps({"at": f"{time.time():.3f}", **deed}) + "\n" for deed in deeds)
@@ -45,14 +47,20 @@ def append(root: str, deeds: list[Deed]) -> None:
         pass
 
 
-def read(root: str, containing: str = "") -> list[Deed]:
+def read(root: str, containing: str = "", name: str = NAME) -> list[Deed]:
     """Return the deeds whose line has this text, oldest first. A torn line is skipped."""
-    path, deeds = os.path.join(root, FOLDER, NAME), []
-    for name in (f"{path}.old", path):
-        if os.path.isfile(name) and _is_plain(root, name):
-            with open(name, encoding="ascii", errors="replace") as stream:
+    path, deeds = os.path.join(root, FOLDER, name), []
+    for file in (f"{path}.old", path):
+        if os.path.isfile(file) and _is_plain(root, file):
+            with open(file, encoding="ascii", errors="replace") as stream:
                 deeds += [_parsed(line) for line in stream.readlines(2 * MOST_BYTES) if containing in line]
     return [deed for deed in deeds if deed.keys() >= {"at", "conversation", "agent", "role", "did"}]
+
+
+def remove(root: str, name: str) -> None:
+    path = os.path.join(root, FOLDER, name)
+    for file in filter(os.path.isfile, (f"{path}.old", path)):
+        os.remove(file)
 
 
 def _parsed(line: str) -> Deed:

@@ -96,6 +96,10 @@ def setup_text(data: Json) -> str:
     proposals = [check["command"] for check in data["proposedChecks"]]
     checks += records.section("Proposed checks; accept them all with `kyro init --yes`, or one by one", proposals)
     starts = [f"In {title}: {start}" for title, start in data["starts"].items()]
+    if "claude" in data["hosts"]:
+        starts.append(
+            "To show the sprint in Claude Code's status line, ask it: /statusline also show `kyro status --line`"
+        )
     no_host = (
         "No agent was detected. Name yours: kyro init --agent claude (or copilot, codex, opencode, gemini, cursor)"
     )

@@ -147,3 +147,12 @@ def test_help_fits_the_terminal(project, monkeypatch):
     for words in ([], ["debt"], *(name.split() for name in every_command())):
         prose = project.text(*words, "--help").partition("Example:")[0]
         assert max(map(len, prose.splitlines())) <= 80, words
+
+
+def test_the_status_line_is_one_line_and_nothing_without_a_scope(project):
+    assert project.text("status", "--line") == ""
+    project.plan(task("T1"), task("T2", title="Tax\nand \x1b[2Jtips"))
+    project.finish("T1")
+    line = project.text("status", "--line")
+    assert line.startswith("kyro shop | 1/2 passed | execute_task T2 Tax and ")
+    assert line.count("\n") == 1 and "\x1b" not in line

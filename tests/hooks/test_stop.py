@@ -163,3 +163,12 @@ def test_a_checker_that_ran_for_another_task_does_not_count(agent, project):
     Agent(project, role="kyro-checker").stop()
     seen = [agent.kyro("review", name, "--verdict", "pass")["verdict"]["agents"] for name in ("T1", "T2")]
     assert [one["separate"] for one in seen] == [True, False]
+
+
+def test_a_host_that_only_announces_a_compaction_has_the_agent_reminded_once_at_its_next_call(agent, project):
+    agent.edit("a.py")
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    assert hook(project, "PreCompact", **agent.who) is None
+    assert hook(project, "PreToolUse", session_id="another", **call) is None
+    assert "with no evidence yet: a.py" in hook(project, "PreToolUse", **agent.who, **call)["additionalContext"]
+    assert hook(project, "PreToolUse", **agent.who, **call) is None

@@ -3,6 +3,7 @@
 from kyro.hooks.tool_call import Fields
 
 CAN_ASK = True
+REMINDS_AT = "PreToolUse"
 
 
 def read(event: str, payload: Fields) -> Fields:
@@ -10,7 +11,5 @@ def read(event: str, payload: Fields) -> Fields:
 
 
 def write(event: str, reply: Fields) -> Fields | None:
-    """Claude Code reads the nested fields, and Copilot those at the top. A Stop has no nested form in Claude Code."""
-    if event.endswith("Stop"):
-        return reply
+    """Claude Code reads the nested fields, and Copilot those at the top."""
     return {**reply, "hookSpecificOutput": {"hookEventName": event, **reply}}

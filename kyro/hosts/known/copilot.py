@@ -17,6 +17,8 @@ def _hooks_file() -> str:
         ]
         for event, groups in plugin_hooks("github").items()
     }
+    # Claude Code starts a session after a compaction, and Copilot does not.
+    events["PreCompact"] = [{"type": "command", "command": "kyro hook PreCompact --from github; exit 0", "timeout": 15}]
     return json.dumps({"version": 1, "hooks": events}, indent=2) + "\n"
 
 

@@ -3,7 +3,8 @@
 # Where either step is impossible, the tests skip and say why.
 set -eu
 cd "$(dirname "$0")/../../.."
-clients="@anthropic-ai/claude-code@2.1.358 @github/copilot@1.0.102"
+clients="@anthropic-ai/claude-code@2.1.358 @github/copilot@1.0.102 @openai/codex@0.177.3 opencode-ai@1.19.5"
+clients="$clients @google/gemini-cli@0.72.0"
 
 if command -v npm >/dev/null && [ "$(cat .hosts/installed 2>/dev/null)" != "$clients" ]; then
   mkdir -p .hosts
