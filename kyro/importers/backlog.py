@@ -29,11 +29,15 @@ class Item(NamedTuple):
     parent: str = ""
     is_epic: bool = False
     group: Group = Group("Tasks")
-    # The ids of the requirements whose scenarios it delivers.
+    # The ids of the requirements whose scenarios it delivers. "R2-S3" is only the third scenario of R2.
     delivers: Sequence[str] = ()
     priority: str = ""
     labels: Sequence[str] = ()
     parallel: bool = False
+    # The file that states it, relative to the backlog's path, where that is a folder.
+    file: str = ""
+    # Its parent does not wait for it.
+    is_optional: bool = False
 
 
 class Example(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from kyro.domain.model import Json
 from kyro.domain.text import counted
@@ -9,6 +10,7 @@ from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Group, Importer, Item, Status
 from kyro.importers.files import (
     CORRECT_IT,
+    child,
     paragraphs,
     read_text,
     require_few_enough,
@@ -16,11 +18,22 @@ from kyro.importers.files import (
     text_of,
     texts_of,
 )
+from kyro.importers.markdown import Block
+from kyro.importers.source import FENCE_COMMENT, Source, left_out, unread_fields
 from kyro.store.textfile import split_front_matter, yaml_fields
 
 LIVE = ("tasks", "completed")
+FIELDS = {"id", "title", "status", "dependencies", "parent_task_id", "milestone", "priority", "labels"}
+CRITERIA = "^(acceptance criteria|definition of done)"
+NOTES = ("implementation plan", "implementation notes")
 # Nothing here reads these fields, and `assignee: @name`, which Backlog.md once wrote, is not YAML.
 HANDLES = re.compile(r"^(assignee|reporter):.*(\n[ \t-].*)*", re.MULTILINE)
+
+
+class Section(NamedTuple):
+    title: str
+    text: str
+    blocks: list[Block]
 
 
 def _folder(path: Path) -> Path | None:
@@ -28,12 +41,12 @@ def _folder(path: Path) -> Path | None:
         path = path.parent
     elif path.parent.name in LIVE and path.is_file():
         path = path.parent.parent
-    return next(filter(_is_backlog, [path / "backlog", path / ".backlog", path]), None)
+    return next(filter(_is_backlog, [child(path, "backlog"), path / ".backlog", path]), None)
 
 
 def _is_backlog(folder: Path) -> bool:
-    is_marked = folder.name in ("backlog", ".backlog") or (folder / "config.yml").is_file()
-    return is_marked and any(any((folder / name).glob("*.md")) for name in LIVE)
+    is_marked = folder.name.lower() in ("backlog", ".backlog") or (folder / "config.yml").is_file()
+    return is_marked and any(any(child(folder, name).glob("*.[mM][dD]")) for name in LIVE)
 
 
 def _read(path: Path) -> Backlog:
@@ -42,18 +55,26 @@ def _read(path: Path) -> Backlog:
     title = text_of(config, "project_name", "config.yml") or "Backlog"
     backlog = Backlog(title, folder, title)
     columns = [status.lower() for status in texts_of(config, "statuses", "config.yml")]
-    files = sorted((file for name in LIVE for file in (folder / name).rglob("*.md")), key=_natural)
+    files = sorted((file for name in LIVE for file in child(folder, name).rglob("*.[mM][dD]")), key=_natural)
     require_few_enough(len(files))
+    sources, records = [], []
     for file in files:
-        if parts := split_front_matter(read_text(file)):
+        text = read_text(file)
+        if parts := split_front_matter(text):
             head, body = parts
-            fields = yaml_fields(HANDLES.sub("", head), file.name, CORRECT_IT)
-            backlog.items.append(_item(fields, body, file.name, columns, backlog.notes))
+            records.append(yaml_fields(HANDLES.sub("", head), file.name, CORRECT_IT))
+            # Blank lines stand in for the front matter, so that the notes give the file's own line numbers.
+            body = "\n" * (text.count("\n") - body.count("\n")) + body
+            blocks = markdown.blocks(body, file.name)
+            sources.append(Source(file.relative_to(folder).as_posix(), blocks))
+            item = _item(records[-1], file.name, columns, backlog.notes)
+            backlog.items.append(_with_text(item, sources[-1], _sections(body, blocks)))
         else:
             backlog.notes.append(f"{file.name} has no front matter; skipped")
     for name in ("drafts", "archive"):
         if count := len(list((folder / name).rglob("*.md"))):
             backlog.notes.append(f"{name}/ is not live work; skipped {counted(count, 'file')}")
+    backlog.notes += [*unread_fields(records, FIELDS), *left_out(sources)]
     backlog.items = _with_current_prefix(backlog.items)
     return backlog
 
@@ -62,9 +83,8 @@ def _natural(file: Path) -> list[str]:
     return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", file.name.lower())]
 
 
-def _item(fields: Json, body: str, place: str, columns: list[str], notes: list[str]) -> Item:
+def _item(fields: Json, place: str, columns: list[str], notes: list[str]) -> Item:
     name = text_of(fields, "id", place) or place.partition(" - ")[0]
-    found = markdown.blocks(body, place)
     status = text_of(fields, "status", place)
     unknown: list[str] = []
     standing = status_of(status, name, unknown)
@@ -72,16 +92,10 @@ def _item(fields: Json, body: str, place: str, columns: list[str], notes: list[s
         standing = _status_of_column(status.lower(), columns)
     else:
         notes += unknown
-    criteria = [
-        block for block in found if block.kind == "item" and block.is_under("^(acceptance criteria|definition of done)")
-    ]
     return Item(
         name,
         text_of(fields, "title", place),
         standing,
-        description=_section(body, found, "description"),
-        context=paragraphs(_section(body, found, "implementation plan"), _section(body, found, "implementation notes")),
-        criteria=[re.sub(r"^#\d+ ", "", markdown.unboxed(block)) for block in criteria],
         depends_on=texts_of(fields, "dependencies", place),
         parent=text_of(fields, "parent_task_id", place),
         group=Group(text_of(fields, "milestone", place) or "Tasks"),
@@ -97,16 +111,51 @@ def _status_of_column(column: str, columns: list[str]) -> Status:
     return "done" if column == columns[-1] else "in_progress"
 
 
-def _section(body: str, found: list[markdown.Block], title: str) -> str:
-    """As written. Newer files fence a section with comments, and may then use any heading inside it."""
+def _sections(body: str, blocks: list[Block]) -> list[Section]:
+    """Split the body at its main headings. Newer files fence a section with comments, and use any heading inside."""
+    groups: list[list[Block]] = [[]]
+    is_fenced = False
+    for block in blocks:
+        if fence := FENCE_COMMENT.fullmatch(block.text):
+            is_fenced = fence[1] == "BEGIN"
+        elif block.kind == "heading" and block.depth <= 2 and not is_fenced:
+            groups.append([block])
+        else:
+            groups[-1].append(block)
     lines = body.split("\n")
-    headings = [block for block in found if block.kind == "heading" and block.depth <= 2]
-    start = next((block.line for block in headings if block.text.lower() == title), len(lines))
-    rest = "\n".join(lines[start:]).lstrip()
-    if fenced := re.match(r"<!-- ([\w:]+):BEGIN -->(.*?)<!-- \1:END -->", rest, re.DOTALL):
-        return fenced[2].strip()
-    end = next((block.line - 1 for block in headings if block.line > start), len(lines))
-    return "\n".join(lines[start:end]).strip()
+    starts = [0, *(group[0].end for group in groups[1:])]
+    ends = [*(group[0].line - 1 for group in groups[1:]), len(lines)]
+    texts = (
+        FENCE_COMMENT.sub("", "\n".join(lines[start:end])).strip() for start, end in zip(starts, ends, strict=True)
+    )
+    titles = ["", *(group[0].text for group in groups[1:])]
+    contents = [groups[0], *(group[1:] for group in groups[1:])]
+    return list(map(Section, titles, texts, contents))
+
+
+def _with_text(item: Item, source: Source, sections: list[Section]) -> Item:
+    """Every section that is neither the description nor a list of criteria goes into the context, as written."""
+    description, notes, others, criteria = [], [], [], []
+    for title, text, blocks in sections:
+        listed = [block for block in blocks if _is_criterion(block)]
+        criteria += [re.sub(r"^#\d+ ", "", markdown.unboxed(block)) for block in listed]
+        if title.lower() == "description":
+            description.append(text)
+        elif title.lower() in NOTES:
+            notes.append(text)
+        elif listed:
+            blocks = listed
+        elif text:
+            source.use_heading(title)
+            others.append(f"{title}:\n{text}" if title else text)
+        source.use(*blocks)
+    context = paragraphs(*notes, *others)
+    return item._replace(description=paragraphs(*description), context=context, criteria=criteria, file=source.name)
+
+
+def _is_criterion(block: Block) -> bool:
+    """Under a translated heading, a criterion is known by its box and number."""
+    return block.kind == "item" and (block.is_under(CRITERIA) or bool(re.match(r"\[.\] #\d+ ", block.text)))
 
 
 def _with_current_prefix(items: list[Item]) -> list[Item]:

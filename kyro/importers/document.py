@@ -7,31 +7,27 @@ from pathlib import Path
 from kyro.domain.errors import invalid
 from kyro.domain.plan.questions import markers_in
 from kyro.domain.text import listing, shorten, unique
-from kyro.importers import markdown
+from kyro.importers import markdown, steps
 from kyro.importers.backlog import Backlog, Importer, Need
 from kyro.importers.files import only, read_text, require_few_enough
-from kyro.importers.markdown import Block, plain
+from kyro.importers.markdown import COLON, Block, plain
+from kyro.importers.sections import Sections, meaning
+from kyro.importers.source import Source, left_out, unread_files
 from kyro.importers.wording import category_named, priority_implied, priority_named
 
 SUFFIXES = (".md", ".markdown", ".txt", ".text", "")
 ID = re.compile(
-    r"\[?((?:[A-Z]{1,6}[-_]){0,2}[A-Z]{1,6}[-_]?\d+(?:\.\d+)*)(?:\]:?|[:.)]| [-\u2013\u2014]| (?=[(\[]))\s*(.+)"
+    r"\[?((?:[A-Z]{1,6}[-_]){0,2}[A-Z]{1,6}[-_]?\d+(?:\.\d+)*)(?:\]:?|[:.)\uff1a]| [-\u2013\u2014]| (?=[(\[]))\s*(.+)"
 )
-KNOWN_ID = re.compile(r"((?:N?FR|REQ|CON|R)[-_]?\d+(?:\.\d+)*)[:.]?\s+(?:- )?(.+)", re.IGNORECASE)
+KNOWN_ID = re.compile(r"((?:N?FR|REQ|CON|R)[-_]?\d+(?:\.\d+)*)(?:[:.]?\s+|\uff1a\s*)(?:[-|] )?(.+)", re.IGNORECASE)
 LABEL = re.compile(r"[(\[](?:priority: ?)?([\w -]{2,20})[)\]]:?|\bpriority: ?([\w-]+(?: have)?)\.?", re.IGNORECASE)
-STORY = r"(?i)as an? .{1,200}\bI (want|need|can)\b"
-SECTIONS = {
-    "non_goals": r"non[ -]?goals|out[ -]of[ -]scope|not in scope|won.?t[ -]have",
-    "questions": r"open (questions|issues)|^[\d. ]*questions$",
-    "success_criteria": r"success (criteria|metrics)|^[\d. ]*(goals|objectives)$",
-    "examples": r"acceptance criteria|^scenarios?\b",
-    "background": r"^[\d. ]*(background|overview|introduction|context|summary|purpose|glossary|references)$",
-    "needs": r"requirements?\b|constraints|features|user stories|(must|should|could|nice[ -]to)[ -]have",
-}
+STORY = re.compile(
+    rf"(?i)(?:[^:]{{1,40}}{COLON} ?)?as (an?|the) .{{1,200}}\b(I|we)( want| need| can| would like|'d like)\b"
+)
 STATEMENT_COLUMNS = ("requirement", "statement", "description", "user story", "feature")
 
 
-def _documents(path: Path) -> list[Path]:
+def documents(path: Path) -> list[Path]:
     """In a folder, only a telling name counts. `requirements.txt` there is pip's."""
     if path.is_dir():
         return sorted(file for file in path.iterdir() if file.name.lower() in ("requirements.md", "prd.md"))
@@ -39,21 +35,42 @@ def _documents(path: Path) -> list[Path]:
 
 
 def read_document(path: Path) -> Backlog:
-    path = only("requirements documents", _documents(path) or [path])
-    text = read_text(path)
+    file = only("requirements documents", documents(path) or [path])
+    text = read_text(file)
     if not text.strip():
-        raise invalid(f"{path.name} is empty", "write the requirements into it, one a line")
-    found = markdown.blocks(_as_markdown(text), path.name)
-    backlog = Backlog(path.stem, path, markdown.title_of(found) or path.stem, is_renumbered=True)
-    unread = [block for block in _joined(found) if not _take(block, backlog)]
-    require_few_enough(len(backlog.needs))
-    prose = [block for block in unread if block.kind == "paragraph" and _section(block) in ("", "background")]
-    if prose:
-        backlog.objective = plain(prose[0].text)
-        unread.remove(prose[0])
-    backlog.notes += [f"line {b.line} states no requirement; skipped: {shorten(b.text, 60)}" for b in unread]
-    backlog.questions += _questions(backlog, [block for block in unread if _section(block) != "background"])
+        raise invalid(f"{file.name} is empty", "write the requirements into it, one a line")
+    source = Source(file.name, markdown.blocks(_as_markdown(text), file.name))
+    backlog = Backlog(file.stem, file, source.take_title() or file.stem, is_renumbered=True)
+    sections = Sections(source.blocks)
+    source = read_statements(source, backlog)
+    doubtful = [b for b in source.unused() if b.kind != "heading" and sections.of(b) not in ("background", "aside")]
+    backlog.questions += _questions(backlog, [block for block in doubtful if not _says_nothing(plain(block.text))])
+    backlog.notes += [*(unread_files(path, [file.name]) if path.is_dir() else []), *left_out([source])]
     return backlog
+
+
+def read_statements(whole: Source, backlog: Backlog) -> Source:
+    """Take what the text states. Return it with one block for each statement, to tell which were left out."""
+    sections = Sections(whole.blocks)
+    source = Source(whole.name, list(_joined(whole.blocks)))
+    source.use(*filter(whole.is_used, whole.blocks))
+    is_in_need = False
+    for block in source.blocks:
+        if block.kind == "heading":
+            continue
+        count = len(backlog.needs)
+        is_nested = block.kind == "item" and block.depth > 1
+        if _take(block, sections.of(block), backlog, is_in_need and is_nested):
+            source.use(block)
+        is_in_need = len(backlog.needs) > count or (is_in_need and source.is_used(block))
+    require_few_enough(len(backlog.needs))
+    prose = [b for b in source.unused() if b.kind == "paragraph" and sections.of(b) in ("", "background")]
+    backlog.objective = "".join(source.take(prose[:1]))
+    return source
+
+
+def _says_nothing(text: str) -> bool:
+    return text.lower().strip(".") in ("none", "n/a") or text.endswith((":", "\uff1a"))
 
 
 def _as_markdown(text: str) -> str:
@@ -62,7 +79,7 @@ def _as_markdown(text: str) -> str:
     for line in text.split("\n"):
         bare = markdown.one_line(line).rstrip(":")
         is_label = line[:1].isalpha() and len(bare) < 50 and len(bare.split()) <= 3 and not bare.endswith(".")
-        if is_label and ":" not in bare and any(re.search(words, bare.lower()) for words in SECTIONS.values()):
+        if is_label and ":" not in bare and meaning(bare):
             line = f"###### {bare}"
         lines.append(re.sub(r"^(\s*)[\u2022\u25e6\u25aa]\s*", r"\1- ", line))
     return "\n".join(lines)
@@ -73,14 +90,14 @@ def _joined(found: list[Block]) -> Iterator[Block]:
     heading: Block | None = None
     for block in found:
         if heading and block.kind == "paragraph":
-            yield heading._replace(text=f"{heading.text}: {block.text}")
+            yield heading._replace(text=f"{heading.text}: {block.text}", end=block.end)
         elif heading:
             yield heading
         if block.kind == "paragraph" and not heading:
             yield from _statements(block)
-        elif block.kind not in ("paragraph", "heading"):
-            yield block
         has_id = block.kind == "heading" and _identified(block.text)[0]
+        if block.kind != "paragraph" and not has_id:
+            yield block
         heading = block._replace(kind="item") if has_id else None
     if heading:
         yield heading
@@ -100,16 +117,9 @@ def _statements(paragraph: Block) -> Iterator[Block]:
         text = " ".join(lines)
         is_whole = _identified(text)[0] or not priority_implied(text)
         sentences = [text] if is_whole else re.split(r"(?<=[.!?]) (?=[A-Z])", text)
-        yield from (paragraph._replace(text=sentence, line=number) for sentence in sentences)
-
-
-def _section(block: Block) -> str:
-    """What the nearest telling heading says that the block is."""
-    for heading in reversed(block.headings):
-        for section, words in SECTIONS.items():
-            if re.search(words, heading[:200].lower()):
-                return section
-    return ""
+        yield from (
+            paragraph._replace(text=sentence, line=number, end=number + len(lines) - 1) for sentence in sentences
+        )
 
 
 def _identified(text: str) -> tuple[str, str]:
@@ -117,18 +127,21 @@ def _identified(text: str) -> tuple[str, str]:
     return (match[1].upper(), match[2]) if match else ("", text)
 
 
-def _take(block: Block, backlog: Backlog) -> bool:
+def _take(block: Block, section: str, backlog: Backlog, is_below_need: bool) -> bool:
     """Put the block where it belongs. False if it belongs nowhere."""
-    text, section = plain(markdown.unboxed(block)), _section(block)
+    if section == "aside":
+        return False
+    text = plain(markdown.unboxed(block))
     lists = {
         "non_goals": backlog.non_goals,
         "questions": backlog.questions,
         "success_criteria": backlog.success_criteria,
     }
     if section in lists:
-        if text.lower().strip(".") not in ("none", "n/a") and not text.endswith(":"):
-            lists[section].append(text)
-    elif backlog.needs and _adds_to_last(block, text, backlog.needs):
+        if _says_nothing(text):
+            return False
+        lists[section].append(text)
+    elif backlog.needs and section != "background" and _adds_to_last(block, text, backlog.needs, is_below_need):
         pass
     elif need := _need(block, text, section):
         backlog.needs.append(need)
@@ -140,14 +153,10 @@ def _take(block: Block, backlog: Backlog) -> bool:
     return True
 
 
-def _adds_to_last(block: Block, text: str, needs: list[Need]) -> bool:
+def _adds_to_last(block: Block, text: str, needs: list[Need], is_below_need: bool) -> bool:
     last = needs[-1]
     label, _, value = text.partition(":")
-    if (
-        re.match(r"(?i)(given|when)\b", text)
-        and not priority_implied(text)
-        and (example := markdown.example(block.text))
-    ):
+    if re.match(r"(?i)(given|when)\b", text) and not priority_implied(text) and (example := steps.example(block.text)):
         needs[-1] = last._replace(examples=[*last.examples, example])
     elif label.lower() == "priority" and (priority := priority_named(value.strip(" ."))):
         needs[-1] = last._replace(priority=priority)
@@ -155,7 +164,7 @@ def _adds_to_last(block: Block, text: str, needs: list[Need]) -> bool:
         needs[-1] = last._replace(category=category)
     elif label.lower() == "rationale":
         needs[-1] = last._replace(rationale=value.strip())
-    elif block.depth > 1 and block.kind == "item" and not _identified(text)[0] and not priority_implied(text):
+    elif is_below_need and not _identified(text)[0] and not priority_implied(text):
         needs[-1] = last._replace(statement=f"{last.statement}\n- {text}")
     else:
         return False
@@ -172,9 +181,11 @@ def _need(block: Block, text: str, section: str) -> Need | None:
         if priority_named(label) or label.lower() in ("functional", "non-functional", "constraint"):
             priority, category = priority or priority_named(label), category or category_named(label)
             statement = plain(statement.replace(match[0], "", 1))
+    if section == "background" and not KNOWN_ID.match(f"{name} {statement}"):
+        return None
     is_listed = block.kind != "paragraph" and (section == "needs" or bool(priority))
-    is_worded = priority_implied(statement) or re.match(STORY, statement)
-    if not statement or not (name or is_listed or (is_worded and section != "background")):
+    is_worded = priority_implied(statement) or STORY.match(statement)
+    if not statement or not (name or is_listed or is_worded):
         return None
     headings = block.headings[::-1]
     priority = priority or next(filter(None, map(priority_named, headings)), "") or priority_implied(statement)
@@ -200,4 +211,4 @@ def _questions(backlog: Backlog, unread: list[Block]) -> Iterator[str]:
         yield f"{name} gives no success criteria. How will we know that the work has succeeded?"
 
 
-IMPORTER = Importer("document", lambda path: bool(_documents(path)), read_document)
+IMPORTER = Importer("document", lambda path: bool(documents(path)), read_document)

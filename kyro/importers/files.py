@@ -33,6 +33,14 @@ def read_text(path: Path, most: int = MAX_TEXT_BYTES) -> str:
     return text
 
 
+def child(folder: Path, name: str) -> Path:
+    """Return the path below the folder, in the letter case that it has on disk."""
+    for part in name.split("/"):
+        alike = [] if (folder / part).exists() else [one for one in folder.glob("*") if one.name.lower() == part]
+        folder = min(alike, default=folder / part)
+    return folder
+
+
 def require_few_enough(count: int) -> None:
     if count > MAX_TASKS:
         raise invalid(f"the source holds more than {MAX_TASKS} records", "split it, and import each part")
@@ -50,11 +58,14 @@ def only(what: str, choices: Sequence[Path]) -> Path:
     return choices[0]
 
 
-def status_of(word: str, owner: str, notes: list[str]) -> Status:
+def status_named(word: str) -> Status | None:
     letters = re.sub(r"[\W_]", "", word.lower())
-    for status, spellings in STATUS_WORDS.items():
-        if re.fullmatch(spellings, letters):
-            return status
+    return next((status for status, spellings in STATUS_WORDS.items() if re.fullmatch(spellings, letters)), None)
+
+
+def status_of(word: str, owner: str, notes: list[str]) -> Status:
+    if status := status_named(word):
+        return status
     notes.append(f'{owner} has the unknown status "{word}"; taken as pending')
     return "pending"
 

@@ -1,21 +1,27 @@
 """Flattening a source's parents, children and epics into tasks that wait for each other, in phases."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from kyro.domain.errors import invalid
 from kyro.domain.text import shorten
 from kyro.importers.backlog import Group, Item
-from kyro.importers.files import MAX_DEPTH
+from kyro.importers.files import MAX_DEPTH, paragraphs
 
 MAX_DEPENDENCIES = 200_000
 RANKS = {"critical": 0, "high": 1, "low": 3} | {f"p{rank}": rank for rank in range(5)}
 USUAL_RANK = 2
 
-Entry = tuple[Item, list[int]]
+
+class Entry(NamedTuple):
+    item: Item
+    # The positions of the items that it waits for.
+    waits: list[int]
+    parent: Item | None
 
 
 def outline(items: list[Item], notes: list[str]) -> dict[int, Entry]:
-    """The items that are tasks, by position, most urgent first. Each comes with the positions that it waits for.
+    """The items that are tasks, by position, most urgent first.
 
     A parent waits for its children, and they wait for whatever it depends on. An epic is a phase. It is also a task,
     the phase's last, if it has criteria of its own, if something depends on it, or if it is empty.
@@ -29,19 +35,20 @@ def outline(items: list[Item], notes: list[str]) -> dict[int, Entry]:
     for position, item in enumerate(items):
         if not item.is_epic or item.criteria or position in awaited or position not in filled:
             epic = next((items[n] for n in (position, *lineages[position]) if items[n].is_epic and n in filled), None)
-            group = Group(epic.title or epic.id, shorten(epic.description, 2000)) if epic else item.group
-            entries[position] = (item._replace(group=group), list(needs[position]))
+            group = Group(epic.title or epic.id, paragraphs(epic.description, epic.context)) if epic else item.group
+            above = next((items[elder] for elder in lineages[position]), None)
+            entries[position] = Entry(item._replace(group=group), list(needs[position]), above)
     total = sum(len(needs[member]) for position in entries for member in (position, *lineages[position]))
     if total > MAX_DEPENDENCIES:
         raise invalid(f"the source has more than {MAX_DEPENDENCIES} dependencies", "split it, and import each part")
-    for position, (_, waits) in entries.items():
+    for position, (item, waits, _) in entries.items():
         lineage = lineages[position]
         # A parent may already depend on its own children, which must not then wait for each other.
         waits += [other for elder in lineage for other in needs[elder] if elder not in lineages[other]]
         parent = next((elder for elder in lineage if elder in entries), None)
-        if parent is not None and parent not in needs[position]:
-            entries[parent][1].append(position)
-    return dict(sorted(entries.items(), key=lambda entry: RANKS.get(entry[1][0].priority.lower(), USUAL_RANK)))
+        if parent is not None and parent not in needs[position] and not item.is_optional:
+            entries[parent].waits.append(position)
+    return dict(sorted(entries.items(), key=lambda entry: RANKS.get(entry[1].item.priority.lower(), USUAL_RANK)))
 
 
 def _places(items: list[Item], notes: list[str]) -> dict[str, int]:

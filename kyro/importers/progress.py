@@ -19,6 +19,11 @@ MAX_DEBT_ITEMS = 50
 WORDING = ("title", "description", "context", "acceptance_criteria")
 
 
+def is_done_here(task: Task) -> bool:
+    """An import edits such a task only on confirmation, since that takes its review from it."""
+    return task["status"] == "done" and not is_imported_claim(task)
+
+
 def follow(intake: Intake, moved: list[tuple[Task, Item]]) -> None:
     """What was recorded in Kyro outranks what the source says."""
     following = []
@@ -99,10 +104,10 @@ def seal_claims(intake: Intake) -> None:
     for task in all_tasks(intake.state):
         if (verdict := task["verdict"]) and is_imported_claim(task):
             fields = cast(Json, task)
-            fields.update({key: _quoted(fields[key]) for key in WORDING})
+            fields.update({key: quoted(fields[key]) for key in WORDING})
             verdict.update({"checked_criteria": list(task["acceptance_criteria"]), "seal": task_digest(task)})
 
 
-def _quoted(value: Any) -> Any:
+def quoted(value: Any) -> Any:
     """Finished work asks nothing: an answer would reword it, and so send it to review."""
-    return [_quoted(text) for text in value] if isinstance(value, list) else re.sub(MARKER, r"`\g<0>`", value)
+    return [quoted(text) for text in value] if isinstance(value, list) else re.sub(MARKER, r"`\g<0>`", value)

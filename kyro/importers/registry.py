@@ -5,11 +5,18 @@ from pathlib import Path
 
 from kyro.domain.errors import invalid
 from kyro.domain.text import listing
-from kyro.importers import backlog_md, beads, document, openspec, speckit, taskmaster
+from kyro.importers import backlog_md, beads, document, kiro, openspec, speckit, taskmaster
 from kyro.importers.backlog import Importer
 from kyro.importers.files import ambiguous
 
-IMPORTERS = (speckit.IMPORTER, openspec.IMPORTER, taskmaster.IMPORTER, backlog_md.IMPORTER, beads.IMPORTER)
+IMPORTERS = (
+    speckit.IMPORTER,
+    openspec.IMPORTER,
+    taskmaster.IMPORTER,
+    backlog_md.IMPORTER,
+    beads.IMPORTER,
+    kiro.IMPORTER,
+)
 
 
 def importer_for(path: Path, importers: Sequence[Importer]) -> Importer:

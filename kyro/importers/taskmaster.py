@@ -7,17 +7,20 @@ from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.domain.text import listing
 from kyro.importers.backlog import Backlog, Importer, Item
-from kyro.importers.files import CORRECT_IT, ambiguous, records_of, status_of, text_of, texts_of
+from kyro.importers.files import CORRECT_IT, ambiguous, child, records_of, status_of, text_of, texts_of
+from kyro.importers.source import unread_fields
 from kyro.store import jsonfile
 
 PLACES = (".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json")
+FIELDS = {"id", "title", "status", "description", "details", "testStrategy", "acceptanceCriteria", "dependencies"}
+FIELDS |= {"priority", "subtasks", "parentId"}
 
 
 def _locate(path: Path) -> tuple[Path, str] | None:
     """The file, and the tag if the path names one."""
     stem, mark, tag = path.name.partition("#")
     path, tag = (path.with_name(stem or "_"), tag) if mark and not path.exists() else (path, "")
-    files = [path] if path.suffix.lower() == ".json" else [path / place for place in PLACES]
+    files = [path] if path.suffix.lower() == ".json" else [child(path, place) for place in PLACES]
     # An editor keeps its build commands in a file of the same name.
     return next(((file, tag) for file in files if file.is_file() and file.parent.name != ".vscode"), None)
 
@@ -34,11 +37,16 @@ def _read(path: Path) -> Backlog:
     name, title = ("taskmaster", "Task Master") if tag == "master" else (tag, f"Task Master: {tag}")
     backlog = Backlog(name, file, title)
     backlog.counted = []
-    for number, record in enumerate(records_of(tags[tag], "tasks", file.name), 1):
+    records = records_of(tags[tag], "tasks", file.name)
+    for number, record in enumerate(records, 1):
         place = f"{file.name}, task {number}"
         task = _item(record, text_of(record, "id", place), place, backlog.notes)
         backlog.items += [*_subtasks(task, records_of(record, "subtasks", place), place, backlog.notes), task]
         backlog.counted.append(task)
+    subtasks = [subtask for record in records for subtask in record.get("subtasks") or []]
+    backlog.notes += unread_fields(records + subtasks, FIELDS)
+    if deeper := [text_of(subtask, "title", file.name) for subtask in subtasks if subtask.get("subtasks")]:
+        backlog.notes.append(f"the subtasks of these subtasks are not imported: {listing(deeper, len(deeper))}")
     return backlog
 
 

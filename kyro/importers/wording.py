@@ -2,6 +2,7 @@
 
 import re
 
+NON_GOALS = r"non[ -]?goals|out[ -]of[ -]scope|not in scope|won.?t[ -]have"
 MODALS = {"must": r"must|shall|is required to", "should": r"should", "could": r"could|may"}
 PRIORITIES = {
     "must": r"must([ -]haves?)?|critical|high(est)?|mandatory|required|essential|p[01]|m",
@@ -23,7 +24,7 @@ def priority_named(label: str) -> str:
 def priority_implied(statement: str) -> str:
     """By its strongest modal verb. "May" with one capital is a month."""
     lowered = re.sub(r"\bMay\b", "", statement).lower()
-    return next((name for name, words in MODALS.items() if re.search(rf"\b({words})\b", lowered)), "")
+    return next((name for name, words in MODALS.items() if re.search(rf"\b({words})\b", lowered, re.ASCII)), "")
 
 
 def category_named(*labels: str) -> str:

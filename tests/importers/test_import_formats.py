@@ -5,10 +5,8 @@ import shutil
 
 import pytest
 
-from kyro.domain.sprint.tasks import all_tasks
-from tests.support import ROOT
+from tests.importers.sources import SAMPLES, imported
 
-SAMPLES = ROOT.parent / "shared" / "data" / "imports"
 COUNTS = {
     "speckit/worldtides": (31, 31),
     "speckit/commit-based-tasks": (47, 47),
@@ -72,19 +70,17 @@ It shall run on the present server. The budget is small.
 """
 
 
-def imported(project, path):
-    answer = project.ok("import", path)
-    state = project.state(answer["scope"])
-    return answer, state, {task["id"]: task for task in all_tasks(state)}
-
-
 @pytest.mark.parametrize("path", [".", "specs", "specs/001-search", "specs/001-search/tasks.md"])
 def test_spec_kit(project, path):
     project.write("specs/001-search/spec.md", SPEC)
     project.write("specs/001-search/tasks.md", TASKS)
     answer, state, tasks = imported(project, path)
     assert answer["source"] == {"format": "speckit", "tasks": 2, "done": 1}
-    assert answer["notes"] == ["tasks.md line 7 has no task id; skipped: All contracts have tests"]
+    assert answer["notes"] == [
+        "the source links no task to FR-001. To see how to link one: kyro analyze --matrix",
+        "not imported from tasks.md: lines 3, 7\n3: [P] tasks can run together\n7: [ ] All contracts have tests",
+        "these headings only arrange what was imported: Requirements",
+    ]
     assert [(r["id"], r["priority"]) for r in state["spec"]["requirements"]] == [("US1", "should"), ("FR-001", "must")]
     assert state["spec"]["scenarios"][0]["when"] == "its title is typed"
     assert state["successCriteria"] == ["SC-001: Nine searches in ten succeed."]
@@ -137,7 +133,7 @@ def test_backlog_md(project):
     project.write("backlog/drafts/draft-1 - C.md", "---\nid: draft-1\n---\n")
     answer, _, tasks = imported(project, "backlog")
     assert answer["source"] == {"format": "backlog", "tasks": 2, "done": 1}
-    assert answer["notes"] == ["drafts/ is not live work; skipped 1 file"]
+    assert answer["notes"][0] == "drafts/ is not live work; skipped 1 file"
     keys = ("title", "status", "description", "acceptance_criteria", "depends_on")
     assert [tasks["BACK-4.10"][key] for key in keys] == ["Long title", "in_progress", "Why.", ["Works"], ["BACK-4.1"]]
 
@@ -160,7 +156,8 @@ def test_beads(project):
     phases = {phase["title"]: [task["id"] for task in phase["tasks"]] for phase in state["activeSprint"]["phases"]}
     assert phases == {"Tasks": ["b-5", "b-4"], "b-1": ["b-2"]}
     assert (tasks["b-2"]["depends_on"], tasks["b-4"]["disposition"]["kind"]) == (["b-5"], "cancelled")
-    assert len(answer["notes"]) == 3
+    for fact in ("b-3 was deleted", "taken as cancelled", "line 6 is a memory", "related b-1", "close_reason"):
+        assert fact in " ".join(answer["notes"])
 
 
 def test_a_document_gives_what_it_states_and_asks_the_rest(project):

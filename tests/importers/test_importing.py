@@ -93,7 +93,8 @@ def test_importing_again_keeps_progress_and_takes_what_changed(project):
     answer = bring(project, row(1, details="New"), row(2, details="New"), row(3, "done"), row(4), row(6, "pending", 1))
     assert (answer["added"], answer["updated"]) == (["T6"], ["T2", "T3", "T4"])
     assert project.task("T1", SCOPE) == passed
-    assert (project.task("T2", SCOPE)["context"], project.task("T2", SCOPE)["checks"]) == ("New", ["git --version"])
+    changed = project.task("T2", SCOPE)
+    assert (changed["context"], changed["checks"]) == (f"Imported from {FILE}.\n\nNew", ["git --version"])
     assert [project.task(name, SCOPE)["status"] for name in ("T3", "T4")] == ["done", "pending"]
     assert "kept: T5" in " ".join(answer["notes"])
 
