@@ -39,9 +39,9 @@ class Kyro(Reading, Records):
         """Start one small task in a scope of its own."""
         return cast(TaskChange, self._write("quick", title=title, checks=checks, files=file_names(files), kind=kind))
 
-    def import_backlog(self, path: StrPath) -> Change:
-        """Bring in another tool's backlog, from a repository, a folder or a file."""
-        return cast(Change, self._write("import", path=self._source(path)))
+    def import_backlog(self, path: StrPath, *, confirm: bool = False) -> Change:
+        """Bring in another tool's backlog. With `confirm`, a second import may also remove, cancel and reopen."""
+        return cast(Change, self._write("import", path=self._source(path), yes=confirm))
 
     def clarify(self, question: str | int, answer: str | None = None) -> Step:
         """Answer an open question, given by number or text. Without `answer`, open a new one."""
