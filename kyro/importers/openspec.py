@@ -27,7 +27,7 @@ def _changes(path: Path) -> list[Path]:
     if _is_change(path):
         return [path]
     below = {"changes": "*/", "archive": "*/", "openspec": "changes/*/"}.get(path.name, "openspec/changes/*/")
-    return sorted(filter(_is_change, path.glob(below)))
+    return sorted(filter(_is_change, {*path.glob(below), *path.glob("openspec/changes/*/")}))
 
 
 def _is_change(folder: Path) -> bool:

@@ -18,7 +18,7 @@ RELATION = re.compile(rf"(?<![a-z])(?:({WAITS})|({LEADS}))(?![a-z])|({ARROW})", 
 SENTENCE_END = re.compile(r"[;\n\u3002\uff1b]|\. (?=[A-Z])")
 CLAUSE_END = re.compile(r"(?i) - (?!T?\d)|\b(?:parallel|independent|integrat\w+ with|but|not|no)\b")
 DENIAL = re.compile(r"(?i)(\bnot|\bno|n't|\bnever)\W+(\w+\W+)?$")
-MAX_LINKS = 50_000
+MAX_LINKS = 100_000
 
 
 class Order:
@@ -31,20 +31,23 @@ class Order:
 
     def add(self, later: Sequence[str], earlier: Sequence[str]) -> bool:
         """Make each of `later` wait for each of `earlier`, and return whether that says anything."""
-        own = set(later)
-        earlier = [name for name in earlier if name not in own]
-        if len(later) * len(earlier) > self._room:
+        self._room -= len(later) * len(earlier) or max(len(later) + len(earlier) - 1, 0)
+        if self._room < 0:
             self._notes.append(f"the order of the tasks needs more than {MAX_LINKS} links; the rest is not imported")
             return False
-        self._room -= len(later) * len(earlier)
+        own = set(later)
+        earlier = [name for name in earlier if name not in own]
         for name in later:
             self.waits[name].update(dict.fromkeys(earlier))
         return bool(later and earlier)
 
     def read(self, text: str, find: Finder, about: Sequence[str] = ()) -> bool:
         """Take the order that the text states, and return whether it states any. `about` is its subject, if known."""
-        pairs = [pair for sentence in SENTENCE_END.split(text) for pair in _pairs(sentence, find, about)]
-        return sum(self.add(later, earlier) for later, earlier in pairs) > 0
+        pairs = (pair for sentence in SENTENCE_END.split(text) for pair in _pairs(sentence, find, about))
+        states_order = False
+        while self._room >= 0 and (pair := next(pairs, None)):
+            states_order |= self.add(*pair)
+        return states_order
 
     def applied(self, items: Sequence[Item]) -> list[Item]:
         return [item._replace(depends_on=list(self.waits[item.id])) for item in items]

@@ -45,8 +45,13 @@ def read_tasks(tasks: Source, backlog: Backlog, stories: Stories) -> None:
 def _task_line(block: Block) -> re.Match[str] | None:
     if block.kind == "heading":
         return TASK.fullmatch(re.sub(r"(?i)^(\[[ x]\]|\u2705|task)\s*", "", block.text))
-    box = markdown.checkbox(block)
+    box = _box(block)
     return TASK.fullmatch(plain(box[1])) if box else None
+
+
+def _box(block: Block) -> tuple[bool, str] | None:
+    """A line that starts with the mark for parallel work is a legend."""
+    return None if block.text.startswith("[P]") else markdown.checkbox(block)
 
 
 def _phase_of(block: Block, task_headings: set[str]) -> str:
@@ -71,7 +76,7 @@ def _aims(tasks: Source, phases: set[str]) -> dict[str, str]:
 
 def _task(part: Part, group: Group, file: str) -> Item:
     name, marks, text = _fields(part.head)
-    boxes = [block for block in part.body if markdown.checkbox(block) and not block.text.startswith("[P]")]
+    boxes = [block for block in part.body if _box(block)]
     lines = {block.line for block in boxes}
     description = details([block for block in part.body if block.line not in lines])
     marks += "".join(re.findall(MARK, text.upper()))

@@ -13,8 +13,8 @@ from tests.importers.sources import SAMPLES, SOURCES, imported, write
 LINE = re.compile(r"\s*(?:#{1,6}|[-*+]|\d+[.)])\s+(?:\[.\]\*?\s+)?(?:#\d+ )?(.+)")
 # What an import turns into fields: ids, marks, a scenario's step words, and a template's labels.
 FORM = re.compile(
-    r"(?i)^(feature specification|change|requirement|scenario):|^(user story|requirement) \d|\(priority: p\d\)|\[(p|us\d)\]"
-    r"|^\W*(t|fr-)?[\d.]+\b|\b(given|when|then|if|while)\b|(?-i:(?=THE ))"
+    r"(?i)^(feature specification|change|requirement|scenario):|^(user story|requirement) \d|\(priority: p\d\)"
+    r"|\[(p|us\d)\]|^\W*(t|fr-)?[\d.]+\b|\b(given|when|then|if|while)\b|(?-i:(?=THE ))"
 )
 
 

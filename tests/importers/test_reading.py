@@ -157,3 +157,10 @@ def test_the_first_brief_has_the_file_the_parent_and_the_requirement(project, na
     project.ok("import", ".")
     brief = project.text("next")
     assert [fact for fact in facts if fact not in brief] == []
+
+
+def test_order_that_needs_too_many_links_is_named_and_the_tasks_are_kept(project):
+    phases = (f"## Phase {p}\n\n" + "".join(f"- [ ] T{p}{n:03} Do\n" for n in range(350)) for p in (1, 2))
+    project.write("specs/1/tasks.md", "# Tasks\n\n" + "\n".join(phases))
+    answer = project.ok("import", ".", "--dry-run")
+    assert (answer["source"]["tasks"], "more than 100000 links" in answer["notes"][0]) == (700, True)
