@@ -18,6 +18,7 @@ from kyro.domain.sprint.tasks import all_tasks, is_imported_claim, sprint_tasks
 from kyro.domain.text import counted, listing, slug, unique
 from kyro.importers import amendments
 from kyro.importers.backlog import Backlog, Importer
+from kyro.importers.coverage import note_undelivered
 from kyro.importers.files import require_few_enough
 from kyro.importers.intake import Intake
 from kyro.importers.into_spec import bring_spec
@@ -106,6 +107,7 @@ def _bring_in(session: Session, source_format: str, backlog: Backlog, agreed: Js
         if state["activeSprint"] and not had_sprint:
             begin_sprint(change.documents, state, start)
         data = _amend(intake, session.yes, agreed)
+        note_undelivered(intake)
         if changed := unique(intake.added + intake.updated):
             _check_policy(change, is_new)
         if changed and not is_new:

@@ -38,7 +38,7 @@ def amend(intake: Intake) -> Json:
     for task in reopened:
         reopen(task, f"{state['source']['path']} changed what it asks, or what it builds on")
     changes += [_remove(intake, kind, records[kind, name]) for kind, name in gone]
-    _remove_from_spec(intake, set(gone))
+    changes += _remove_from_spec(intake, set(gone))
     intake.updated += [name for _, name, _ in intake.amendments]
     mend_dependencies(intake)
     seal_claims(intake)
@@ -71,10 +71,14 @@ def _remove(intake: Intake, kind: str, record: Any) -> Json:
     return change_of(f"task:{record['id']}", "cancelled", record["title"], None)
 
 
-def _remove_from_spec(intake: Intake, gone: set[tuple[str, str]]) -> None:
+def _remove_from_spec(intake: Intake, gone: set[tuple[str, str]]) -> list[Json]:
+    """Return the changes to the tasks that lose a scenario."""
     spec = intake.state["spec"]
     spec["requirements"] = [one for one in spec["requirements"] if ("requirement", one["id"]) not in gone]
     lost = {s["id"] for s in spec["scenarios"] if {("scenario", s["id"]), ("requirement", s["requirement"])} & gone}
     spec["scenarios"] = [scenario for scenario in spec["scenarios"] if scenario["id"] not in lost]
+    changes = []
     for task in all_tasks(intake.state):
-        task["scenario_refs"] = [name for name in task["scenario_refs"] if name not in lost]
+        kept = [name for name in task["scenario_refs"] if name not in lost]
+        changes += assign(f"task:{task['id']}", task, {"scenario_refs": kept})
+    return changes

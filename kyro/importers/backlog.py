@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 Status = Literal["pending", "in_progress", "done", "deferred", "cancelled"]
+# Among a backlog's questions, this one is completed with the ids that the requirements get.
+ASK_PRIORITIES = "Is each of these a must, a should or a could:"
 
 
 class Group(NamedTuple):
@@ -57,6 +59,10 @@ class Need(NamedTuple):
     category: str = ""
     rationale: str = ""
     examples: Sequence[Example] = ()
+    # The number of each example in the source, where that is not its place.
+    numbers: Sequence[str] = ()
+    # Its text with its label and without its subject, which Kyro's first release stored as the statement.
+    as_written: str = ""
 
 
 @dataclass

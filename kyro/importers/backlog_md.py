@@ -1,6 +1,7 @@
 """Backlog.md: a folder of Markdown files with YAML front matter, one a task."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +33,9 @@ HANDLES = re.compile(r"^(assignee|reporter):.*(\n[ \t-].*)*", re.MULTILINE)
 
 class Section(NamedTuple):
     title: str
-    text: str
+    line: int
+    # The text below the heading, by line number.
+    lines: dict[int, str]
     blocks: list[Block]
 
 
@@ -125,18 +128,23 @@ def _sections(body: str, blocks: list[Block]) -> list[Section]:
     lines = body.split("\n")
     starts = [0, *(group[0].end for group in groups[1:])]
     ends = [*(group[0].line - 1 for group in groups[1:]), len(lines)]
-    texts = (
-        FENCE_COMMENT.sub("", "\n".join(lines[start:end])).strip() for start, end in zip(starts, ends, strict=True)
-    )
-    titles = ["", *(group[0].text for group in groups[1:])]
-    contents = [groups[0], *(group[1:] for group in groups[1:])]
-    return list(map(Section, titles, texts, contents))
+    sections = []
+    for number, (group, start, end) in enumerate(zip(groups, starts, ends, strict=True)):
+        title, line, inner = (group[0].text, group[0].line, group[1:]) if number else ("", 0, group)
+        sections.append(Section(title, line, dict(enumerate(lines[start:end], start + 1)), inner))
+    return sections
+
+
+def _text(lines: dict[int, str], without: Sequence[Block] = ()) -> str:
+    taken = {number for block in without for number in range(block.line, block.end + 1)}
+    return FENCE_COMMENT.sub("", "\n".join(line for number, line in lines.items() if number not in taken)).strip()
 
 
 def _with_text(item: Item, source: Source, sections: list[Section]) -> Item:
-    """Every section that is neither the description nor a list of criteria goes into the context, as written."""
+    """Whatever is neither the description nor a criterion goes into the context, as written."""
     description, notes, others, criteria = [], [], [], []
-    for title, text, blocks in sections:
+    for title, line, lines, blocks in sections:
+        text = _text(lines)
         listed = [block for block in blocks if _is_criterion(block)]
         criteria += [re.sub(r"^#\d+ ", "", markdown.unboxed(block)) for block in listed]
         if title.lower() == "description":
@@ -144,11 +152,16 @@ def _with_text(item: Item, source: Source, sections: list[Section]) -> Item:
         elif title.lower() in NOTES:
             notes.append(text)
         elif listed:
-            blocks = listed
+            if any(block.kind != "heading" and not _is_criterion(block) for block in blocks):
+                others.append(_text(lines, without=listed))
+            else:
+                blocks = listed
         elif text:
             source.use_heading(title)
             others.append(f"{title}:\n{text}" if title else text)
         source.use(*blocks)
+        if text:
+            source.section_lines.add(line)
     context = paragraphs(*notes, *others)
     return item._replace(description=paragraphs(*description), context=context, criteria=criteria, file=source.name)
 

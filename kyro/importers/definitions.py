@@ -6,6 +6,7 @@ from kyro.domain.model import Json, Task
 from kyro.domain.plan.amending import change_of
 from kyro.domain.text import comparable, leaves_workspace, shorten, unique
 from kyro.importers.backlog import Item
+from kyro.importers.citations import without_numbers
 from kyro.importers.files import paragraphs
 from kyro.importers.intake import Amendment, Intake, assign, source_digest
 from kyro.importers.outline import Entry
@@ -58,7 +59,7 @@ def of_entry(intake: Intake, entry: Entry, waits: dict[str, bool], scenarios: di
     }
     for name in item.delivers:
         if name not in scenarios:
-            intake.note(f"{item.id} belongs to {name}, which is not in the source; link dropped")
+            intake.note(f"task {item.id} cites the requirement {name}, which is not in the source; link dropped")
     refs = unique(scenario for name in item.delivers for scenario in scenarios.get(name, []))
     origin = _origin(intake.state["source"]["path"], entry, is_unlinked=bool(scenarios) and not refs)
     optional = {"priority": item.priority, "labels": list(item.labels), "scenarios": refs}
@@ -88,6 +89,12 @@ def _own_context(task: Task) -> str:
     return task["context"].partition("\n\n")[2] if task["context"].startswith(ORIGIN) else task["context"]
 
 
+def _words(intake: Intake, value: str | list[str]) -> list[str]:
+    """Leave out the numbers that the text cites. The task's links tell whether they mean something new."""
+    texts = [value] if isinstance(value, str) else value
+    return [without_numbers(text) for text in texts] if intake.backlog.is_renumbered else texts
+
+
 def update(intake: Intake, task: Task, given: Definition) -> bool:
     """Take what changed in the source, and return whether the task's status there did."""
     before, source = task["source"], given.source
@@ -101,7 +108,9 @@ def update(intake: Intake, task: Task, given: Definition) -> bool:
     if is_done_here(task):
         present: Json = {**task, "context": _own_context(task)}
         asked = ("title", "description", "context", "acceptance_criteria")
-        is_reworded = is_reworded and any(present[key] != given.wording[key] for key in asked)
+        is_reworded = is_reworded and any(
+            _words(intake, present[key]) != _words(intake, given.wording[key]) for key in asked
+        )
         # Links that the first release did not read are no news in the source.
         asks_more = "placeDigest" in before and not set(refs) <= set(task["scenario_refs"])
         if is_reworded or asks_more:

@@ -8,22 +8,26 @@ from kyro.domain.errors import invalid
 from kyro.domain.plan.questions import markers_in
 from kyro.domain.text import listing, shorten, unique
 from kyro.importers import markdown, steps
-from kyro.importers.backlog import Backlog, Importer, Need
+from kyro.importers.backlog import ASK_PRIORITIES, Backlog, Importer, Need
 from kyro.importers.files import only, read_text, require_few_enough
-from kyro.importers.markdown import COLON, Block, plain
-from kyro.importers.sections import Sections, meaning
+from kyro.importers.markdown import Block, plain
+from kyro.importers.sections import TODAY, Sections, meaning
 from kyro.importers.source import Source, left_out, unread_files
+from kyro.importers.statements import (
+    KNOWN_ID,
+    LABEL,
+    NAME,
+    STORY,
+    Place,
+    identified,
+    places,
+    statement_blocks,
+    with_subject,
+)
 from kyro.importers.wording import category_named, priority_implied, priority_named
 
 SUFFIXES = (".md", ".markdown", ".txt", ".text", "")
-ID = re.compile(
-    r"\[?((?:[A-Z]{1,6}[-_]){0,2}[A-Z]{1,6}[-_]?\d+(?:\.\d+)*)(?:\]:?|[:.)\uff1a]| [-\u2013\u2014]| (?=[(\[]))\s*(.+)"
-)
-KNOWN_ID = re.compile(r"((?:N?FR|REQ|CON|R)[-_]?\d+(?:\.\d+)*)(?:[:.]?\s+|\uff1a\s*)(?:[-|] )?(.+)", re.IGNORECASE)
-LABEL = re.compile(r"[(\[](?:priority: ?)?([\w -]{2,20})[)\]]:?|\bpriority: ?([\w-]+(?: have)?)\.?", re.IGNORECASE)
-STORY = re.compile(
-    rf"(?i)(?:[^:]{{1,40}}{COLON} ?)?as (an?|the) .{{1,200}}\b(I|we)( want| need| can| would like|'d like)\b"
-)
+UNDECIDED = r"\b(TBD|TBC|TODO)\b|\?$"
 STATEMENT_COLUMNS = ("requirement", "statement", "description", "user story", "feature")
 
 
@@ -44,7 +48,7 @@ def read_document(path: Path) -> Backlog:
     sections = Sections(source.blocks)
     source = read_statements(source, backlog)
     doubtful = [b for b in source.unused() if b.kind != "heading" and sections.of(b) not in ("background", "aside")]
-    backlog.questions += _questions(backlog, [block for block in doubtful if not _says_nothing(plain(block.text))])
+    backlog.questions += _questions(backlog, [block for block in doubtful if _may_require(plain(block.text))])
     backlog.notes += [*(unread_files(path, [file.name]) if path.is_dir() else []), *left_out([source])]
     return backlog
 
@@ -52,21 +56,33 @@ def read_document(path: Path) -> Backlog:
 def read_statements(whole: Source, backlog: Backlog) -> Source:
     """Take what the text states. Return it with one block for each statement, to tell which were left out."""
     sections = Sections(whole.blocks)
-    source = Source(whole.name, list(_joined(whole.blocks)))
+    source = Source(whole.name, list(statement_blocks(whole.blocks)))
     source.use(*filter(whole.is_used, whole.blocks))
-    is_in_need = False
+    listed = places(source.blocks)
+    # For the line of each list item, the requirement that it states or is a detail of.
+    owners: dict[int, int] = {}
     for block in source.blocks:
         if block.kind == "heading":
             continue
-        count = len(backlog.needs)
-        is_nested = block.kind == "item" and block.depth > 1
-        if _take(block, sections.of(block), backlog, is_in_need and is_nested):
+        count, place = len(backlog.needs), listed.get(block.line, Place())
+        owner = owners.get(place.parent.line) if place.parent else None
+        if _take(block, sections.of(block), backlog, place, owner):
             source.use(block)
-        is_in_need = len(backlog.needs) > count or (is_in_need and source.is_used(block))
+        if len(backlog.needs) > count:
+            owners[block.line] = count
+        elif owner is not None:
+            owners[block.line] = owner
+    for block in reversed(source.blocks):
+        parent = listed.get(block.line, Place()).parent
+        if parent and listed[parent.line].is_subject and source.is_used(block):
+            source.use(parent)
     require_few_enough(len(backlog.needs))
-    prose = [b for b in source.unused() if b.kind == "paragraph" and sections.of(b) in ("", "background")]
-    backlog.objective = "".join(source.take(prose[:1]))
+    backlog.objective = "".join(source.take(sections.objective(source.unused())))
     return source
+
+
+def _may_require(text: str) -> bool:
+    return not (_says_nothing(text) or TODAY.match(text))
 
 
 def _says_nothing(text: str) -> bool:
@@ -85,49 +101,7 @@ def _as_markdown(text: str) -> str:
     return "\n".join(lines)
 
 
-def _joined(found: list[Block]) -> Iterator[Block]:
-    """One block a statement: a paragraph splits into its lines or sentences, and an id's heading takes its text."""
-    heading: Block | None = None
-    for block in found:
-        if heading and block.kind == "paragraph":
-            yield heading._replace(text=f"{heading.text}: {block.text}", end=block.end)
-        elif heading:
-            yield heading
-        if block.kind == "paragraph" and not heading:
-            yield from _statements(block)
-        has_id = block.kind == "heading" and _identified(block.text)[0]
-        if block.kind != "paragraph" and not has_id:
-            yield block
-        heading = block._replace(kind="item") if has_id else None
-    if heading:
-        yield heading
-
-
-def _statements(paragraph: Block) -> Iterator[Block]:
-    parts: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(map(plain, paragraph.text.split("\n")), paragraph.line):
-        if (
-            not parts
-            or _identified(line)[0]
-            or (line[:1].isupper() and priority_implied(line) and priority_implied(parts[-1][1][-1]))
-        ):
-            parts.append((number, []))
-        parts[-1][1].append(line)
-    for number, lines in parts:
-        text = " ".join(lines)
-        is_whole = _identified(text)[0] or not priority_implied(text)
-        sentences = [text] if is_whole else re.split(r"(?<=[.!?]) (?=[A-Z])", text)
-        yield from (
-            paragraph._replace(text=sentence, line=number, end=number + len(lines) - 1) for sentence in sentences
-        )
-
-
-def _identified(text: str) -> tuple[str, str]:
-    match = KNOWN_ID.fullmatch(text) or ID.fullmatch(text)
-    return (match[1].upper(), match[2]) if match else ("", text)
-
-
-def _take(block: Block, section: str, backlog: Backlog, is_below_need: bool) -> bool:
+def _take(block: Block, section: str, backlog: Backlog, place: Place, owner: int | None) -> bool:
     """Put the block where it belongs. False if it belongs nowhere."""
     if section == "aside":
         return False
@@ -141,9 +115,11 @@ def _take(block: Block, section: str, backlog: Backlog, is_below_need: bool) -> 
         if _says_nothing(text):
             return False
         lists[section].append(text)
-    elif backlog.needs and section != "background" and _adds_to_last(block, text, backlog.needs, is_below_need):
+    elif place.is_subject:
+        return False
+    elif backlog.needs and section != "background" and _adds_to_need(block, text, backlog.needs, owner):
         pass
-    elif need := _need(block, text, section):
+    elif need := _need(block, text, section, place):
         backlog.needs.append(need)
     elif section == "examples":
         backlog.success_criteria.append(text)
@@ -153,34 +129,45 @@ def _take(block: Block, section: str, backlog: Backlog, is_below_need: bool) -> 
     return True
 
 
-def _adds_to_last(block: Block, text: str, needs: list[Need], is_below_need: bool) -> bool:
-    last = needs[-1]
+def _adds_to_need(block: Block, text: str, needs: list[Need], owner: int | None) -> bool:
+    """A detail belongs to the requirement that it is nested in, or else to the one before it."""
+    position = -1 if owner is None else owner
+    need = needs[position]
     label, _, value = text.partition(":")
     if re.match(r"(?i)(given|when)\b", text) and not priority_implied(text) and (example := steps.example(block.text)):
-        needs[-1] = last._replace(examples=[*last.examples, example])
+        needs[position] = need._replace(examples=[*need.examples, example])
     elif label.lower() == "priority" and (priority := priority_named(value.strip(" ."))):
-        needs[-1] = last._replace(priority=priority)
+        needs[position] = need._replace(priority=priority)
     elif label.lower() in ("category", "type") and (category := category_named(value.strip())):
-        needs[-1] = last._replace(category=category)
+        needs[position] = need._replace(category=category)
     elif label.lower() == "rationale":
-        needs[-1] = last._replace(rationale=value.strip())
-    elif is_below_need and not _identified(text)[0] and not priority_implied(text):
-        needs[-1] = last._replace(statement=f"{last.statement}\n- {text}")
+        needs[position] = need._replace(rationale=value.strip())
+    elif owner is not None and not identified(text)[0] and not priority_implied(text):
+        needs[position] = need._replace(statement=f"{need.statement}\n- {text}")
+        needs[-1] = needs[-1]._replace(as_written=f"{needs[-1].as_written}\n- {text}")
     else:
         return False
     return True
 
 
-def _need(block: Block, text: str, section: str) -> Need | None:
-    cells = {column: plain(cell) for column, cell in block.cells.items()}
-    stated = next((cells[column] for column in STATEMENT_COLUMNS if cells.get(column)), "")
-    name, statement = (cells.get("id", ""), stated) if stated else _identified(text)
-    priority, category = priority_named(cells.get("priority", "")), cells.get("category") or cells.get("type", "")
+def _without_labels(statement: str) -> tuple[str, str, str]:
+    """Return the statement, and the priority and category that its labels gave."""
+    priority = category = ""
     for match in list(LABEL.finditer(statement))[:4]:
         label = match[1] or match[2]
         if priority_named(label) or label.lower() in ("functional", "non-functional", "constraint"):
             priority, category = priority or priority_named(label), category or category_named(label)
             statement = plain(statement.replace(match[0], "", 1))
+    return statement, priority, category
+
+
+def _need(block: Block, text: str, section: str, place: Place) -> Need | None:
+    cells = {column: plain(cell) for column, cell in block.cells.items()}
+    stated = next((cells[column] for column in STATEMENT_COLUMNS if cells.get(column)), "")
+    name, written = (cells.get("id", ""), stated) if stated else identified(text)
+    statement, priority, category = _without_labels(NAME.sub("", written))
+    priority = priority_named(cells.get("priority", "")) or priority
+    category = cells.get("category") or cells.get("type") or category
     if section == "background" and not KNOWN_ID.match(f"{name} {statement}"):
         return None
     is_listed = block.kind != "paragraph" and (section == "needs" or bool(priority))
@@ -189,13 +176,11 @@ def _need(block: Block, text: str, section: str) -> Need | None:
         return None
     headings = block.headings[::-1]
     priority = priority or next(filter(None, map(priority_named, headings)), "") or priority_implied(statement)
-    return Need(name, statement, priority, category_named(category, name, *headings))
+    category = category_named(category, name, *headings)
+    return Need(name, with_subject(statement, place), priority, category, as_written=_without_labels(written)[0])
 
 
 def _questions(backlog: Backlog, unread: list[Block]) -> Iterator[str]:
-    def quoted(needs: list[Need]) -> str:
-        return listing(need.id or f'"{shorten(need.statement, 40)}"' for need in needs)
-
     name = backlog.path.name
     if not backlog.needs:
         yield f"{name} states no requirement in so many words. What does it require?"
@@ -203,12 +188,16 @@ def _questions(backlog: Backlog, unread: list[Block]) -> Iterator[str]:
         lines = unique(str(block.line) for block in unread)
         yield f"Do these lines of {name} hold more requirements: {listing(lines)}?"
     for need in backlog.needs:
-        if re.search(r"\b(TBD|TBC|TODO)\b|\?$", need.statement):
-            yield f"What is still to be decided in: {shorten(need.statement, 200)}"
-    if unranked := [need for need in backlog.needs if not need.priority]:
-        yield f"Is each of these a must, a should or a could: {quoted(unranked)}?"
+        if re.search(UNDECIDED, need.statement):
+            yield f"What is still to be decided in: {shorten(_undecided(need), 200)}"
+    yield ASK_PRIORITIES
     if not backlog.success_criteria:
         yield f"{name} gives no success criteria. How will we know that the work has succeeded?"
+
+
+def _undecided(need: Need) -> str:
+    """Quote the line as it is written, as earlier imports did, so that the question is not asked twice."""
+    return need.as_written if re.search(UNDECIDED, need.as_written) else need.statement
 
 
 IMPORTER = Importer("document", lambda path: bool(documents(path)), read_document)

@@ -53,8 +53,11 @@ def _recognise(intake: Intake, entries: dict[int, Entry]) -> dict[int, Task]:
     marks = [Mark(task["source"].get("id", ""), task["title"]) for task in tasks]
     pairs = match(incoming, marks, intake.backlog.is_renumbered)
     matched = set(pairs.values())
-    gone = [task for place, task in enumerate(tasks) if place not in matched and not is_settled(task)]
-    intake.amendments += [Amendment("task", task["id"]) for task in gone]
+    gone = [task for place, task in enumerate(tasks) if place not in matched]
+    intake.amendments += [Amendment("task", task["id"]) for task in gone if not is_settled(task)]
+    live = {id(task) for task in all_tasks(intake.state) if standing(task) != "cancelled"}
+    if kept := [f"{task['id']} ({standing(task)})" for task in gone if is_settled(task) and id(task) in live]:
+        intake.note(f"no longer in the source, and kept on record: {listing(kept, 20)}")
     return {positions[new]: tasks[old] for new, old in pairs.items()}
 
 

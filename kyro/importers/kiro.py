@@ -8,13 +8,16 @@ from kyro.importers import steps
 from kyro.importers.backlog import Backlog, Importer, Need
 from kyro.importers.document import read_statements
 from kyro.importers.files import child, only, read_text
+from kyro.importers.identity import Ids
 from kyro.importers.kiro_tasks import read_tasks
 from kyro.importers.markdown import COLON, DASH, Block, plain
 from kyro.importers.nesting import Part, details, parts, with_list
+from kyro.importers.sections import Sections
 from kyro.importers.source import Source, left_out, read_source, unread_files
 from kyro.importers.wording import NON_GOALS, category_named, priority_implied
 
 FILES = ("requirements.md", "tasks.md", "design.md")
+PREFIXES = {"functional": "FR-", "non-functional": "NFR-", "constraint": "CON-"}
 NUMBERED_BOX = r"(?m)^[ \t]*[-*+] +\[.?\]\\?\*? +\**\d+\."
 HEADING = re.compile(rf"(\D{{0,30}}?)[ -]?(\d{{1,4}}(?:\.\d{{1,4}})?)(?!\d)(?:\s|{COLON}|{DASH}|\.)*(.*)")
 LABEL = re.compile(rf"^\*\*[^*]{{1,40}}?(?:{COLON}\*\*|\*\*{COLON})")
@@ -43,8 +46,9 @@ def _read(path: Path) -> Backlog:
     backlog = Backlog(folder.name, folder, folder.name.replace("-", " ").capitalize(), is_renumbered=True)
     cited = _read_requirements(spec, backlog)
     if backlog.needs:
+        _read_other_requirements(spec, backlog)
         backlog.non_goals = spec.take(spec.under(NON_GOALS, "item"))
-        backlog.objective = "".join(spec.take([block for block in spec.unused() if block.kind == "paragraph"][:1]))
+        backlog.objective = "".join(spec.take(Sections(spec.blocks).objective(spec.unused())))
     else:
         spec = read_statements(spec, backlog)
     read_tasks(tasks, backlog, cited)
@@ -68,21 +72,39 @@ def _read_requirements(spec: Source, backlog: Backlog) -> dict[str, str]:
         is_usual = label.lower() == usual
         name = f"R{number}" if is_usual else f"{label.strip()}-{number}"
         criteria = _criteria(part.body)
-        backlog.needs.append(_requirement(spec, name, title, part, criteria))
         key = number if is_usual else name.upper()
         cited[key] = name
         written = [criterion.head.number for criterion in criteria]
         # Markdown lets every item be written "1.", and then its place is its number.
         is_counted = all(written) and len(set(written)) == len(written)
-        for place, own in enumerate(written, 1):
-            cited[f"{key}.{own if is_counted else place}"] = f"{name}-S{place}"
+        numbers = written if is_counted else [str(place) for place in range(1, len(written) + 1)]
+        cited |= {f"{key}.{own}": f"{name}-S{own}" for own in numbers}
+        backlog.needs.append(_requirement(spec, name, title, part, criteria)._replace(numbers=numbers))
     return cited
+
+
+def _read_other_requirements(spec: Source, backlog: Backlog) -> None:
+    """Read a section such as "Non-Functional Requirements" as a plain document is read."""
+    sections = Sections(spec.blocks)
+    blocks = [b for b in spec.unused() if category_named(*b.headings[-2:]) and sections.of(b) in ("", "needs")]
+    found = Backlog(backlog.name, backlog.path, backlog.title)
+    read = read_statements(Source(spec.name, blocks), found)
+    unread = {block.line for block in read.unused()}
+    if found.objective:
+        unread |= {block.line for block in read.blocks if plain(block.text) == found.objective}
+    spec.use(*(block for block in blocks if unread.isdisjoint(range(block.line, block.end + 1))))
+    taken = [need.id for need in (*backlog.needs, *found.needs)]
+    ids = {category: Ids(prefix, taken) for category, prefix in PREFIXES.items()}
+    for need in found.needs:
+        name = need.id or ids[need.category or "functional"].new()
+        backlog.needs.append(need._replace(id=name, priority=need.priority or "must"))
+    backlog.questions += found.questions
 
 
 def _is_requirement(label: str, part: Part) -> bool:
     """Under a heading in another language, it takes numbered criteria or a labelled story."""
     is_laid_out = any(block.number or (block.kind == "paragraph" and LABEL.match(block.text)) for block in part.body)
-    is_worded = any(block.kind == "item" and "SHALL" in block.text for block in part.body)
+    is_worded = any(block.kind == "item" and "shall" in block.text.lower() for block in part.body)
     return label.lower() == "requirement" or is_worded or (is_laid_out and bool(label))
 
 

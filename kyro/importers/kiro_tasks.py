@@ -3,25 +3,16 @@
 import re
 from itertools import pairwise
 
-from kyro.domain.text import unique
+from kyro.domain.text import shorten
 from kyro.importers import markdown
 from kyro.importers.backlog import Backlog, Group, Item, Status
-from kyro.importers.markdown import COLON, DASH, Block, plain
+from kyro.importers.citations import EVERYTHING, LINK, OTHER_LINK, links, worded_links
+from kyro.importers.markdown import Block, plain
 from kyro.importers.nesting import Part, details, parts
-from kyro.importers.order import numbered_order
+from kyro.importers.order import MAX_LINKS, numbered_order
 from kyro.importers.source import Source
 
 TASK = re.compile(r"(\\?\*(?!\*) ?)?(?:(\d+(?:\.\d+)*[a-z]?)(\\?\*)?(?:\.\s*|\s+))?(.*)")
-NUMBER = r"(?:NFR[ -]?)?\d{1,4}(?:\.\d{1,4}){0,2}"
-RANGE = re.compile(rf"({NUMBER})(?: ?(?:{DASH}|~) ?R?({NUMBER}))?", re.IGNORECASE)
-CITED = rf"(?:R(?:EQ)?[ -]?)?{NUMBER}(?: ?\([^()\n]{{0,80}}\))?"
-LIST = rf"{CITED}(?:(?:[ ,;~\u3001\uff0c]|{DASH}|and){{1,6}}{CITED})*"
-LINK = re.compile(
-    rf"[_*]{{0,2}}(?:Validates:[* ]*Requirements?|Requirements?\**{COLON})[*: ]*({LIST})[_*]{{0,2}}", re.I
-)
-# In another language, a link is an emphasised label followed by nothing but numbers.
-OTHER_LINK = re.compile(rf"[_*]{{1,2}}([^\d:\uff1a_*\n]{{1,20}}){COLON} ?(?:[^\W\d_]{{1,12}} ?)?({LIST})[_*]{{1,2}}")
-NO_LINK = re.compile(r"(?i)depend|block|after|design|propert|estimat|effort|\u4f9d|\u8bbe\u8ba1|\u5c5e\u6027")
 WAVE = re.compile(r'"tasks"\s*:\s*\[([^\[\]]*)\]')
 
 
@@ -37,8 +28,18 @@ def read_tasks(tasks: Source, backlog: Backlog, cited: dict[str, str]) -> None:
 
     by_id: dict[str, Item] = {}
     items = []
+    room = MAX_LINKS
+    everything = [need.id for need in backlog.needs if need.id]
+    size = len(everything) + sum(len(need.examples) for need in backlog.needs)
     for part in parts(tasks.blocks, is_task):
         item = _task(tasks, part, cited)
+        for words in worded_links("\n".join(block.text for block in (part.head, *part.body))):
+            if EVERYTHING.fullmatch(words) and (room := room - size) >= 0:
+                item = item._replace(delivers=everything)
+            else:
+                backlog.notes.append(
+                    f'task {item.id or item.title} cites "{shorten(words, 60)}"; no link was made of that'
+                )
         elder = item.id.rpartition(".")[0]
         parent = by_id.get(elder if elder in by_id or not part.parent else _id(part.parent.head))
         if parent and parent.id:
@@ -88,23 +89,7 @@ def _task(tasks: Source, part: Part, cited: dict[str, str]) -> Item:
         description,
         files=markdown.paths_in(f"{title} {description}"),
         group=group,
-        delivers=_links("\n".join(block.text for block in (head, *body)), cited),
+        delivers=links("\n".join(block.text for block in (head, *body)), cited),
         file=tasks.name,
         is_optional=is_optional,
     )
-
-
-def _links(text: str, cited: dict[str, str]) -> list[str]:
-    lists = LINK.findall(text) or [found for label, found in OTHER_LINK.findall(text) if not NO_LINK.search(label)]
-    names = []
-    for first, last in RANGE.findall(re.sub(r"\([^()]*\)", "", ", ".join(lists))):
-        names += [re.sub(r"^NFR[ -]?", "NFR-", name.upper()) for name in _from_to(first, last)]
-    return unique(cited.get(name, name) for name in names)
-
-
-def _from_to(first: str, last: str) -> list[str]:
-    """Write out a range such as 2.1-2.4."""
-    (stem, dot, start), (last_stem, _, end) = first.rpartition("."), last.rpartition(".")
-    if not (start.isdecimal() and end.isdecimal() and last_stem in (stem, "") and 0 < int(end) - int(start) < 100):
-        return [first, last] if last else [first]
-    return [f"{stem}{dot}{number}" for number in range(int(start), int(end) + 1)]

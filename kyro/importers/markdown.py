@@ -13,6 +13,7 @@ from kyro.domain.errors import invalid
 from kyro.importers.files import MAX_DEPTH
 
 BOX = re.compile(r"\[\s*([^\]\s]?)\s*\](?!\()\s*(.*)", re.DOTALL)
+CODE_OR_COMMENT = re.compile(r"`[^`\n]*`|<!--.*?(?:-->|\Z)", re.DOTALL)
 # Each also as Chinese and Japanese write it.
 COLON = r"[:\uff1a]"
 DASH = r"[-\u2013\u2014\uff0d]"
@@ -85,6 +86,21 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
             row = dict(zip(columns, cells, strict=False))
             yield Block("row", " | ".join(cells), line, end, tuple(above.values()), depth, row)
             cells = []
+
+
+def without_comments(found: list[Block]) -> list[Block]:
+    """Remove HTML comments, except from code."""
+
+    def kept(match: re.Match[str]) -> str:
+        return "" if match[0].startswith("<") and match[0].endswith("-->") else match[0]
+
+    def cleaned(block: Block) -> Block:
+        is_code = block.kind == "raw" and block.text.startswith(("```", "~~~"))
+        if is_code or block.kind == "heading" or "<!--" not in block.text:
+            return block
+        return block._replace(text=CODE_OR_COMMENT.sub(kept, block.text).strip())
+
+    return [block for block in map(cleaned, found) if block.text]
 
 
 def one_line(text: str) -> str:

@@ -27,6 +27,8 @@ ADVICE = re.compile(
     r"|[_*]?(describe|list|replace|delete|remove|fill in)\b.{0,200}\b(here|this section|this text)\b"
     r"|[_*]?this section (should|must)\b"
 )
+OVERVIEW = r"^[\d. ]*(overview|introduction|(executive )?summary|purpose|objective|goal|vision)$"
+TODAY = re.compile(r"(?i)(today|currently|at present|at the moment|right now|until now|the problem)\b")
 
 
 def meaning(heading: str) -> str:
@@ -48,6 +50,15 @@ class Sections:
         """Return what the nearest telling heading says that the block is."""
         found = [name for heading in reversed(block.headings) if (name := self._meanings.get(heading))]
         return "aside" if "aside" in found or _is_aside(block) else next(iter(found), "")
+
+    def objective(self, blocks: Sequence[Block]) -> list[Block]:
+        """Return the paragraph that says what the work is for, if there is one. Today's problem does not."""
+        prose = [block for block in blocks if block.kind == "paragraph" and self.of(block) in ("", "background")]
+        for block in prose:
+            is_overview = block.headings and re.search(OVERVIEW, block.headings[-1].lower())
+            if (is_overview or (block is prose[0] and not self.of(block))) and not TODAY.match(plain(block.text)):
+                return [block]
+        return []
 
 
 def _is_aside(block: Block) -> bool:

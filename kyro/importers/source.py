@@ -23,6 +23,8 @@ class Source:
         self._used: set[tuple[int, str]] = set()
         self._used_headings: set[str] = set()
         self.read_for_links: list[Block] = []
+        # The lines of headings whose section is imported, though headings of the same level stand inside it.
+        self.section_lines: set[int] = set()
 
     def use(self, *blocks: Block) -> None:
         self._used.update((block.line, block.text) for block in blocks)
@@ -58,7 +60,7 @@ def read_source(folder: Path, name: str) -> Source:
     """Read a file of the folder, whatever the letter case of its name. A missing file has no blocks."""
     file = child(folder, name)
     name = file.relative_to(folder).as_posix()
-    return Source(name, markdown.blocks(read_text(file), name) if file.is_file() else [])
+    return Source(name, markdown.without_comments(markdown.blocks(read_text(file), name)) if file.is_file() else [])
 
 
 def left_out(sources: Iterable[Source]) -> list[str]:
@@ -72,7 +74,9 @@ def left_out(sources: Iterable[Source]) -> list[str]:
         if linking := sorted(source.read_for_links, key=lambda block: block.line):
             notes.append(_note(f"only order and links are taken from {source.name}", [[block] for block in linking]))
     if headings:
-        notes.append(f"these headings only arrange what was imported: {'; '.join(unique(headings))}")
+        notes.append(
+            f"these headings were not kept, though text under them was imported: {'; '.join(unique(headings))}"
+        )
     return notes
 
 
@@ -92,7 +96,7 @@ def _note(opening: str, stretches: list[list[Block]]) -> str:
 
 def _headings_over_used_text(source: Source) -> set[int]:
     above: list[Block] = []
-    lines: set[int] = set()
+    lines = set(source.section_lines)
     for block in source.blocks:
         if block.kind == "heading":
             above = [*(outer for outer in above if outer.depth < block.depth), block]

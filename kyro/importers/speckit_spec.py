@@ -10,7 +10,7 @@ from kyro.importers.backlog import Backlog, Example, Need
 from kyro.importers.markdown import COLON, DASH, Block, plain
 from kyro.importers.nesting import Part, parts, with_list
 from kyro.importers.source import Source
-from kyro.importers.wording import NON_GOALS, category_named, priority_implied, priority_named
+from kyro.importers.wording import NON_GOALS, category_named, priority_implied, priority_named, with_markers
 
 STORY = re.compile(
     rf"(?P<label>\D{{1,40}}?)[ -]?(?P<number>\d{{1,3}})(?![\d.]\d)(?:\s|{COLON}|{DASH}|\.)*(?P<title>.*)"
@@ -123,4 +123,5 @@ def _input(spec: Source) -> str:
 def _questions(spec: Source) -> list[str]:
     """The template shows the marker in its advice to the writer and in its checklist. Those ask nothing."""
     asking = (b for b in spec.unused() if b.kind != "raw" and not markdown.checkbox(b) and not b.is_under(ADVICE))
-    return [text for block in asking for text in markers_in(plain(block.text)) if text.lower() != "specific question"]
+    found = (text for block in asking for text in markers_in(with_markers(plain(block.text))))
+    return [text for text in found if text.lower() != "specific question"]

@@ -9,7 +9,10 @@ UNSTATED = "(not stated)"
 BOLD_STEP = re.compile(r"\*\*(given|when|then):?\*\*:?", re.IGNORECASE)
 BARE_STEP = re.compile(r"\b(given|when|then)\b:?", re.IGNORECASE)
 BOLD_WORD = re.compile(r"\*\*([^*\d]{1,14})\*\*[:\uff1a]?")
-CONDITION = re.compile(r"(?i:(when|if|while|where|given)) (.{1,1000}?),? (?:(?i:then),? |(?=THE ))(.+)")
+CONDITION = re.compile(r"(when|if|while|where|given) (.+)", re.IGNORECASE)
+VERBS = (r"(?i) shall\b", r"(?i) (must|should|may|will)\b")
+# Where a condition may end, the surest first. "The" after a preposition goes on with the same phrase.
+CONDITION_ENDS = (r"(?i),? then,? ", r"(?i), (?=the )", r", ", r"(?i)(?<! of)(?<! in)(?<! on)(?<! for) (?=the )")
 PUNCTUATION = " ,;\uff0c\uff1b\u3001"
 
 
@@ -47,8 +50,19 @@ def outcome(text: str, name: str = UNSTATED) -> Example:
 
 def criterion(text: str) -> Example:
     """Read a criterion such as "WHEN the cart opens THEN the shop SHALL show the fee". Any other is kept whole."""
-    if not (match := CONDITION.fullmatch(plain(text))):
+    match = CONDITION.fullmatch(plain(text))
+    if not match or not (end := _end_of_condition(match[2])):
         return outcome(plain(text))
-    word, condition, result = match.groups()
+    word, condition, result = match[1], match[2][: end.start()], match[2][end.end() :]
     is_event = word.lower() in ("when", "if")
     return Example(UNSTATED, condition, result) if is_event else Example(condition, UNSTATED, result)
+
+
+def _end_of_condition(text: str) -> re.Match[str] | None:
+    """Find the last break before the verb. With no verb, only "then" tells."""
+    verb = next(filter(None, (re.search(pattern, text) for pattern in VERBS)), None)
+    lead = text[: verb.start() + 1] if verb else ""
+    for pattern in CONDITION_ENDS:
+        if ends := list(re.finditer(pattern, lead)):
+            return ends[-1]
+    return re.search(CONDITION_ENDS[0], text)

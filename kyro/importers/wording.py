@@ -1,4 +1,4 @@
-"""What a requirement's own words say of its priority and category."""
+"""What a requirement's own words say of its priority, its category and what is still open."""
 
 import re
 
@@ -15,6 +15,16 @@ CATEGORIES = {
     "constraint": r"\bconstraints?\b|^con?-?\d|^c-?\d",
     "functional": r"\bfunctional\b|^frs?(?![a-z])",
 }
+# A translated [NEEDS CLARIFICATION: ...] is known by its form. A link's text and code ask nothing.
+QUESTION = re.compile(
+    r"(?<!`)[\[\u3010](?!NEEDS CLARIFICATION:)[^\[\]\u3010\u3011:\uff1a\n]{1,40}[:\uff1a] ?"
+    r"([^\[\]\u3010\u3011?\uff1f\u061f]{1,500}[?\uff1f\u061f][^\[\]\u3010\u3011]{0,500})[\]\u3011](?![(`])"
+)
+
+
+def with_markers(text: str) -> str:
+    """Write each bracketed "label: question?" as the marker that Kyro asks about."""
+    return QUESTION.sub(r"[NEEDS CLARIFICATION: \1]", text)
 
 
 def priority_named(label: str) -> str:

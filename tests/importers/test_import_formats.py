@@ -79,7 +79,7 @@ def test_spec_kit(project, path):
     assert answer["notes"] == [
         "the source links no task to FR-001. To see how to link one: kyro analyze --matrix",
         "not imported from tasks.md: lines 3, 7\n3: [P] tasks can run together\n7: [ ] All contracts have tests",
-        "these headings only arrange what was imported: Requirements",
+        "these headings were not kept, though text under them was imported: Requirements",
     ]
     assert [(r["id"], r["priority"]) for r in state["spec"]["requirements"]] == [("US1", "should"), ("FR-001", "must")]
     assert state["spec"]["scenarios"][0]["when"] == "its title is typed"

@@ -35,7 +35,9 @@ def test_kiro(project, path):
     assert (tasks["T1"]["title"], tasks["T2.1"]["status"]) == ("Add the fee table", "in_progress")
     assert "Ask the designer" in tasks["T2"]["description"]
     assert "optional" in tasks["T2.2"]["context"]
-    assert {"3.1 belongs to 9.9, which is not in the source; link dropped", "not read: design.md"} < {*answer["notes"]}
+    assert {"task 3.1 cites the requirement 9.9, which is not in the source; link dropped", "not read: design.md"} < {
+        *answer["notes"]
+    }
 
 
 def test_kiro_in_chinese_with_waves(project):
@@ -137,7 +139,7 @@ def test_history_problems_and_advice_are_no_requirements(project):
     write(project, SOURCES["document"])
     _, state, _ = imported(project)
     statements = [need["statement"] for need in state["spec"]["requirements"]]
-    assert statements == ["The shop must show the fee.\n- in euros", "User Story: As a buyer, I want to pay by card."]
+    assert statements == ["The shop must show the fee.\n- in euros", "As a buyer, I want to pay by card."]
     assert not [question for question in state["spec"]["openQuestions"] if "lines" in question]
 
 
