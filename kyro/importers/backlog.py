@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 Status = Literal["pending", "in_progress", "done", "deferred", "cancelled"]
+# Among a backlog's questions, this one is completed with the ids that the requirements get.
+ASK_PRIORITIES = "Is each of these a must, a should or a could:"
 
 
 class Group(NamedTuple):
@@ -29,11 +31,15 @@ class Item(NamedTuple):
     parent: str = ""
     is_epic: bool = False
     group: Group = Group("Tasks")
-    # The ids of the requirements whose scenarios it delivers.
+    # The ids of the requirements whose scenarios it delivers. "R2-S3" is only the third scenario of R2.
     delivers: Sequence[str] = ()
     priority: str = ""
     labels: Sequence[str] = ()
     parallel: bool = False
+    # The file that states it, relative to the backlog's path, where that is a folder.
+    file: str = ""
+    # Its parent does not wait for it.
+    is_optional: bool = False
 
 
 class Example(NamedTuple):
@@ -53,6 +59,10 @@ class Need(NamedTuple):
     category: str = ""
     rationale: str = ""
     examples: Sequence[Example] = ()
+    # The number of each example in the source, where that is not its place.
+    numbers: Sequence[str] = ()
+    # Its text with its label and without its subject, which Kyro's first release stored as the statement.
+    as_written: str = ""
 
 
 @dataclass
