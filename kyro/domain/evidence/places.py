@@ -2,7 +2,18 @@
 
 STATE_FOLDER = ".agents/kyro"
 # How the names of installed prompts and hooks begin.
-INSTALLED = (".agents/skills/kyro-", ".claude/agents/kyro-", ".claude/commands/kyro/", ".github/hooks/kyro.json")
+INSTALLED = (
+    ".agents/skills/kyro-",
+    ".claude/agents/kyro-",
+    ".claude/commands/kyro/",
+    ".github/hooks/kyro.json",
+    ".codex/agents/kyro-",
+    ".opencode/agents/kyro-",
+    ".opencode/commands/kyro-",
+    ".opencode/plugins/kyro.js",
+    ".gemini/agents/kyro-",
+    ".gemini/commands/kyro/",
+)
 
 
 def is_work(path: str) -> bool:

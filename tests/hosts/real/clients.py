@@ -14,6 +14,8 @@ SYSTEM_PATH = "/usr/bin:/bin"
 
 
 class Client:
+    exchange = None
+
     def __init__(self, project, home):
         self.project = project
         self.home = home
@@ -35,11 +37,12 @@ class Client:
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr
         return done.stdout
 
+    def words(self, prompt, shell_allowed):
+        return ["-p", prompt, *self.options(shell_allowed), *self.flags]
+
     def play(self, prompt, steps=(), delegate_steps=(), *, shell_allowed=True):
-        with ScriptedModel(steps, delegate_steps) as model:
-            self.output = self.call(
-                ["-p", prompt, *self.options(shell_allowed), *self.flags], self.variables(model.url)
-            )
+        with ScriptedModel(steps, delegate_steps, self.exchange) as model:
+            self.output = self.call(self.words(prompt, shell_allowed), self.variables(model.url))
             assert not any(model.scripts.values()), self.output[-2000:]
             return model
 

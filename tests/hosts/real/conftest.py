@@ -3,6 +3,9 @@ import socket
 import pytest
 
 from tests.hosts.real.clients import Claude, Copilot
+from tests.hosts.real.codex import Codex
+from tests.hosts.real.gemini import Gemini
+from tests.hosts.real.opencode import OpenCode
 
 
 def _client(kind, project, tmp_path):
@@ -14,13 +17,23 @@ def _client(kind, project, tmp_path):
     return kind(project, tmp_path / "home")
 
 
-@pytest.fixture(params=[Claude, Copilot], ids=lambda kind: kind.name)
-def host(request, project, tmp_path):
+def installed(kind, project, tmp_path):
     """A client in a repository that has Kyro installed for it."""
-    client = _client(request.param, project, tmp_path)
+    client = _client(kind, project, tmp_path)
     project.ok("init", "--agent", client.name)
     project.commit()
     return client
+
+
+@pytest.fixture(params=[Claude, Copilot, Codex, OpenCode, Gemini], ids=lambda kind: kind.name)
+def any_host(request, project, tmp_path):
+    return installed(request.param, project, tmp_path)
+
+
+@pytest.fixture(params=[Claude, Copilot], ids=lambda kind: kind.name)
+def host(request, project, tmp_path):
+    """The two clients that read the same files."""
+    return installed(request.param, project, tmp_path)
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ DELEGATE = "[CONDUCTOR] Delegated in a test."
 class ScriptedModel(ThreadingHTTPServer):
     """A step is a (tool, input) pair. When its steps run out, a conversation ends."""
 
-    def __init__(self, steps, delegate_steps=()):
-        super().__init__(("127.0.0.1", 0), Exchange)
+    def __init__(self, steps, delegate_steps=(), exchange=None):
+        """`exchange` translates for a client that speaks another protocol."""
+        super().__init__(("127.0.0.1", 0), exchange or Exchange)
         self.scripts = {False: list(steps), True: list(delegate_steps)}
         self.requests = []
         self.results = {}

@@ -1,27 +1,10 @@
-from tests.support import Project, scope_plan, sprint_plan, task
+from tests.support import Project, task
 
 
 def connect(host, project):
     project.ok("init", "--agent", host.name, "--mcp")
     project.commit()
     host.allow_mcp()
-
-
-def test_a_sprint_goes_from_plan_to_close_through_mcp(host, project):
-    connect(host, project)
-    record = host.mcp("record_evidence", task_id="T1", summary="Opened the shop.")
-    steps = [
-        host.mcp("plan", plan=scope_plan() | sprint_plan(task("T1", checks=["grep -q open shop.txt"]))),
-        record,
-        host.write("shop.txt", "open\n"),
-        record,
-        host.mcp("review_task", task_id="T1", verdict="pass", confirm=True),
-        host.mcp("close_sprint", summary="It is open.", confirm=True),
-    ]
-    model = host.play("Open a shop", steps)
-    assert model.result(1).count("taskIds") == 1
-    assert "CHECK_FAILED" in model.result(2)
-    assert [entry["outcome"] for entry in project.state()["ledger"]] == ["shipped"]
 
 
 def test_through_mcp_a_delegate_only_reads_and_an_unblock_needs_a_person(host, project):

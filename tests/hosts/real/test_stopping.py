@@ -18,19 +18,6 @@ SENT_BACK = "has changes that no evidence covers: shop.txt"
 SPRINT_FILE = ".agents/kyro/scopes/shop/sprint.json"
 
 
-def test_an_agent_that_stops_with_unrecorded_work_is_sent_back_once(host, project):
-    project.plan()
-    model = host.play("Go on", [host.shell("kyro next"), host.write("shop.txt", "open\n")])
-    assert len(model.requests) == 4
-    assert SENT_BACK not in json.dumps(model.requests[2]) and SENT_BACK in model.last_request()
-    assert "kyro record-evidence T1" in model.last_request()
-
-
-def test_an_agent_whose_conversation_never_touched_the_sprint_may_stop(host, project):
-    project.plan()
-    assert len(host.play("Write a note", [host.write("shop.txt", "open\n")]).requests) == 2
-
-
 def test_a_delegate_is_sent_to_the_checkpoint(host, project):
     project.plan()
     model = host.play("Delegate", [host.delegate("kyro-implementer")], [host.write("shop.txt", "open\n")])

@@ -15,10 +15,9 @@ SAID = {400: "Your credit balance is too low to access the Anthropic API."}
 class WorkersModel(ScriptedModel):
     """A step is a tool call, or an answer, which ends that worker. With `status`, every request fails."""
 
-    def __init__(self, steps, status=None):
-        super().__init__(steps)
+    def __init__(self, steps, status=None, exchange=None):
+        super().__init__(steps, exchange=exchange or MeteredExchange)
         self.status = status
-        self.RequestHandlerClass = MeteredExchange
 
     def next_block(self, request):
         script = self.scripts[False]
@@ -70,7 +69,7 @@ class Unattended:
 
     def run(self, steps, *flags, code=0, status=None):
         client = self.client
-        with WorkersModel(steps, status) as self.model:
+        with WorkersModel(steps, status, client.exchange) as self.model:
             variables = {"HOME": str(client.home), "PATH": client.path, "SHELL": "/bin/bash"}
             variables |= client.variables(self.model.url) | self.settings
             done = subprocess.run(

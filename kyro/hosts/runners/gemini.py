@@ -1,0 +1,5 @@
+"""Gemini, headless."""
+
+from kyro.hosts.runners import command
+
+RUNNER = command.RUNNER._replace(name="gemini")

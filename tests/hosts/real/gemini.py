@@ -1,0 +1,5 @@
+from tests.hosts.real.clients import Client
+
+
+class Gemini(Client):
+    name = "gemini"
