@@ -44,7 +44,7 @@ def status_line(data: Json) -> str:
         return ""
     summary, task = data["taskSummary"], data["nextTask"]
     parts = [
-        f"kyro {data['scope']}",
+        f"Kyro: {data['scope']}",
         f"{summary['verified']}/{summary['total'] - summary['disposed']} passed" if summary["total"] else "",
         f"{summary['blocked']} blocked" if summary["blocked"] else "",
         f"{data['nextAction']} {task['id']} {shorten(task['title'], 40)}" if task else data["nextAction"],

@@ -154,5 +154,5 @@ def test_the_status_line_is_one_line_and_nothing_without_a_scope(project):
     project.plan(task("T1"), task("T2", title="Tax\nand \x1b[2Jtips"))
     project.finish("T1")
     line = project.text("status", "--line")
-    assert line.startswith("kyro shop | 1/2 passed | execute_task T2 Tax and ")
+    assert line.startswith("Kyro: shop | 1/2 passed | execute_task T2 Tax and ")
     assert line.count("\n") == 1 and "\x1b" not in line
