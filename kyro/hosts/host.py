@@ -31,6 +31,8 @@ class Hooks(NamedTuple):
 
     file: str
     events: Json
+    # Other keys that the file must have. They stay for as long as anything else is in it.
+    required: Mapping[str, object] = {}
 
 
 class Permissions(NamedTuple):

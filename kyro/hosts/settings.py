@@ -27,6 +27,8 @@ def set_entry(settings: Json, entry: Entry, *, wanted: bool, force: bool) -> Non
 
 
 def set_hooks(settings: Json, hooks: Hooks, *, wanted: bool) -> None:
+    if wanted:
+        settings.update({key: value for key, value in hooks.required.items() if key not in settings})
     for event, ours in hooks.events.items():
         groups = _list_at(settings, hooks.file, ("hooks", event))
         try:
@@ -34,6 +36,8 @@ def set_hooks(settings: Json, hooks: Hooks, *, wanted: bool) -> None:
                 _put(settings, ("hooks", event), _without_kyro(groups) + (ours if wanted else []) or None)
         except (AttributeError, TypeError):
             raise invalid(f"`hooks.{event}` in {hooks.file} is not in the shape that its host reads", REMEDY) from None
+    if not wanted and settings == hooks.required:
+        settings.clear()
 
 
 def _without_kyro(groups: list[Json]) -> list[Json]:
