@@ -25,8 +25,10 @@ def run(words: list[str]) -> int:
     try:
         payload = json.loads(sys.stdin.buffer.read().strip() or b"{}")
         source = words[-1]
-        dialect = __import__(f"kyro.hooks.dialects.{source if source in DIALECTS else 'claude'}", fromlist=["read"])
-        if _is_duplicate(source):
+        # Cursor also loads Claude Code's hooks, and gives them its own payload.
+        host = source if source in DIALECTS else "cursor" if payload.get("cursor_version") else "claude"
+        dialect = __import__(f"kyro.hooks.dialects.{host}", fromlist=["read"])
+        if _is_duplicate(source, host):
             return 0
         call = ToolCall(dialect.read(event, payload))
         reply = _reply(event, call, dialect.CAN_ASK) or {}
@@ -39,9 +41,11 @@ def run(words: list[str]) -> int:
     return 0
 
 
-def _is_duplicate(source: str) -> bool:
+def _is_duplicate(source: str, host: str) -> bool:
     """Return whether a more specific copy of this hook will answer. A host may load it from three places."""
     project = os.environ.get("CLAUDE_PROJECT_DIR", ".")
+    if host == "cursor" and source != host and _has_hooks(f"{project}/.cursor/hooks.json"):
+        return True
     in_copilot = "COPILOT_CLI" in os.environ
     if source in ("settings", "plugin") and in_copilot and _has_hooks(f"{project}/.github/hooks/kyro.json"):
         return True
