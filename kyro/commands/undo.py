@@ -48,7 +48,7 @@ def _require_no_way_round(session: Session, scope: str | None, images: dict[Path
     """Undoing must not do what the verb for it would refuse."""
     workspace = session.workspace
     project = images.get(workspace.home / "project.json")
-    for key in ("checks", "gates", "stack", "plugins"):
+    for key in ("checks", "gates", "stack", "plugins", "plugin", "testRunners"):
         if project and json.loads(project).get(key) != load_project(workspace).get(key):
             guard(session._replace(yes=True), "change_checks", f"change the {key}")
     if scope and (image := images.get(workspace.sprint_file(scope))):

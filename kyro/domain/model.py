@@ -366,3 +366,4 @@ class Project(TypedDict, total=False):
     gates: dict[str, Json]
     stack: Json
     plugins: list[str]
+    testRunners: dict[str, list[str]]
