@@ -13,6 +13,7 @@ from kyro.log import note
 from kyro.proof import process, trial
 from kyro.proof.experiment.copy import CannotTell, Copy, Files
 from kyro.proof.languages.registry import is_compiled
+from kyro.proof.runners import printed
 from kyro.proof.runners.runner import Job, Report, Result, Selection
 
 # Old code may hang, so a run in the copy gets this long, and this many times what the check took.
@@ -27,6 +28,9 @@ class Ran(NamedTuple):
     command: Command
     seconds: float
     report: Report | None
+    # The plugin's test runner that gave the report, or why a plugin that might have given one could not.
+    runner: printed.TestRunner | None = None
+    unread: str | None = None
 
     @property
     def named_files(self) -> set[str]:
@@ -110,6 +114,11 @@ class Rerunner:
             # A linter that `make test` runs first must not keep the tests from running.
             variables = {**check.report.variables, **variables, "MAKEFLAGS": "i"}
         ran = trial.run(job, self._time_limit(check), variables)
+        if check.runner:
+            try:
+                ran = ran._replace(report=printed.read(check.runner, command.run, job, ran.outcome))
+            except printed.Unread as error:
+                raise CannotTell(str(error)) from error
         output = process.tail(folder / "log").replace(f"{copy.root}/", "")
         note("tried", command=command.run, exit=ran.outcome.exit_code, ms=ran.outcome.duration_ms, output=output)
         return _read(check, ran, output)

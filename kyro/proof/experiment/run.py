@@ -18,7 +18,10 @@ from kyro.store.workspace import Workspace
 class Experiment:
     def __init__(self, subject: Subject, checks: Sequence[Ran], rerunner: Rerunner) -> None:
         self._subject, self._rerunner, self._all_checks = subject, rerunner, checks
-        able = [check for check in checks if check.report or not shell.cannot_prove(check.command.run)]
+        able = [
+            check for check in checks if check.report or not (check.unread or shell.cannot_prove(check.command.run))
+        ]
+        self._unread = unique(check.unread for check in checks if check.unread)
         self._checks = sorted(able, key=lambda check: not check.is_suite)
         self._suites = [check for check in able if check.is_suite]
         results = {name: result for check in checks if check.report for name, result in check.results.items()}
@@ -39,7 +42,9 @@ class Experiment:
         try:
             change = self._change
             is_source = any(file_kinds.is_source(path) and not change.is_only_comments(path) for path in change.code)
-            finding = finding._replace(changes_tests=change.edits_tests(), changes_source=is_source)
+            # Only a runner's report shows that a file with an unusual name holds tests.
+            edits_tests = change.edits_tests() or (None if self._unread else False)
+            finding = finding._replace(changes_tests=edits_tests, changes_source=is_source)
         except CannotTell as error:
             return _unclear(finding, str(error))._replace(doubts=[f"Kyro could not try the old tests: {error}"])
         finding = self._with_losses(finding)
@@ -55,7 +60,7 @@ class Experiment:
 
     def _with_losses(self, finding: Finding) -> Finding:
         broken: dict[str, str] = {}
-        dropped, doubts = [], []
+        dropped, doubts = [], [f"Kyro could not try the old tests: {why}" for why in self._unread]
         passing_now = [name for check in self._checks for name in check.passing]
         for check in self._suites:
             if failed := check.report and not check.command.tolerated and check.report.named("failed"):
@@ -74,7 +79,7 @@ class Experiment:
             return finding._replace(why=NO_CHECK)
         if not finding.changes_files:
             return finding._replace(why="No file changed.", is_unnoticed=True)
-        if not self._checks:
+        if not self._checks and not self._unread:
             return finding._replace(
                 why="Its checks only lint, or do nothing, so none can fail without it.", is_unnoticed=True
             )
@@ -100,6 +105,8 @@ class Experiment:
         unsure = [path for path in self._subject.unsure if not change.is_test(path)]
         if proving := [name for name in found.proving if not unsure or name in wanted]:
             return finding._replace(failed_before=proving, named_files=list(self._edited_by_name(proving)))
+        if self._unread:
+            raise CannotTell(self._unread[0])
         if self._subject.unsure:
             raise CannotTell(f"it cannot work out what {next(iter(self._subject.unsure))} held before this change")
         return self._without_proof(finding, [inquiry for _, inquiry in inquiries], whole_suite)
