@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 listeners: list[Callable[[str, dict[str, object]], None]] = []
+# The values of plugins' settings by name. One that is named like a secret is masked, as a variable's is.
+setting_values: dict[str, str] = {}
 
 
 def note(event: str, **facts: object) -> None:
@@ -25,4 +27,4 @@ def mask(value: Any) -> Any:
         return {key: mask(item) for key, item in value.items()}
     if isinstance(value, list):
         return [mask(item) for item in value]
-    return masked(value, os.environ) if isinstance(value, str) else value
+    return masked(value, {**os.environ, **setting_values}) if isinstance(value, str) else value

@@ -79,18 +79,33 @@ def enable(session: Session, name: str) -> Answer:
         guard(session, "change_checks", f"enable the plugin {name}, which runs its code")
     plugin = _loaded(workspace, project, name)
     # Resuming is personal, so the policy has a say only if the team's gates would change.
-    if not is_new and plugin.gates != remembered_gates(project, name):
-        guard(session, "change_checks", f"change the gates of the plugin {name}")
+    if not is_new and (changed := _unrecorded(project, plugin)):
+        guard(session, "change_checks", f"change the {changed} of the plugin {name}")
     provides = _names(plugin.parts)
     with changing(session) as change:
         project = change.documents.project()
         project["plugins"] = unique([*project.get("plugins", []), name])
         remember_gates(project, name, plugin.gates)
+        _remember_test_runners(project, name, plugin.test_runners)
         done = "Resumed" if health.health_of(workspace, name).is_suspended else "Enabled"
         answer = change.commit(f"{done} {name} ({parts_text(provides)})", {"name": name, "provides": provides})
         if not session.dry_run:
             health.forget(workspace, name)
         return answer._replace(phase="applied") if done == "Resumed" and answer.phase == "noop" else answer
+
+
+def _unrecorded(project: Project, plugin: "Plugin") -> str | None:
+    """Name the kind of part in which the installed plugin differs from what project.json records."""
+    if plugin.gates != remembered_gates(project, plugin.name):
+        return "gates"
+    return "test runners" if plugin.test_runners != project.get("testRunners", {}).get(plugin.name, []) else None
+
+
+def _remember_test_runners(project: Project, plugin: str, names: list[str]) -> None:
+    if kept := {name: own for name, own in (project.get("testRunners", {}) | {plugin: names}).items() if own}:
+        project["testRunners"] = kept
+    else:
+        project.pop("testRunners", None)
 
 
 def _loaded(workspace: Workspace, project: Project, name: str) -> "Plugin":
@@ -118,6 +133,7 @@ def disable(session: Session, name: str) -> Answer:
         project = change.documents.project()
         project["plugins"] = [other for other in project.get("plugins", []) if other != name]
         remember_gates(project, name, {})
+        _remember_test_runners(project, name, [])
         answer = change.commit(f"Disabled {name}", {"name": name})
         if not session.dry_run:
             health.forget(session.workspace, name)
@@ -140,9 +156,9 @@ def diagnoses(workspace: Workspace) -> Iterator[Diagnosis]:
         elif record.in_a_row:
             detail = f"{counted(record.in_a_row, 'failure')} in a row: {record.last_failure}"
             yield Diagnosis("WARN", name, detail, f"{health.FAILURES_TO_SUSPEND} suspend it")
-        elif plugin.gates != remembered_gates(project, plugin.name):
+        elif changed := _unrecorded(project, plugin):
             yield Diagnosis(
-                "WARN", name, "its gates are not those in project.json", f"kyro plugin enable {plugin.name}"
+                "WARN", name, f"its {changed} are not those in project.json", f"kyro plugin enable {plugin.name}"
             )
         else:
             yield Diagnosis("PASS", name, parts_text(_names(plugin.parts)))

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 Layer = Literal["environment", "local", "project", "user"]
@@ -10,6 +11,9 @@ Kind = Literal["switch", "count", "amount", "text"]
 # Strongest first.
 LAYERS: tuple[Layer, ...] = ("environment", "local", "project", "user")
 PERSONAL: tuple[Layer, ...] = ("environment", "local", "user")
+TEAM: tuple[Layer, ...] = ("project",)
+# A plugin's settings are named plugin.NAME.KEY.
+PLUGIN = "plugin"
 
 ROLES = ("implementer", "checker", "analyst", "product-manager", "architect", "test-engineer")
 # What only the team's files decide, and how to change it there.
@@ -35,11 +39,15 @@ class Setting(NamedTuple):
     help: str
     layers: tuple[Layer, ...] = LAYERS
     choices: tuple[str, ...] = ()
+    # A plugin's setting is checked by this JSON Schema, and not by its kind.
+    schema: dict[str, Any] | None = None
 
     @property
     def expected(self) -> str:
         return " or ".join(self.choices) or EXPECTED[self.kind]
 
+
+Settings = Mapping[str, Setting]
 
 SETTINGS = {
     "actor": Setting("text", None, "who is acting, when --by is not given", PERSONAL),
@@ -72,6 +80,10 @@ SETTINGS = {
 def folded(name: str) -> str:
     """Normalise a setting's name, so that letter case, hyphens and underscores make no difference."""
     return name.strip().lower().replace("-", "").replace("_", "")
+
+
+def plugin_section(plugin: str) -> str:
+    return f"{PLUGIN}.{plugin.replace('.', '-')}"
 
 
 def variable(name: str) -> str:

@@ -21,6 +21,8 @@ from kyro.plugins.events import (
     TaskBlocked,
     TaskReviewed,
 )
+from kyro.plugins.settings import Setting, log, setting
+from kyro.proof.runners.printed import TestResult, TestRunner
 from kyro.scanning.scan import Hit
 from kyro.scanning.scanner import Scanner
 
@@ -54,9 +56,14 @@ __all__ = [
     "Reply",
     "Runner",
     "Scanner",
+    "Setting",
     "SprintClosed",
     "SprintPlanned",
     "TaskBlocked",
     "TaskReviewed",
+    "TestResult",
+    "TestRunner",
     "invalid",
+    "log",
+    "setting",
 ]

@@ -16,7 +16,10 @@ from kyro.plugins.api import Backend, Backlog, Changes, Context, Gate, Hit, Impo
 from kyro.plugins.isolation import PluginFailed
 from kyro.plugins.loading import Plugin
 from kyro.plugins.shapes import expect, expect_each, expect_type
+from kyro.proof.runners.printed import TestResult, TestRunner, Unread
 from kyro.scanning.scanner import Scanner
+
+TEST_RUNNER = "the test runner"
 
 
 class _ChangesView:
@@ -65,7 +68,7 @@ def _inspect(plugin: Plugin, gate: Gate, context: Context) -> list[Item]:
     views = {field: _view_of(getattr(context, field)) for field in ("changes", "uncommitted", "whole_sprint")}
     copy = deepcopy(context._replace(changes=None, uncommitted=None, whole_sprint=None))._replace(**views)
     try:
-        with plugin.running(f"the gate {gate.name}"):
+        with plugin.running(f"the gate {gate.name}", judges=True):
             items = expect_each(gate.inspect(copy), Item, "inspect()")
             for item in items:
                 expect(item.severity in SEVERITIES, f"a severity among {listing(SEVERITIES)}", item.severity)
@@ -84,7 +87,7 @@ def scanner(plugin: Plugin, own: Scanner) -> Scanner:
         if has_failed:
             return []
         try:
-            with plugin.running(f"the scanner {own.name}"):
+            with plugin.running(f"the scanner {own.name}", judges=True):
                 hits = expect_each(own.scan(path, list(lines)), Hit, "scan()")
                 for hit in hits:
                     expect(isinstance(hit.line, int) and 0 <= hit.line <= len(lines), f"a line of {path}", hit.line)
@@ -141,6 +144,37 @@ def runner(plugin: Plugin, own: Runner) -> Runner:
             return expect_type(own.read(job, printed), Reply, "the result of read()")
 
     return own._replace(command_line=command_line, read=read)
+
+
+def test_runners(plugin: Plugin, project: Project) -> list[TestRunner]:
+    """Wrap the plugin's test runners. If one that it had cannot run now, one that always fails stands in for it."""
+    found = [own._replace(read=partial(_read_tests, plugin, own)) for own in plugin.parts.get("test_runners", [])]
+    recorded = project.get("testRunners", {}).get(plugin.name, [])
+    # An upgrade may have added one that project.json does not know.
+    has_failed = any(part.startswith(TEST_RUNNER) for part in health.health_of(plugin.workspace, plugin.name).failures)
+    if plugin.problem and (recorded or has_failed):
+        why = f"{plugin.problem.headline} ({plugin.problem.remedy})"
+    elif lost := [name for name in recorded if name not in plugin.test_runners]:
+        why = f"the installed version of the plugin {plugin.name} lacks the test runner {lost[0]}"
+    else:
+        return found
+
+    def fail(command: str, output: str) -> list[TestResult]:
+        raise Unread(why)
+
+    return [*found, TestRunner(plugin.name, fail)]
+
+
+def _read_tests(plugin: Plugin, own: TestRunner, command: str, output: str) -> list[TestResult]:
+    try:
+        with plugin.running(f"{TEST_RUNNER} {own.name}", judges=True):
+            results = expect_each(own.read(command, output), TestResult, "read()")
+            for result in results:
+                expect(result.name or result.outcome == "failed", "a name for a test that did not fail", result)
+                expect(result.file.isprintable() and len(result.file) < 256, "a test file's path", result.file)
+    except PluginFailed as failure:
+        raise Unread(f"{failure.headline} ({failure.remedy})") from failure
+    return results
 
 
 GUARDS: dict[str, Callable[..., object]] = {

@@ -6,9 +6,10 @@ from typing import Any, get_type_hints
 
 import pluggy
 
+from kyro.domain.settings import folded
 from kyro.domain.sprint.gating import MODES, STAGES
 from kyro.domain.text import listing, repeated
-from kyro.plugins.api import Backend, Gate, Importer, Listener, Runner, Scanner
+from kyro.plugins.api import Backend, Gate, Importer, Listener, Runner, Scanner, Setting, TestRunner
 from kyro.plugins.events import EVENTS
 from kyro.plugins.shapes import Unexpected, expect, expect_each
 
@@ -44,6 +45,14 @@ class Hooks:
     def kyro_listeners(self) -> Iterable[Listener] | None:
         """Return listeners, which are told of changes once they are saved."""
 
+    @hookspec
+    def kyro_test_runners(self) -> Iterable[TestRunner] | None:
+        """Return test runners, which name the tests in a check's output."""
+
+    @hookspec
+    def kyro_settings(self) -> Iterable[Setting] | None:
+        """Return settings, which users give with `kyro config set`."""
+
 
 HOOKS = [name for name in vars(Hooks) if name.startswith(PREFIX)]
 
@@ -65,7 +74,7 @@ def read_parts(plugin: object) -> Parts:
     defined = [caller.name for caller in manager.get_hookcallers(plugin) or []]
     unknown = [name for name in defined if name not in HOOKS]
     if unknown or not defined:
-        raise Unexpected(f"expected hooks among {listing(HOOKS)}, and found {listing(unknown)}")
+        raise Unexpected(f"expected hooks among {listing(HOOKS, len(HOOKS))}, and found {listing(unknown)}")
     return {hook.removeprefix(PREFIX): _ask(manager, hook) for hook in defined}
 
 
@@ -75,15 +84,15 @@ def _ask(manager: Manager, hook: str) -> list[Any]:
     parts = [part for answer in getattr(manager.hook, hook)() for part in expect_each(answer, kind, f"{hook}()")]
     for part in parts:
         _check(part)
-    if twice := repeated(part.name for part in parts):
+    if twice := repeated(folded(part.name) if kind is Setting else part.name for part in parts):
         raise Unexpected(f"{hook}(): expected each name once, and got {listing(twice)} twice")
     return parts
 
 
 def _check(part: Any) -> None:
-    """Check a provided part's name, and its stages, mode, weight or events, which the types alone do not limit."""
+    """Check a provided part's name, and its stages, mode, weight, events or schema, which types alone do not limit."""
     # `kyro gate` reads a hyphen as an underscore, so it could not find a gate that had one.
-    spelling = "[a-z][a-z0-9_]*" if isinstance(part, Gate) else "[a-z][a-z0-9_-]*"
+    spelling = {Gate: "[a-z][a-z0-9_]*", Setting: "[a-z][a-zA-Z0-9_-]*"}.get(type(part), "[a-z][a-z0-9_-]*")
     expect(re.fullmatch(spelling, part.name), f"a name like {spelling}", part.name)
     match part:
         case Gate(name, stages, mode):
@@ -94,3 +103,8 @@ def _check(part: Any) -> None:
         case Listener(name, events):
             known = listing((event.__name__ for event in EVENTS), len(EVENTS))
             expect(events and all(event in EVENTS for event in events), f"events of {name} among {known}", events)
+        case Setting(name, schema):
+            from kyro.store.setting_schemas import schema_fault
+
+            if fault := schema_fault(schema):
+                raise Unexpected(f"expected a JSON Schema for {name} that its default fits, but {fault}")

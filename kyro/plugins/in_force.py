@@ -11,7 +11,7 @@ from kyro.store.load import load_project
 from kyro.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kyro.plugins.api import Backend, Gate, Importer, Runner, Scanner
+    from kyro.plugins.api import Backend, Gate, Importer, Runner, Scanner, TestRunner
     from kyro.plugins.loading import Plugin
 
 
@@ -54,6 +54,16 @@ def backends(workspace: Workspace, warnings: list[str]) -> list["Backend"]:
 
 def runners(workspace: Workspace) -> dict[str, "Runner"]:
     return {runner.name: runner for runner in (*bundled.kyro_runners(), *_added(workspace, "runners"))}
+
+
+def test_runners(workspace: Workspace) -> list["TestRunner"]:
+    """List only those of plugins. Kyro's own work inside a check's processes, and are in `kyro.proof.trial`."""
+    project, found = load_project(workspace), []
+    for plugin in enabled(workspace, project):
+        from kyro.plugins import guarded
+
+        found += guarded.test_runners(plugin, project)
+    return found
 
 
 def _added(workspace: Workspace, kind: str, *warnings: list[str]) -> list[Any]:

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 from kyro.domain.errors import KyroError
-from kyro.domain.masking import masked
 from kyro.domain.text import shorten
+from kyro.log import mask
 from kyro.plugins.shapes import Unexpected
 from kyro.store.workspace import Workspace
 
@@ -27,13 +27,17 @@ class PluginFailed(KyroError):
         self.headline = headline
 
 
+class BadSetting(PluginFailed):
+    """The user's value stopped the plugin, so this does not count towards suspending it."""
+
+
 @contextmanager
 def isolated(workspace: Workspace, plugin: str, part: str, *, may_refuse: bool = False) -> Iterator[None]:
     """Run plugin code with its output sent to standard error. Any failure, even `sys.exit`, raises `PluginFailed`."""
     try:
         with _turn, _printing_to_stderr():
             yield
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BadSetting):
         raise
     except BaseException as error:
         if may_refuse and isinstance(error, KyroError):
@@ -60,12 +64,12 @@ def _failure(workspace: Workspace, plugin: str, part: str, error: BaseException)
     failure_id = _traceback_hash(error)
     log = workspace.cache / "plugins" / f"{failure_id}.log"
     with suppress(OSError, KyroError):
-        text = masked("".join(traceback.format_exception(error)), os.environ)
+        text = mask("".join(traceback.format_exception(error)))
         workspace.prepare(log).write_text(text, encoding="utf-8", errors="replace")
     cause = str(error) if isinstance(error, Unexpected) else "".join(traceback.format_exception_only(error))
     remedy = f"see {workspace.relative(log)}; to do without it: kyro plugin disable {plugin}"
     return PluginFailed(
-        plugin, f"the plugin {plugin} failed in {part} [{failure_id}]", shorten(masked(cause, os.environ), 300), remedy
+        plugin, f"the plugin {plugin} failed in {part} [{failure_id}]", shorten(mask(cause), 300), remedy
     )
 
 

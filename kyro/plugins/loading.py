@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from importlib.metadata import EntryPoint, entry_points
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from kyro.domain.errors import KyroError
 from kyro.domain.model import Json
+from kyro.domain.settings import Settings
 from kyro.domain.text import listing
 from kyro.importers.document import IMPORTER as PLAIN_DOCUMENT
 from kyro.plugins import bundled, health
 from kyro.plugins.hooks import PREFIX, Parts, read_parts
-from kyro.plugins.isolation import PluginFailed, isolated
-from kyro.plugins.shapes import Unexpected
+from kyro.plugins.isolation import BadSetting, PluginFailed, isolated
+from kyro.plugins.settings import declared, serving
+from kyro.plugins.shapes import Unexpected, expect
+from kyro.store.settings import setting
 from kyro.store.workspace import Workspace
 
 GROUP = "kyro"
@@ -33,19 +38,43 @@ class Plugin(NamedTuple):
         return {gate.name: {"plugin": self.name, "stages": list(gate.stages), "mode": gate.mode} for gate in gates}
 
     @property
+    def test_runners(self) -> list[str]:
+        return [runner.name for runner in self.parts.get("test_runners", [])]
+
+    @property
+    def settings(self) -> Settings:
+        return dict(declared(self.name, own) for own in self.parts.get("settings", []))
+
+    @property
     def outage(self) -> str:
         return f"{self.problem.message} ({self.problem.remedy})" if self.problem else ""
 
     @contextmanager
-    def running(self, part: str, *, may_refuse: bool = False) -> Iterator[None]:
-        """Run a part of the plugin in isolation, and record whether it failed."""
+    def running(self, part: str, *, may_refuse: bool = False, judges: bool = False) -> Iterator[None]:
+        """Run a part in isolation, and record whether it failed. One that `judges` work gets no personal setting."""
         try:
-            with isolated(self.workspace, self.name, part, may_refuse=may_refuse):
+            with (
+                isolated(self.workspace, self.name, part, may_refuse=may_refuse),
+                serving(self.name, lambda name: self._setting(name, judges)),
+            ):
                 yield
+        except BadSetting:
+            raise
         except PluginFailed as failure:
             self.note_failure(part, failure)
             raise
         health.note_success(self.workspace, self.name, part)
+
+    def _setting(self, name: str, judges: bool) -> Any:
+        own = {one.name: one for one in self.parts.get("settings", [])}
+        expect(name in own, f"a setting among {listing(own, 50)}", name)
+        expect(not (judges and own[name].personal), "only the team's settings where work is judged", name)
+        full_name, _ = declared(self.name, own[name])
+        try:
+            return deepcopy(setting(self.workspace, full_name, self.settings))
+        except KyroError as error:
+            headline = f"the plugin {self.name} cannot use the value of {full_name}"
+            raise BadSetting(self.name, headline, error.message, f"kyro config show {full_name}") from None
 
     def note_failure(self, part: str, failure: PluginFailed) -> None:
         if health.note_failure(self.workspace, self.name, part, failure.message, self.gates).is_suspended:
@@ -80,7 +109,7 @@ def _resume(name: str) -> str:
 
 def _load(workspace: Workspace, point: EntryPoint, earlier: list[Plugin]) -> Plugin:
     try:
-        with isolated(workspace, point.name, LOADING):
+        with isolated(workspace, point.name, LOADING), serving(point.name):
             parts = read_parts(point.load())
             _require_free_names(parts, earlier)
     except PluginFailed as failure:
@@ -93,6 +122,8 @@ def _require_free_names(parts: Parts, earlier: list[Plugin]) -> None:
     # These two are chosen by their verbs, so no hook lists them.
     reserved = {"importers": [PLAIN_DOCUMENT.name], "backends": ["semantic"]}
     for kind, own in parts.items():
+        if kind == "settings":  # Each plugin has a section of its own.
+            continue
         others = [part for plugin in earlier for part in plugin.parts.get(kind, [])]
         others += getattr(bundled, PREFIX + kind, list)()
         taken = {*(part.name for part in others), *reserved.get(kind, [])}

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from kyro.domain.errors import invalid
 from kyro.domain.model import Json
 from kyro.domain.nested import leaves
-from kyro.domain.settings import SETTINGS, Layer, converted, folded
+from kyro.domain.settings import SETTINGS, Layer, Setting, Settings, converted, folded
 from kyro.domain.text import shorten
-from kyro.log import mask, note
+from kyro.log import mask, note, setting_values
 from kyro.store import userfile
 from kyro.store.load import load_local, load_project
 from kyro.store.workspace import Workspace
@@ -30,27 +30,42 @@ class Entry(NamedTuple):
         return self.origin if self.layer == "environment" else f"{self.name} in {self.origin}"
 
 
-def setting(workspace: Workspace, name: str) -> Any:
+def setting(workspace: Workspace, name: str, known: Settings = SETTINGS) -> Any:
     """Return a setting's value from the strongest layer that has it, else its default. Verbs apply their own flags."""
-    entry = deciding_entry(workspace, name)
-    if entry:
+    if not (entry := deciding_entry(workspace, name, known)):
+        return known[name].default
+    try:
+        return value_of(name, entry, known)
+    finally:  # Only now is a plugin's secret known to the mask.
         note("setting", name=name, value=entry.value, origin=entry.origin)
-    return value_of(name, entry) if entry else SETTINGS[name].default
 
 
-def deciding_entry(workspace: Workspace, name: str) -> Entry | None:
-    for layer in SETTINGS[name].layers:
+def deciding_entry(workspace: Workspace, name: str, known: Settings = SETTINGS) -> Entry | None:
+    for layer in known[name].layers:
         for entry in entries(workspace, layer):
             if folded(entry.name) == folded(name):
                 return entry
     return None
 
 
-def value_of(name: str, entry: Entry) -> Any:
-    if (value := converted(SETTINGS[name], entry.value)) is None:
-        problem = f"must be {SETTINGS[name].expected}, not {shorten(repr(mask(entry.value)), 60)}"
+def value_of(name: str, entry: Entry, known: Settings = SETTINGS) -> Any:
+    value, problem = checked(name, known[name], entry.value, is_typed=entry.layer == "environment")
+    if problem:
         raise invalid(f"{entry.place} {problem}", removal(entry))
     return value
+
+
+def checked(name: str, declared: Setting, given: Any, *, is_typed: bool) -> tuple[Any, str | None]:
+    """Return the value that is meant, and what is wrong with it. A typed value is text, whatever it stands for."""
+    if declared.schema is None:
+        value = converted(declared, given)
+        return value, f"must be {declared.expected}, not {shorten(repr(mask(given)), 60)}" if value is None else None
+    from kyro.store.setting_schemas import fault, meant_by
+
+    value = meant_by(declared.schema, given.strip()) if is_typed else given
+    setting_values[name] = str(value)
+    found = fault(declared.schema, value)
+    return value, found and f"is not valid: {shorten(mask(found), 200)}"
 
 
 def removal(entry: Entry) -> str:

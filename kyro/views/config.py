@@ -15,7 +15,11 @@ def settings_text(data: Json) -> str:
         for row in data["settings"]
     ]
     if len(lines) == 1:
-        lines.append("{help}; the variable is {variable}".format_map(data["settings"][0]))
+        [row] = data["settings"]
+        way = f"the variable is {row['variable']}" if row["variable"] else "only the team's project.json sets it"
+        lines.append(f"{row['help']}; {way}")
+        if rules := {key: rule for key, rule in row.get("schema", {}).items() if key != "description"}:
+            lines.append(f"its schema: {_value(rules)}")
     else:
         lines += ["", f"Strongest first: flags, KYRO_* variables, {', '.join(data['files'].values())}"]
     if data["problems"]:

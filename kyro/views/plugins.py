@@ -13,7 +13,7 @@ def parts_text(provides: Json) -> str:
 
 
 def _kinds(provides: Json) -> list[str]:
-    return [f"{kind}: {listing(names, 50)}" for kind, names in provides.items()]
+    return [f"{kind.replace('_', ' ')}: {listing(names, 50)}" for kind, names in provides.items()]
 
 
 def _plugin(row: Json) -> list[str]:
