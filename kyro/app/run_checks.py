@@ -15,9 +15,11 @@ from kyro.domain.sprint.steps import AMEND_COMMAND
 from kyro.domain.text import capped, counted, listing, shorten
 from kyro.gates.reports import ChangedLines, read_into
 from kyro.log import mask, note
+from kyro.plugins import in_force
 from kyro.proof import flaky, process, reports, scratch, trial
 from kyro.proof.experiment.checks import Ran
 from kyro.proof.past_runs import PastRuns
+from kyro.proof.runners.printed import Reading, first_reading
 from kyro.proof.runners.runner import Job, Report
 from kyro.proof.runners.runner import Result as TestResult
 from kyro.store.workspace import Workspace
@@ -37,7 +39,11 @@ class Result(NamedTuple):
     failure: str | None
     log: str
     output: str
-    report: Report | None
+    reading: Reading
+
+    @property
+    def report(self) -> Report | None:
+        return self.reading.report
 
     @property
     def headline(self) -> str:
@@ -45,7 +51,7 @@ class Result(NamedTuple):
 
     @property
     def check(self) -> Ran:
-        return Ran(self.command, self.run["durationMs"] / 1000, self.report)
+        return Ran(self.command, self.run["durationMs"] / 1000, *self.reading)
 
     @property
     def new_failures(self) -> dict[str, TestResult]:
@@ -73,13 +79,14 @@ def run_command(
         session.show(f"not run again: {mask(command.run)} has passed on these very files; --rerun runs it")
         earlier["reused"] = True
         failure = read_into(earlier, root, command.reports, {}, changed) if command.reports else None
-        return Result(command, earlier, failure, "", "", None)
+        return Result(command, earlier, failure, "", "", Reading(None))
     session.show(f"running: {mask(command.run)}")
     log = logs / "check.log" if logs else _new_log(workspace, now())
     earlier_reports = reports.versions(root, command.reports)
     with scratch.folder() as folder:
         seconds = timeout or command.timeout or DEFAULT_TIMEOUT_SECONDS
-        outcome, report, _ = trial.run(Job(command, root, folder, log), seconds)
+        outcome, reading = _run_and_read(session, Job(command, root, folder, log), seconds)
+    report = reading.report
     run, failure = _judge(command, outcome, report)
     if command.reports and not failure:
         failure = read_into(run, root, command.reports, earlier_reports, changed)
@@ -89,7 +96,18 @@ def run_command(
     note("ran", command=command.run, exit=outcome.exit_code, ms=outcome.duration_ms, log=shown)
     output = _masked_tail(log) if failure and log.exists() else ""
     named = _failed_tests(_not_tolerated(command, report), flaky.known(workspace)) if failure else ""
-    return Result(command, run, failure, shown, named or output, report)
+    return Result(command, run, failure, shown, named or output, reading)
+
+
+def _run_and_read(session: Session, job: Job, seconds: float) -> tuple[process.Outcome, Reading]:
+    """Plugins are asked only about a check in which Kyro itself finds no test."""
+    outcome, report, _ = trial.run(job, seconds)
+    if report or shell.cannot_prove(job.command.run) or not job.log.exists():
+        return outcome, Reading(report)
+    reading = first_reading(in_force.test_runners(session.workspace), job, outcome)
+    if reading.trouble:
+        session.show(f"its tests could not be read: {reading.trouble}")
+    return outcome, reading
 
 
 def _judge(command: Command, outcome: process.Outcome, report: Report | None) -> tuple[Run, str | None]:
