@@ -1,9 +1,7 @@
 import json
 import re
 import shutil
-import subprocess
 import sys
-import textwrap
 
 import pytest
 
@@ -12,7 +10,7 @@ from kyro.hosts.runners.runner import Job, Printed
 from kyro.plugins import in_force
 from kyro.store.workspace import Workspace
 from tests.cli.test_startup import imported
-from tests.support import ROOT, scope_plan, sprint_plan, task
+from tests.support import scope_plan, sprint_plan, task
 
 RECORD = ("record-evidence", "T1", "--summary", "Made.")
 PASS = ("review", "T1", "--verdict", "pass")
@@ -30,47 +28,11 @@ GATE = """
 """
 
 
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Install this source as the plugin `probe`."""
-    site = tmp_path / "site"
-    monkeypatch.syspath_prepend(site)
-    monkeypatch.setenv("PYTHONPATH", str(site))
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-
-    def install(source):
-        (site / "probe-1.dist-info").mkdir(parents=True, exist_ok=True)
-        (site / "probe-1.dist-info/METADATA").write_text("Name: probe\nVersion: 1\n")
-        (site / "probe-1.dist-info/entry_points.txt").write_text("[kyro]\nprobe = probe\n")
-        imports = "import sys, subprocess\nfrom pathlib import Path\nfrom kyro.plugins.api import *\n"
-        (site / "probe.py").write_text(imports + textwrap.dedent(source))
-        sys.modules.pop("probe", None)
-        sys.path_importer_cache.pop(str(site), None)
-        return site
-
-    yield install
-    sys.modules.pop("probe", None)
-
-
-@pytest.fixture
-def enable(project, install):
-    def enable(source):
-        site = install(source)
-        project.ok("plugin", "enable", "probe")
-        return site
-
-    return enable
-
-
 def row(project):
     return next(row for row in project.ok("plugin", "list")["plugins"] if row["name"] == "probe")
 
 
-def test_the_example_installs_and_holds_a_close_until_the_changelog_has_an_entry(project, tmp_path, monkeypatch):
-    source = shutil.copytree(ROOT / "examples/kyro-changelog", tmp_path / "source")
-    offline = ("--no-index", "--no-build-isolation", "--no-deps", "--disable-pip-version-check")
-    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "-t", tmp_path / "site", source], check=True)
-    monkeypatch.syspath_prepend(tmp_path / "site")
+def test_the_example_installs_and_holds_a_close_until_the_changelog_has_an_entry(project, example):
     assert "changelog [disabled] kyro-changelog 1.0.0" in project.text("plugin", "list")
     project.ok("plugin", "enable", "Changelog")
     project.plan()
@@ -101,6 +63,11 @@ def test_a_plugin_that_is_not_enabled_is_never_imported_and_costs_nothing(projec
         ("def kyro_gates(): return [Gate('a', ('ship',), 'warn', list)]", "among plan, review"),
         ("def kyro_gates(): return [Gate('coverage', ('plan',), 'off', list)]", "coverage is taken"),
         ("def kyro_listeners(): return [Listener('a', [int], print)]", "among ChangeCommitted"),
+        ("def kyro_settings(): return [Setting('a', {'type': 'text'})]", "a JSON Schema for a"),
+        ("def kyro_settings(): return [Setting('a', {'type': 'string', 'default': 1})]", "1 is not of type"),
+        ("def kyro_settings(): return [Setting('a', {'items': {'$ref': '#'}})]", "holds a .ref"),
+        ("def kyro_settings(): return [Setting('a_b', {}), Setting('aB', {})]", "ab twice"),
+        ("def kyro_gates(): return setting('mode')", "not in a hook"),
         ("import absent_library", "No module named 'absent_library'"),
         ("sys.exit(0)", "SystemExit"),
     ],
