@@ -1,4 +1,3 @@
-
 from tests.support import ROOT
 
 SPRINT_FILE = ".agents/kyro/scopes/shop/sprint.json"
