@@ -56,6 +56,8 @@ class Runner(NamedTuple):
     name: str
     command_line: Callable[[Job], list[str] | str]
     read: Callable[[Job, Printed], Reply]
+    # What to add to the worker's environment.
+    variables: Callable[[Job], Mapping[str, str]] = lambda job: {}
 
 
 def trouble_in(error_text: str) -> str | None:
