@@ -24,6 +24,10 @@ class Entry(NamedTuple):
     value: object
     # It is set only with `kyro init --mcp`.
     is_mcp: bool = False
+    # Other names for the file. One that the user has is used instead.
+    other_files: tuple[str, ...] = ()
+    # What a file starts with if Kyro has to create it.
+    new_file: Mapping[str, object] = {}
 
 
 class Hooks(NamedTuple):

@@ -114,12 +114,19 @@ def _plan_settings(
     """Return the permissions that Kyro grants, and the new content of each settings file that changes."""
     texts: dict[str, bytes] = {}
     contents: dict[str, Json] = {}
+    as_created: dict[str, bytes] = {}
 
     def settings_in(file: str) -> Json:
         if file not in texts:
             texts[file] = read_if_any(workspace.root / file) or b""
             contents[file] = documents.parse(texts[file], file)
         return contents[file]
+
+    def placed(entry: Entry) -> Entry:
+        names = (entry.file, *entry.other_files)
+        present = [entry._replace(file=name) for name in names if (workspace.root / name).exists()]
+        holding = [found for found in present if settings.has_entry(settings_in(found.file), found)]
+        return [*holding, *present, entry][0]
 
     granted, has_or_had_mcp = [], mcp or manifest.get("mcp")
     for host in (HOSTS[name] for name in HOSTS if name in hosts or name in manifest["hosts"]):
@@ -129,13 +136,17 @@ def _plan_settings(
         if place := host.permissions:
             rules = place.rules(pre_approved) if is_wanted else []
             granted += settings.set_permissions(settings_in(place.file), place, manifest["permissions"], rules)
-        for entry in (entry for entry in host.entries if has_or_had_mcp or not entry.is_mcp):
+        for entry in (placed(entry) for entry in host.entries if has_or_had_mcp or not entry.is_mcp):
             wanted = is_wanted and (mcp or not entry.is_mcp)
+            if wanted and not settings_in(entry.file) and not texts[entry.file]:
+                contents[entry.file] |= entry.new_file
+            as_created[entry.file] = jsonfile.encode(dict(entry.new_file))
             settings.set_entry(settings_in(entry.file), entry, wanted=wanted, force=force and entry.is_mcp)
     if has_or_had_mcp:
         settings.set_entry(settings_in(MCP_SERVER.file), MCP_SERVER, wanted=mcp, force=force)
     edited = (file for file in texts if contents[file] != documents.parse(texts[file], file))
-    return granted, {file: documents.rewritten(texts[file], file, contents[file]) for file in edited}
+    written = {file: documents.rewritten(texts[file], file, contents[file]) for file in edited}
+    return granted, {file: None if text == as_created.get(file) else text for file, text in written.items()}
 
 
 def outdated_files(workspace: Workspace, pre_approved: list[str]) -> list[str]:

@@ -26,6 +26,10 @@ def set_entry(settings: Json, entry: Entry, *, wanted: bool, force: bool) -> Non
         _put(settings, entry.keys, entry.value if wanted else None)
 
 
+def has_entry(settings: Json, entry: Entry) -> bool:
+    return _get(settings, entry.file, entry.keys) is not None
+
+
 def set_hooks(settings: Json, hooks: Hooks, *, wanted: bool) -> None:
     for event, ours in hooks.events.items():
         groups = _list_at(settings, hooks.file, ("hooks", event))
