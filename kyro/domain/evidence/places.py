@@ -14,8 +14,12 @@ INSTALLED = (
     ".gemini/agents/kyro-",
     ".gemini/commands/kyro/",
 )
+# What OpenCode writes for its plugins when it starts.
+WRITTEN_BY_HOSTS = tuple(
+    f".opencode/{name}" for name in (".gitignore", "node_modules/", "package.json", "package-lock.json", "bun.lock")
+)
 
 
 def is_work(path: str) -> bool:
-    """Return whether the path counts as the user's work. Kyro's own files and Python bytecode do not."""
-    return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED)) and "__pycache__/" not in path
+    """Return whether the path counts as the user's work. Kyro's files, a host's and Python bytecode do not."""
+    return not path.startswith((f"{STATE_FOLDER}/", *INSTALLED, *WRITTEN_BY_HOSTS)) and "__pycache__/" not in path
