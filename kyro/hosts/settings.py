@@ -26,6 +26,10 @@ def set_entry(settings: Json, entry: Entry, *, wanted: bool, force: bool) -> Non
         _put(settings, entry.keys, entry.value if wanted else None)
 
 
+def has_entry(settings: Json, entry: Entry) -> bool:
+    return _get(settings, entry.file, entry.keys) is not None
+
+
 def set_hooks(settings: Json, hooks: Hooks, *, wanted: bool) -> None:
     if wanted:
         settings.update({key: value for key, value in hooks.required.items() if key not in settings})
