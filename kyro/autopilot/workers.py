@@ -18,7 +18,7 @@ from kyro.domain.model import Json
 from kyro.domain.sprint import cost
 from kyro.domain.text import listing, shorten
 from kyro.hosts.runners.answers import last_object
-from kyro.hosts.runners.runner import Job, Printed, Reply
+from kyro.hosts.runners.runner import Job, Printed, Reply, Runner
 from kyro.log import mask
 from kyro.proof import main_tree, process
 from kyro.proof.runners.python import PROBE
@@ -159,7 +159,7 @@ def _run_and_log(run: Run, step: Step, job: Job, brief: str) -> tuple[process.Ou
     log |= {"lens": step.lens or None, "runner": runner.name, "ended": None, "brief": brief}
     file = worker_logs.new_file(run.workspace, log["startedAt"])
     worker_logs.write(run.workspace, file, log)
-    outcome, printed = _run(run, step, runner.command_line(job), brief, job.scratch)
+    outcome, printed = _run(run, step, runner, job._replace(brief=brief))
     reply = runner.read(job, printed)
     _record(run, step, reply, outcome.duration_ms)
     log |= {"ended": outcome.failure or "finished", "durationMs": outcome.duration_ms, "costUsd": reply.cost_usd}
@@ -176,10 +176,11 @@ def _environment(step: Step) -> dict[str, str]:
     return os.environ | variables
 
 
-def _run(run: Run, step: Step, command: list[str] | str, brief: str, scratch: Path) -> tuple[process.Outcome, Printed]:
-    given, out, err = (scratch / name for name in ("brief", "stdout", "stderr"))
-    given.write_bytes(brief.encode(errors="replace"))
-    streams = process.Streams(given, err, _environment(step), MAX_OUTPUT_BYTES, run.journal.end_mark)
+def _run(run: Run, step: Step, runner: Runner, job: Job) -> tuple[process.Outcome, Printed]:
+    command, variables = runner.command_line(job), {**_environment(step), **runner.variables}
+    given, out, err = (job.scratch / name for name in ("brief", "stdout", "stderr"))
+    given.write_bytes((runner.prompt or job.brief).encode(errors="replace"))
+    streams = process.Streams(given, err, variables, MAX_OUTPUT_BYTES, run.journal.end_mark)
     try:
         outcome = process.run_logged(command, step.tree.root, out, run.options.worker_seconds, streams)
     except (FileNotFoundError, PermissionError) as error:

@@ -27,6 +27,7 @@ class Job(NamedTuple):
     schema: Mapping[str, object] | None = None
     # What is left of the run's limit on cost, in dollars.
     budget_usd: float | None = None
+    brief: str = ""
 
 
 class Printed(NamedTuple):
@@ -56,6 +57,10 @@ class Runner(NamedTuple):
     name: str
     command_line: Callable[[Job], list[str] | str]
     read: Callable[[Job, Printed], Reply]
+    # Added to the worker's environment.
+    variables: Mapping[str, str] = {}
+    # Goes to standard input in place of the brief, for a runner that passes `job.brief` in another way.
+    prompt: str | None = None
 
 
 def trouble_in(error_text: str) -> str | None:
