@@ -8,7 +8,7 @@ from kyro.hooks import watching
 from kyro.hooks.tool_call import Fields, ToolCall
 from kyro.store.agent_log import workspace_at
 
-EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "PreCompact", "Stop", "SubagentStop")
+EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop", "SubagentStop")
 # Any other source speaks as Claude Code does.
 DIALECTS = ("codex", "opencode", "gemini", "cursor")
 USAGE = f"usage: kyro hook {'|'.join(EVENTS)} [--from settings|github|plugin|{'|'.join(DIALECTS)}] < event.json"
@@ -59,6 +59,9 @@ def _has_hooks(path: str) -> bool:
 def _reply(event: str, call: ToolCall, can_ask: bool) -> Fields | None:
     if event == "PreToolUse":
         return _before_call(call, can_ask)
+    if event == "UserPromptSubmit":
+        # It only carries the greeting, for a host that reminds there.
+        return None
     if event == "PreCompact":
         watching.note_compaction(call)
         return None
