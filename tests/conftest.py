@@ -18,7 +18,7 @@ def isolated_environment(tmp_path_factory):
     (home / ".gitconfig").write_text("[user]\n\tname = Example Team\n\temail = team@example.invalid\n")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("KYRO_", "GIT_", "XDG_", "CLAUDE", "COPILOT", "ANTHROPIC", "GITHUB_")):
+            if name.startswith(("KYRO_", "GIT_", "XDG_", "CLAUDE", "COPILOT", "GEMINI", "ANTHROPIC", "GITHUB_")):
                 patch.delenv(name)
         for name in HOMES:
             patch.setenv(name, str(home))
