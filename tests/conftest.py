@@ -8,6 +8,7 @@ import pytest
 from tests.running import Crew
 from tests.support import repository
 
+OF_HOSTS = ("CLAUDE", "ANTHROPIC", "COPILOT", "GITHUB_", "CODEX_", "OPENCODE", "GEMINI", "CURSOR_")
 HOMES = ("HOME", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 
 
@@ -18,7 +19,7 @@ def isolated_environment(tmp_path_factory):
     (home / ".gitconfig").write_text("[user]\n\tname = Example Team\n\temail = team@example.invalid\n")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("KYRO_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "COPILOT", "ANTHROPIC", "GITHUB_")):
+            if name.startswith(("KYRO_", "GIT_", "XDG_", *OF_HOSTS)):
                 patch.delenv(name)
         for name in HOMES:
             patch.setenv(name, str(home))

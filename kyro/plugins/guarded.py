@@ -143,7 +143,13 @@ def runner(plugin: Plugin, own: Runner) -> Runner:
         with plugin.running(f"read() of the runner {own.name}"):
             return expect_type(own.read(job, printed), Reply, "the result of read()")
 
-    return own._replace(command_line=command_line, read=read)
+    def variables(job: Job) -> dict[str, str]:
+        with plugin.running(f"variables() of the runner {own.name}", may_refuse=True):
+            added = dict(own.variables(job))
+            expect_each([*added, *added.values()], str, "variables()")
+            return added
+
+    return own._replace(command_line=command_line, read=read, variables=variables)
 
 
 def test_runners(plugin: Plugin, project: Project) -> list[TestRunner]:

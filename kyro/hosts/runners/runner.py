@@ -27,6 +27,7 @@ class Job(NamedTuple):
     schema: Mapping[str, object] | None = None
     # What is left of the run's limit on cost, in dollars.
     budget_usd: float | None = None
+    brief: str = ""
 
 
 class Printed(NamedTuple):
@@ -58,6 +59,8 @@ class Runner(NamedTuple):
     read: Callable[[Job, Printed], Reply]
     # What to add to the worker's environment.
     variables: Callable[[Job], Mapping[str, str]] = lambda job: {}
+    # Goes to standard input in place of the brief, for a runner that passes `job.brief` in another way.
+    prompt: str | None = None
 
 
 def trouble_in(error_text: str) -> str | None:

@@ -77,16 +77,11 @@ def test_the_hosts_troubles_are_named_and_cost_the_task_no_round(workers, projec
     codex, gave_up = workers.client, {"status": "blocked", "summary": "I may not."}
     plan_one_task(project)
 
-    def stopped_by(steps=(), **options):
-        ended = workers.run(steps, code=1, **options)
-        assert (ended["stopped"], ended["blocked"]) == ("host", [])
-        return ended["message"]
-
-    assert "met a rate limit" in stopped_by(status=429)
-    assert "met a missing login" in stopped_by(status=401)
-    assert "touch ../outside" in stopped_by([codex.shell("sleep 1; touch ../outside"), gave_up])
-    assert "apply_patch" in stopped_by([codex.write(tmp_path / "outside", "x"), gave_up])
+    assert "met a rate limit" in workers.stopped_by(status=429)
+    assert "met a missing login" in workers.stopped_by(status=401)
+    assert "touch ../outside" in workers.stopped_by([codex.shell("sleep 1; touch ../outside"), gave_up])
+    assert "apply_patch" in workers.stopped_by([codex.write(tmp_path / "outside", "x"), gave_up])
     workers.settings["SCRIPTED_KEY"] = None
-    assert "met a missing login" in stopped_by()
+    assert "met a missing login" in workers.stopped_by()
     codex.settings["model_provider"] = "unknown"
-    assert "met a failure to start" in stopped_by()
+    assert "met a failure to start" in workers.stopped_by()

@@ -136,13 +136,8 @@ def test_the_hosts_troubles_are_named(opencode, project):
     plan_one_task(project)
     workers = Unattended(opencode)
 
-    def stopped_by(steps=(), **options):
-        ended = workers.run(steps, code=1, **options)
-        assert (ended["stopped"], ended["blocked"]) == ("host", [])
-        return ended["message"]
-
-    assert "met a rate limit" in stopped_by(status=429)
+    assert "met a rate limit" in workers.stopped_by(status=429)
     gave_up = [opencode.shell("make install"), {"status": "blocked", "summary": "I may not install."}]
-    assert "bash(make install)" in stopped_by(gave_up)
+    assert "bash(make install)" in workers.stopped_by(gave_up)
     workers.settings["ANTHROPIC_API_KEY"] = None
-    assert "met a missing login" in stopped_by()
+    assert "met a missing login" in workers.stopped_by()

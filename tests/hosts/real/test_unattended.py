@@ -118,19 +118,14 @@ def test_each_role_gets_its_model_and_a_long_brief_as_it_is(workers, tmp_path):
 def test_the_hosts_troubles_are_named_and_cost_the_task_no_round(workers):
     plan_one_task(workers.project)
 
-    def stopped_by(steps=(), **options):
-        ended = workers.run(steps, code=1, **options)
-        assert (ended["stopped"], ended["blocked"]) == ("host", [])
-        return ended["message"]
-
-    assert "met a rate limit" in stopped_by(status=429)
-    assert "met a missing login" in stopped_by(status=401)
-    assert "met a spent balance" in stopped_by(status=400)
+    assert "met a rate limit" in workers.stopped_by(status=429)
+    assert "met a missing login" in workers.stopped_by(status=401)
+    assert "met a spent balance" in workers.stopped_by(status=400)
     gave_up = [workers.client.shell("npm install left-pad"), {"status": "blocked", "summary": "I may not install."}]
-    assert "(npm install left-pad)" in stopped_by(gave_up)
+    assert "(npm install left-pad)" in workers.stopped_by(gave_up)
     logged_in = dict(workers.settings)
     workers.log_out()
-    assert "met a missing login" in stopped_by()
+    assert "met a missing login" in workers.stopped_by()
     workers.settings = logged_in
     workers.run([workers.write("T1.txt", "made"), DONE, APPROVAL])
     assert workers.project.task("T1")["verdict"]["result"] == "pass"

@@ -84,6 +84,12 @@ class Unattended:
         assert (done.returncode, self.model.scripts[False]) == (code, []), done.stdout + done.stderr
         return json.loads(done.stdout)["data"]
 
+    def stopped_by(self, steps=(), **options):
+        """The message of a run that the host's trouble stops, with no round counted."""
+        ended = self.run(steps, code=1, **options)
+        assert (ended["stopped"], ended["blocked"]) == ("host", [])
+        return ended["message"]
+
     def write(self, name, text):
         """By a relative path, since a test cannot know where a worktree will be."""
         tool, given = self.client.write(name, text)
