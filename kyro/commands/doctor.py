@@ -73,6 +73,14 @@ def _repository(workspace: Workspace) -> Iterator[Diagnosis]:
         yield Diagnosis("WARN", "merge driver", "git would merge state as plain text in this clone", "kyro init")
 
 
+def _without_hooks(hosts: list[str]) -> str:
+    """Some hosts leave no sign in a project, so Kyro cannot know which one reads the standard files."""
+    readers = [name for name, host in HOSTS.items() if "standard" in host.needs]
+    if "standard" not in hosts or set(readers) & set(hosts):
+        return ""
+    return f". The standard files have no hooks; for {listing(readers)}, add them: kyro init --agent NAME"
+
+
 def _hosts(workspace: Workspace, *, tokens: bool) -> Iterator[Diagnosis]:
     try:
         if hosts := installed_hosts(workspace):
@@ -86,7 +94,7 @@ def _hosts(workspace: Workspace, *, tokens: bool) -> Iterator[Diagnosis]:
             faults = [fault for name in hosts for fault in HOSTS[name].diagnose(workspace)]
             yield from faults
             if not (stale or edited or faults):
-                yield Diagnosis("PASS", "hosts", f"up to date for {listing(hosts)}")
+                yield Diagnosis("PASS", "hosts", f"up to date for {listing(hosts)}{_without_hooks(hosts)}")
         # Kyro 0.1 gave these hosts only the standard files.
         for name in (name for name in detect(workspace) if name not in hosts and set(HOSTS[name].needs) & set(hosts)):
             detail = f"this project uses {HOSTS[name].title}, and Kyro's hooks are not installed for it"

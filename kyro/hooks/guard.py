@@ -25,10 +25,7 @@ def decide(call: ToolCall) -> Decision | None:
     text = call.command.lower()
     may_call = "kyro" in text and _may_need_a_decision(call, text)
     if may_call or any(sign in text for sign in STATE_SIGNS):
-        from kyro.hooks.powershell import as_posix
-        from kyro.hooks.shell import effects
-
-        written, kyro_calls = effects(as_posix(call.command) if call.is_powershell else call.command, call.cwd)
+        written, kyro_calls = call.effects()
     decisions = [_on_write(call.cwd, path) for path in written]
     if may_call or (call.kyro_tool and _may_need_a_decision(call, " ".join([call.kyro_tool, *call.input]))):
         from kyro.hooks import verbs

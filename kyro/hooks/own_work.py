@@ -12,7 +12,7 @@ from kyro.store.workspace import discover
 
 def session_of(call: ToolCall, deeds: list[Deed]) -> Session:
     """Return a session with the scope and the name that the agent last gave."""
-    workspace, scope = discover(Path(call.cwd)), agents.last_given(deeds, "scope")
+    workspace, scope = discover(Path(call.cwd)), agents.scope_of(deeds)
     known = scope if scope in workspace.scopes() else None
     return Session(workspace, Path(call.cwd), "hook", surface="hook", scope=known, actor=agents.name_of(deeds))
 

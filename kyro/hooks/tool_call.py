@@ -39,6 +39,16 @@ class ToolCall:
     def plays(self, role: str) -> bool:
         return self.agent_type.endswith((f"kyro-{role}", f"kyro:{role}"))
 
+    def effects(self) -> tuple[list[str], list[list[str]]]:
+        """Return the paths that the shell command would write, and the arguments of each `kyro` call in it."""
+        from kyro.hooks.shell import effects
+
+        if not self.is_powershell:
+            return effects(self.command, self.cwd)
+        from kyro.hooks.powershell import as_posix
+
+        return effects(as_posix(self.command), self.cwd)
+
     def located_input(self) -> Fields | None:
         """Return a Kyro MCP call's input with the agent's folder added, since the agent may have left the server's."""
         if self.kyro_tool and self.cwd != "." and not self.input.get("cwd"):

@@ -1,22 +1,19 @@
 """Note what each agent edits and which verbs it calls, so that Kyro later knows whose work a task is."""
 
 import os
-import re
 
 from kyro.hooks.tool_call import ToolCall
 from kyro.store import agent_log
 from kyro.store.agent_log import Deed
 
 # The verbs that give an agent work, or act on it. Looking at the status does not make the sprint an agent's business.
-TAKING_UP = (
-    "next|context-pack|start|quick|plan|import|clarify|add-emergent|unblock|record-evidence|review"
-    "|checkpoint task-complete"
-)
-NAME = r"""['"]?([\w.@][\w.@-]*)"""
-# Parsing the command would take several times as long as the rest of a hook, and a wrong guess here denies nothing.
-KYRO_CALL = rf"(?<![\w.-])kyro(?:\.exe)? +((?:--[\w-]+[ =]\S+ +){{0,3}})({TAKING_UP})(?![\w-])([^;|&\n]{{0,2000}})"
-FLAGS = {"task": "--task", "scope": "--(?:kyro-)?scope", "by": "--by"}
 ON_A_TASK = ("start", "unblock", "record-evidence", "review", "checkpoint task-complete")
+TAKING_UP = (*ON_A_TASK, "next", "context-pack", "quick", "plan", "import", "clarify", "add-emergent")
+FLAGS = {"--task": "task", "--scope": "scope", "--kyro-scope": "scope", "--by": "by"}
+# Kyro's own parser would take several times as long as the rest of a hook, and a wrong guess here denies nothing.
+SWITCHES = ("--json", "--verbose", "-v", "--yes", "-y", "--confirm", "--dry-run", "--rerun", "--take-over")
+WORTH_PARSING = ("kyro", ">", "sed ", "tee ", "cp ", "mv ", "rm ")
+MOST_PATHS = 100
 MOST_WAITING = 20
 VERBS_OF_TOOLS = {
     "context_pack": "next",
@@ -36,19 +33,37 @@ def note_call(call: ToolCall) -> None:
         deeds.append(
             {"did": VERBS_OF_TOOLS[call.kyro_tool]} | {key: str(value) for key, value in given.items() if value}
         )
-    elif "kyro" in call.command:
-        deeds += [_verb_called(*found) for found in re.findall(KYRO_CALL, call.command)]
+    elif call.command:
+        deeds += _in_a_shell(call)
     note(call, deeds)
 
 
-def _verb_called(before: str, verb: str, after: str) -> Deed:
-    deed = {"did": verb}
-    if verb in ON_A_TASK and (task := re.match(rf" +{NAME}", after)):
-        deed["task"] = task[1]
-    for key, flag in FLAGS.items():
-        if found := re.search(rf"(?<!\S){flag}[ =]+{NAME}", f"{before} {after}"):
-            deed[key] = found[1]
-    return deed
+def _in_a_shell(call: ToolCall) -> list[Deed]:
+    """Any command but a lone call of Kyro may change files that its words do not show."""
+    is_lone_call = call.command.startswith("kyro ") and not any(sign in call.command for sign in ";&|\n")
+    deeds = [] if is_lone_call else [{"did": "shell"}]
+    if call.is_powershell or any(sign in call.command for sign in WORTH_PARSING):
+        written, kyro_calls = call.effects()
+        deeds += [{"did": "edit", "path": path} for path in written[:MOST_PATHS]]
+        deeds += filter(None, map(_verb_called, kyro_calls))
+    return deeds
+
+
+def _verb_called(words: list[str]) -> Deed | None:
+    deed: Deed = {}
+    plain, rest = [], iter(words)
+    for word in rest:
+        flag, has_value, value = word.partition("=")
+        if not word.startswith("-"):
+            plain.append(word)
+        elif flag not in SWITCHES:
+            value = value if has_value else next(rest, "")
+            deed |= {FLAGS[flag]: value[:100]} if flag in FLAGS else {}
+    length = 2 if plain[:1] == ["checkpoint"] else 1
+    verb, task = " ".join(plain[:length]), plain[length : length + 1]
+    if verb not in TAKING_UP:
+        return None
+    return {"did": verb, **deed} | ({"task": task[0][:100]} if task and verb in ON_A_TASK else {})
 
 
 def note_stop(call: ToolCall) -> None:
@@ -84,7 +99,8 @@ def note(call: ToolCall, deeds: list[Deed]) -> None:
         if "path" in deed:
             real = os.path.realpath(os.path.join(call.cwd, deed["path"].replace("\0", "")))
             deed["path"] = real.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
-    agent_log.append(root, [_who(call) | deed for deed in deeds])
+    inside = [deed for deed in deeds if not os.path.isabs(deed.get("path", ""))]
+    agent_log.append(root, [_who(call) | deed for deed in inside])
 
 
 def sprint_work(call: ToolCall) -> list[Deed]:
@@ -92,7 +108,7 @@ def sprint_work(call: ToolCall) -> list[Deed]:
     root = _root(call)
     deeds = agent_log.read(root, call.conversation) if root else []
     deeds = [deed for deed in deeds if deed["conversation"] == call.conversation]
-    if call.plays("implementer") or any(deed["did"] in TAKING_UP.split("|") for deed in deeds):
+    if call.plays("implementer") or any(deed["did"] in TAKING_UP for deed in deeds):
         return [deed for deed in deeds if deed["agent"] == call.agent_id]
     return []
 

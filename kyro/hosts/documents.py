@@ -98,5 +98,16 @@ def _edit_toml(text: bytes, name: str, edits: list[Edit]) -> bytes:
         else:
             holder[key] = value
     # A table that is taken out leaves behind the blank line that was put before it.
-    edited: bytes = document.as_string().rstrip("\n").encode() + b"\n"
+    edited = b"\n".join(_with_comments_kept(text.splitlines(), document.as_string().encode().splitlines()))
+    edited = edited.rstrip(b"\n") + b"\n"
     return edited.replace(b"\n", b"\r\n") if b"\r\n" in text else edited
+
+
+def _with_comments_kept(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
+    """tomlkit counts the comment above a table as part of the table before, and would delete it with that one."""
+    from difflib import SequenceMatcher
+
+    lost = set(old) - set(new)
+    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        yield from new[new_start:new_end]
+        yield from (line for line in old[old_start:old_end] if line in lost and line.lstrip().startswith(b"#"))

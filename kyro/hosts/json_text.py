@@ -59,7 +59,7 @@ def _indent(source: bytes, node: Node) -> bytes:
 
 
 def _add(source: bytes, holder: Node, key: str | None, value: object) -> bytes:
-    members, newline = _members(holder), b"\r\n" if b"\r\n" in source else b"\n"
+    members, newline = _members(holder), _newline(source)
     last, end = members[-1] if members else None, holder.children[-2].end_byte
     label = b"" if key is None else json.dumps(key).encode() + b": "
     is_one_line = holder.start_point.row == holder.end_point.row
@@ -81,15 +81,26 @@ def _add(source: bytes, holder: Node, key: str | None, value: object) -> bytes:
 
 
 def _delete(source: bytes, holder: Node, member: Node) -> bytes:
-    if holder.named_child_count == 1:
+    comments = b"".join(comment + _newline(source) + _indent(source, member) for comment in _comments_in(member))
+    if holder.named_child_count == 1 and not comments:
         return source[: holder.start_byte + 1] + source[holder.end_byte - 1 :]
     earlier = [child for child in holder.children if child.end_byte <= member.start_byte]
     comma = _comma_after(holder, member) or next((child for child in reversed(earlier) if child.type == ","), None)
     # The line break before the member goes with it, unless that break is all that ends a comment.
     rest_of_line = source[member.end_byte :].partition(b"\n")[0]
     is_needed = earlier[-1].type == "comment" and rest_of_line.strip(b", \t\r")
-    start = member.start_byte if is_needed else len(source[: member.start_byte].rstrip())
-    spans = [(start, member.end_byte), *([(comma.start_byte, comma.end_byte)] if comma else [])]
-    for first, last in sorted(spans, reverse=True):
-        source = source[:first] + source[last:]
+    start = member.start_byte if is_needed or comments else len(source[: member.start_byte].rstrip())
+    spans = [(start, member.end_byte, comments), *([(comma.start_byte, comma.end_byte, b"")] if comma else [])]
+    for first, last, text in sorted(spans, reverse=True):
+        source = source[:first] + text + source[last:]
     return source
+
+
+def _comments_in(node: Node) -> list[bytes]:
+    if node.type == "comment":
+        return [(node.text or b"").rstrip()]
+    return [comment for child in node.children for comment in _comments_in(child)]
+
+
+def _newline(source: bytes) -> bytes:
+    return b"\r\n" if b"\r\n" in source else b"\n"

@@ -15,7 +15,8 @@ COMPACTIONS = "compactions.ndjson"
 # At this size the log becomes the older of two files, so it never takes more than twice as much.
 MOST_BYTES = 2**20
 
-# `at` is in seconds; `conversation`, `agent` and `role` say who; `did` is a verb, "edit", "stop" or "sent back".
+# `at` is in seconds. `conversation`, `agent` and `role` say who.
+# `did` is a verb, "edit", "shell", "stop" or "sent back".
 Deed = dict[str, str]
 
 

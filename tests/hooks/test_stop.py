@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import subprocess
 
 import pytest
 
@@ -16,10 +18,16 @@ class Agent:
         self.project = project
         self.who = {"session_id": conversation} | ({"agent_id": f"id-{role}", "agent_type": role} if role else {})
 
+    def announce(self, command):
+        assert hook(self.project, "PreToolUse", tool_name="Bash", tool_input={"command": command}, **self.who) is None
+
     def kyro(self, *words):
-        command = {"command": " ".join(["kyro", *words])}
-        assert hook(self.project, "PreToolUse", tool_name="Bash", tool_input=command, **self.who) is None
+        self.announce(shlex.join(["kyro", *words]))
         return self.project.ok(*words)
+
+    def shell(self, command):
+        self.announce(command)
+        subprocess.run(command, shell=True, cwd=self.project.root, check=True)
 
     def edit(self, name, text="new\n"):
         given = {"file_path": str(self.project.root / name), "content": text}
@@ -40,14 +48,14 @@ def agent(project):
 
 def test_an_agent_with_unrecorded_work_is_sent_back_once_until_it_records_again(agent, project):
     agent.kyro("next")
-    project.write("a.py", "made in a shell\n")
+    agent.shell("touch a.py")
     before = project.snapshot()
     assert agent.stop(stop_hook_active=True) is None
     reason = agent.stop()
     assert "T1 (Do T1) has changes that no evidence covers: a.py" in reason
     assert 'kyro record-evidence T1 --summary "what changed"' in reason
     assert agent.stop() is None and project.snapshot() == before
-    agent.kyro("record-evidence", "T1", "--summary", "Made")
+    agent.kyro("record-evidence", "--scope", "shop", "--summary", "Made T2; or not", "T1")
     assert agent.stop() is None
     (project.root / "a.py").unlink()
     assert "covers: a.py" in agent.stop()
@@ -66,6 +74,7 @@ def test_the_task_is_the_one_that_the_agent_took_or_whose_file_it_edited(agent, 
 
 def test_it_is_silent_when_the_conversation_never_touched_the_sprint(agent):
     agent.kyro("status")
+    agent.shell("echo 'run kyro next to begin' > NOTES.md")
     agent.edit("a.py")
     assert agent.stop() is None
 
@@ -73,7 +82,22 @@ def test_it_is_silent_when_the_conversation_never_touched_the_sprint(agent):
 def test_it_is_silent_about_changes_from_before_the_conversation(agent, project):
     os.utime(project.write("a.py", "left by another\n"), (1, 1))
     agent.kyro("next")
+    agent.shell("ls")
     assert agent.stop() is None
+
+
+def test_it_is_silent_about_what_another_conversation_edits(agent, project):
+    agent.kyro("next")
+    agent.shell("ls")
+    Agent(project, "two").edit("a.py")
+    assert agent.stop() is None
+
+
+def test_a_quick_task_is_the_one_meant_even_if_its_file_was_changed_first(agent):
+    agent.kyro("next", "--scope", "shop", "--task", "T2")
+    agent.shell("echo new > q.py")
+    agent.kyro("quick", "Fix", "--file", "q.py", "--check", "true")
+    assert "T1 (Fix) has changes that no evidence covers: q.py" in agent.stop()
 
 
 @pytest.mark.parametrize(
@@ -161,8 +185,24 @@ def test_a_checker_that_ran_for_another_task_does_not_count(agent, project):
         agent.edit(file)
         agent.kyro("record-evidence", name, "--summary", "Made")
     Agent(project, role="kyro-checker").stop()
-    seen = [agent.kyro("review", name, "--verdict", "pass")["verdict"]["agents"] for name in ("T1", "T2")]
-    assert [one["separate"] for one in seen] == [True, False]
+    first, second = (agent.kyro("review", "--verdict", "pass", name)["verdict"] for name in ("T1", "T2"))
+    assert first["agents"]["separate"] and "agents" not in second
+
+
+@pytest.mark.parametrize(("command", "separate"), [(None, True), ("echo more >> a.py", False), ("touch a.py", None)])
+def test_who_reviews_a_delegates_work_is_separate_only_if_it_had_no_hand_in_it(agent, project, command, separate):
+    Agent(project, role="kyro-implementer").edit("a.py")
+    if command:
+        agent.shell(command)
+    agent.announce("kyro record-evidence T1 --summary Made")
+    project.ok("record-evidence", "T1", "--summary", "Made")
+    assert agent.kyro("review", "T1", "--verdict", "pass")["verdict"].get("agents", {}).get("separate") == separate
+
+
+def test_recording_and_reviewing_in_one_command_is_one_agent(agent, project):
+    agent.edit("a.py")
+    agent.shell("kyro record-evidence T1 --summary Made && kyro review T1 --verdict pass")
+    assert project.task("T1")["verdict"]["agents"]["separate"] is False
 
 
 def test_a_host_that_only_announces_a_compaction_has_the_agent_reminded_once_at_its_next_call(agent, project):

@@ -127,6 +127,7 @@ def test_an_edit_is_scanned(cursor):
 @posix_only
 def test_an_agent_that_finished_with_unrecorded_work_is_sent_back_once(cursor, project):
     cursor.mcp("kyro", "context_pack")
+    cursor.shell("make shop.py")
     project.write("shop.py", "price = 1\n")
     assert cursor.send("stop", status="aborted", loop_count=0) is None
     assert cursor.send("stop", status="completed", loop_count=1) is None

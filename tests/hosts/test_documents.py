@@ -49,6 +49,19 @@ def test_adding_and_removing_gives_back_the_same_bytes(name, text, saved):
     assert rewritten(installed, name, theirs) == original
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", '{\n  "ours": { // none yet\n    "list": [1 /* the manual */]\n  },\n  "docs": {"a": 1}\n}\n'),
+        ("a.toml", "[ours]\n# none yet\nlist = [1]\n\n# the manual\n[docs]\na = 1\n"),
+    ],
+)
+def test_a_comment_outlives_the_setting_that_held_it(name, text):
+    result = rewritten(text.encode(), name, {"docs": {"a": 1}})
+    assert parse(result, name) == {"docs": {"a": 1}}
+    assert result.index(b"none yet") < result.index(b"the manual") < result.index(b"docs")
+
+
 def sorted_lists(value):
     if isinstance(value, dict):
         return {key: sorted_lists(inner) for key, inner in value.items()}
