@@ -33,6 +33,7 @@ peers:
 
 docs: $(READY)
 	$(BIN)/python docs/generate_cli.py
+	$(BIN)/python -m docs.draw_terminal
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

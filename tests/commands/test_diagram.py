@@ -43,7 +43,7 @@ def walk(project, journey):
 
 
 def test_the_manuals_diagram_has_every_route_and_exactly_the_arrows_that_the_verbs_take(tmp_path):
-    drawn = set(re.findall(r"(\w+) --> (\w+): (.+)", (ROOT / "docs/lifecycle.md").read_text(encoding="utf-8")))
+    drawn = set(re.findall(r"(\w+) --> (\w+): (.+)", (ROOT / "docs/sprints.md").read_text(encoding="utf-8")))
     walked = {arrow for n, journey in enumerate(JOURNEYS) for arrow in walk(Project(tmp_path / str(n)), journey)}
     assert drawn == walked
     assert {route for arrow in drawn for route in arrow[:2]} == set(get_args(Action))
