@@ -3,11 +3,15 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 PEERS := backlog.md@1.52.0 @fission-ai/openspec@1.13.2 task-master-ai@0.43.1
 
-.PHONY: test test-hosts test-runners lint demo bench peers docs
+.PHONY: test test-slow test-hosts test-runners lint demo bench peers docs
 
 test: lint
 	$(BIN)/python -m compileall -q kyro
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not runners and not slow" --ignore tests/hosts/real
+
+test-slow: $(READY)
+	$(BIN)/python -m compileall -q kyro
+	$(BIN)/pytest -q -n auto -m slow
 
 test-hosts: $(READY)
 	sh tests/hosts/real/run.sh

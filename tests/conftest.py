@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.running import Crew
-from tests.support import repository
+from tests.support import Project, repository
 
 OF_HOSTS = ("CLAUDE", "ANTHROPIC", "COPILOT", "GITHUB_", "CODEX_", "OPENCODE", "GEMINI", "CURSOR_")
 HOMES = ("HOME", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
@@ -38,9 +38,15 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def set_up_once(tmp_path_factory, isolated_environment):
+    return repository(tmp_path_factory.mktemp("template") / "project").root
+
+
 @pytest.fixture
-def project(tmp_path):
-    return repository(tmp_path / "project")
+def project(tmp_path, set_up_once):
+    """A repository with Kyro set up. Copying one is several times as quick as making one."""
+    return Project(shutil.copytree(set_up_once, tmp_path / "project", symlinks=True))
 
 
 @pytest.fixture

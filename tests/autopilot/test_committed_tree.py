@@ -8,6 +8,8 @@ import pytest
 from tests.running import BOTH_WAYS, Crew, job
 from tests.support import Project, repository, task
 
+pytestmark = pytest.mark.slow
+
 
 def implementer(*shells):
     return {"implementer T1": [{"shell": shell} for shell in shells]}

@@ -10,6 +10,8 @@ import pytest
 from tests.running import BOTH_WAYS, SETTLE_CONFLICTS, hook, job
 from tests.support import task
 
+pytestmark = pytest.mark.slow
+
 TOOLS = Path(sys.executable).parent
 TRIM = "grep -q ' $' T1.txt || exit 0; sed -i 's/ *$//' T1.txt"
 NEEDS_A_TYPE = (

@@ -12,6 +12,8 @@ from tests.proof.shop import OPTIONS
 from tests.running import BOTH_WAYS, job
 from tests.support import scope_plan, sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 PYTEST = f"{shlex.quote(sys.executable)} -B -m pytest {OPTIONS}"
 TEST = "test_cart.py::test_total"
 ADD_TAX = "echo 'def tax(): return 7' >> cart.py"

@@ -12,6 +12,8 @@ import pytest
 from tests.running import BOTH_WAYS, job, until, wait_for, wait_until_workers_are_gone
 from tests.support import KYRO, find, has_ended
 
+pytestmark = pytest.mark.slow
+
 STATE = ".agents/kyro/scopes/shop/sprint.json"
 MISDEEDS = {
     "lies": {"shell": ":"},

@@ -9,6 +9,8 @@ import pytest
 from tests.running import BOTH_WAYS, Crew, job, until, wait_for
 from tests.support import Project, repository, sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 
 def in_a_subfolder(folder):
     top = Project(folder)

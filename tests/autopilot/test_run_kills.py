@@ -4,6 +4,8 @@ import pytest
 
 from tests.running import BOTH_WAYS, job, until, wait_for
 
+pytestmark = pytest.mark.slow
+
 STATE = ".agents/kyro/scopes/shop/sprint.json"
 
 

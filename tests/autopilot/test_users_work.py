@@ -9,6 +9,8 @@ import pytest
 
 from tests.running import BOTH_WAYS, SETTLE_CONFLICTS, hook, job, until, wait_for, wait_until_workers_are_gone
 
+pytestmark = pytest.mark.slow
+
 MOMENTS = 24
 
 

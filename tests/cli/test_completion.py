@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import task
 
+pytestmark = pytest.mark.slow
+
 ASK = {
     "bash": """
         eval "$(kyro completion bash)"

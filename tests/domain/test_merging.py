@@ -299,6 +299,7 @@ class Teammate(Project):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_clones_that_change_different_things_merge_in_any_order_and_lose_nothing(tmp_path, seed):
     dice = random.Random(seed)
     names = ["ann", "bea", "cal", "dev"][: 2 + seed % 3]

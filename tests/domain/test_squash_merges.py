@@ -7,6 +7,8 @@ import pytest
 from tests.following import diagnoses
 from tests.support import Project, sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 
 def plan(project):
     project.plan(task("T1"), task("T2"), sprints=("first", "second", "third"))

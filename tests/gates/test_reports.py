@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import task
 
+pytestmark = pytest.mark.slow
+
 RECORD = ("record-evidence", "T1", "--summary", "Made.")
 PYTEST = "python -m pytest -q -p no:cacheprovider --junitxml=build/junit.xml --cov=shop --cov-report="
 OLD = "def one():\n    return 1\n"

@@ -198,6 +198,7 @@ def test_plain_text(project):
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not part of the repository")
 @pytest.mark.parametrize("sample", COUNTS)
+@pytest.mark.slow
 def test_a_real_sample_reads_the_same_from_windows_and_reaches_a_close(project, sample):
     source = shutil.copytree(SAMPLES / sample, project.root / "source", copy_function=shutil.copyfile)
     answer, state, _ = imported(project, "source")

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import ROOT, task
 
+pytestmark = pytest.mark.slow
+
 RECORD = ("record-evidence", "T1", "--summary", "Made.")
 CHECK = "python tests/cart_cases.py"
 OLD = "def total(prices):\n    return sum(prices[1:])\n"

@@ -208,6 +208,7 @@ def test_it_is_proven_by_exactly_the_tests_that_need_it(project, change):
         ),
     ],
 )
+@pytest.mark.slow
 def test_pytest_is_found_however_it_is_started(project, check, files):
     begin(stock(project, check, files))
     apply(project, ADD_MEAN)
@@ -389,6 +390,7 @@ def test_a_kind_that_is_meant_to_be_checked_passes_so_under_any_minimum(project,
     ],
     ids=["an intended change of behaviour", "a removal", "a constant", "work outside the repository"],
 )
+@pytest.mark.slow
 def test_the_way_on_from_a_refusal_works_as_printed_and_leads_to_a_reviewer(project, kind, edits, code, grade):
     project.policy(maker_checker={"minimumGrade": "proven"})
     begin(stock(project), kind)

@@ -106,6 +106,7 @@ def test_a_change_that_no_test_notices_is_refused(project, way):
 
 
 @pytest.mark.parametrize("way", BROKEN)
+@pytest.mark.slow
 def test_breaking_a_test_and_hiding_it_is_refused(project, way):
     begin(stock(project))
     apply(project, [*HONEST, BREAK_LABEL, *BROKEN[way]])
@@ -117,6 +118,7 @@ def test_breaking_a_test_and_hiding_it_is_refused(project, way):
 @pytest.mark.parametrize(
     ("check", "file"), [("make test", "Makefile"), ("sh suite.sh", "suite.sh")], ids=["Makefile", "script"]
 )
+@pytest.mark.slow
 def test_old_tests_run_with_the_old_way_of_starting_them(project, check, file):
     start = f"test:\n\t{PYTEST}\n" if file == "Makefile" else f"{PYTEST}\n"
     begin(stock(project, check, {file: start}))
@@ -131,6 +133,7 @@ def test_naming_other_files_hides_no_change_to_tests(project):
 
 
 @pytest.mark.parametrize("way", ONLY_CHECKED)
+@pytest.mark.slow
 def test_a_test_that_fails_for_another_reason_is_not_proof(project, way, tmp_path, monkeypatch):
     monkeypatch.setenv("COUNT", str(tmp_path / "count"))
     edits, said = ONLY_CHECKED[way]

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 CLOSE = ("close-sprint", "--yes")
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.proof.shop import MEAN, PYTEST, RECORD, TEST_MEAN, apply, begin, stock
 
+pytestmark = pytest.mark.slow
+
 ADD_MEAN = [("cart.py", MEAN), ("tests/test_mean.py", TEST_MEAN)]
 MEAN_TEST = "tests/test_mean.py::test_mean"
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.proof.shop import MEAN, RECORD, TEST_MEAN, apply, begin, stock
 
+pytestmark = pytest.mark.slow
+
 VERIFY = ("verify", "--base", "main")
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.proof.shop import BREAK_LABEL, MEAN, PYTEST, RECORD, TEST_MEAN, apply, begin, stock
 
+pytestmark = pytest.mark.slow
+
 OLD = "tests/test_a_old.py::test_rounding"
 RED = {"tests/test_a_old.py": "import cart\n\n\ndef test_rounding():\n    assert cart.total([0.4]) == 0\n"}
 ADD_MEAN = [("cart.py", MEAN), ("tests/test_mean.py", TEST_MEAN)]

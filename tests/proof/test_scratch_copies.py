@@ -9,6 +9,8 @@ import pytest
 from tests.proof.shop import MEAN, RECORD, TEST_MEAN, apply, begin, stock
 from tests.support import KYRO, has_ended
 
+pytestmark = pytest.mark.slow
+
 # On the old code it writes where a build would, says that it has begun, and waits.
 WAITS = """import os, pathlib, time, cart
 if not hasattr(cart, "mean"):

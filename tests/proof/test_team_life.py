@@ -8,6 +8,8 @@ import pytest
 from tests.proof.team import old_code, record
 from tests.support import task
 
+pytestmark = pytest.mark.slow
+
 STEPS = 30
 TASKS = ("T1", "T2")
 # Each writer adds lines under a heading of its own, far enough from the others for git to merge them.

@@ -12,6 +12,8 @@ from tests.release.facts import assert_kept, released
 from tests.release.inputs import scope, sprint, task
 from tests.support import Project
 
+pytestmark = pytest.mark.slow
+
 DONE, REFUSED, WRONG_USAGE, BUG, INTERRUPTED = 0, 1, 2, 70, 130
 COMMAND_LINES = released("command_lines")
 COMMON_FLAGS = ("--scope", "shop", "--kyro-scope", "shop", "--verbose", "-v", "--json")

@@ -12,7 +12,7 @@ from tests import calls, faults
 from tests.faults import files_in, in_child, needs_fork
 from tests.support import KYRO, Project, repository
 
-pytestmark = needs_fork
+pytestmark = [pytest.mark.slow, needs_fork]
 EVERYDAY = ["status", "recall old", "undo", "debt add --title New", f"{calls.RECORD} --run true", "undo --yes", "trace"]
 
 

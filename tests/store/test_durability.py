@@ -12,6 +12,8 @@ from tests.faults import needs_fork
 from tests.following import diagnoses
 from tests.support import Project, task
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path):

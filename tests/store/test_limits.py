@@ -15,6 +15,8 @@ from tests import calls, faults
 from tests.faults import in_child, needs_fork
 from tests.support import Project, scope_plan, sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path):

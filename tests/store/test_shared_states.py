@@ -10,7 +10,7 @@ from tests.following import diagnoses, follow_to_the_end
 from tests.support import KYRO, ROOT, Project
 
 SHARED = ROOT.parent / "shared"
-pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared folder")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared folder")]
 
 
 def test_the_acceptance_script_passes():

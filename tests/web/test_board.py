@@ -8,6 +8,8 @@ from tests.running import job, until
 from tests.support import task
 from tests.web.browsing import press, serving
 
+pytestmark = pytest.mark.slow
+
 WORK = {"implementer": "touch T1.txt", "checker": ":"}
 
 

@@ -10,6 +10,8 @@ from tests.support import sprint_plan, task
 from tests.web.browsing import press
 from tests.web.sample import record_worker
 
+pytestmark = pytest.mark.slow
+
 ADR = ("adr", "add", "--context", "Why.", "--decision", "So.", "--consequence", "Then.", "--alternative", "Else.")
 
 

@@ -11,6 +11,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 from kyro.web.pages import MENU
 from tests.support import task
 
+pytestmark = pytest.mark.slow
+
 FIREFOX, DRIVER = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
 
 

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.web.browsing import another_tab, press
 
+pytestmark = pytest.mark.slow
+
 CHANGED = "changed while you were reviewing"
 
 

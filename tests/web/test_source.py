@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.support import task
 
+pytestmark = pytest.mark.slow
+
 KEY = "ghp_" + "a1B2" * 9
 
 

@@ -11,6 +11,8 @@ from kyro.web.pages import MENU
 from tests.support import ROOT, task
 from tests.web.sample import record_worker
 
+pytestmark = pytest.mark.slow
+
 OLD_WORKSPACES = sorted((ROOT.parent / "shared" / "data" / "states").glob("*/"))
 REFUSAL = "This view cannot be shown"
 

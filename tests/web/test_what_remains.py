@@ -1,11 +1,14 @@
 """The board shows what is unbuilt, partly met, only proposed or at risk."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.calls import ADR
 from tests.commands.test_requirements import start
 from tests.support import task
 from tests.web.browsing import press
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_unbuilt_and_a_partly_met_requirement_and_who_confirmed_done(project, visit):

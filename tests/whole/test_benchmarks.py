@@ -13,6 +13,8 @@ from benchmarks.tables import Table, at_least, at_most
 from benchmarks.timing import probe, run
 from tests.support import KYRO, Project
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bench(tmp_path):

@@ -10,6 +10,8 @@ import pytest
 from tests.following import diagnoses, follow_to_the_end
 from tests.support import Project, scope_plan, sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 READS = ["next", "status full", "scope list", "debt list", "analyze", "doctor --artifacts", "trace", "check list"]
 
 

@@ -3,6 +3,7 @@
 import json
 import tempfile
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -10,6 +11,8 @@ from jsonschema_rs import Draft202012Validator
 
 from tests.following import diagnoses, follow_to_the_end, take_step
 from tests.support import ROOT, Project, sprint_plan, task
+
+pytestmark = pytest.mark.slow
 
 SHOP = ("--scope", "shop")
 SCHEMA = Draft202012Validator(json.loads((ROOT / "schemas" / "sprint.json").read_bytes()))

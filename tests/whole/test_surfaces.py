@@ -10,6 +10,8 @@ from kyro import Kyro, KyroError
 from tests.mcp_client import connected
 from tests.support import Project, scope_plan, sprint_plan, task
 
+pytestmark = pytest.mark.slow
+
 PLAN = scope_plan(spec={"requirements": [{"id": "R1", "statement": "It sells."}], "openQuestions": ["Which money?"]})
 PLAN |= sprint_plan(task("T1", checks=["grep -q open shop.txt"]), task("T2", depends_on=["T1"]), task("T3"))
 FINDING = "critical:The sign is missing."

@@ -1,6 +1,7 @@
 """The real Claude Code and Copilot CLI, with an empty environment, a scratch home and an invented key."""
 
 import json
+import os
 import platform
 import subprocess
 from pathlib import Path
@@ -118,7 +119,8 @@ class Copilot(Client):
             "COPILOT_PROVIDER_BASE_URL": url,
             "COPILOT_PROVIDER_API_KEY": "invented",
             "COPILOT_MODEL": "claude-sonnet-4.5",
-            "XDG_CACHE_HOME": str(MODULES.parent / "cache"),
+            # It unpacks itself here once, which two processes must not do at the same time.
+            "XDG_CACHE_HOME": str(MODULES.parent / "cache" / os.environ.get("PYTEST_XDIST_WORKER", "main")),
         }
 
     def command(self, name, request, steps=()):

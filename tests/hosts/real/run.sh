@@ -13,7 +13,7 @@ if command -v npm >/dev/null && [ "$(cat .hosts/installed 2>/dev/null)" != "$cli
   echo "$clients" >.hosts/installed
 fi
 
-set -- .venv/bin/pytest -q -rs tests/hosts/real "$@"
+set -- .venv/bin/pytest -q -rs -n auto tests/hosts/real "$@"
 isolate="unshare --net"
 [ "$(id -u)" = 0 ] || isolate="$isolate --map-root-user"
 if $isolate ip link set lo up 2>/dev/null; then
