@@ -22,7 +22,7 @@ def dollars(text: str) -> float:
 @command(
     "run",
     value("--from", "start a scope from this requirements document", "document", "FILE"),
-    values("--runner", "claude, copilot, command or a plugin's", "runners", "[ROLE=]NAME"),
+    values("--runner", "claude, copilot, codex, opencode, gemini, command or a plugin's", "runners", "[ROLE=]NAME"),
     values("--model", "the model that the runner asks for", "models", "[ROLE=]MODEL"),
     values("--command", "for the command runner: a shell command", "commands", "[ROLE=]COMMAND"),
     values("--approve", "gates to grant ahead", "approve", "analysis,plan,close"),

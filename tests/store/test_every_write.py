@@ -12,8 +12,8 @@ from tests import calls, faults
 from tests.faults import KILLED, files_in, in_child, needs_fork, put_back
 from tests.support import Project
 
-pytestmark = [pytest.mark.slow, needs_fork
-# Once its files are in place, every verb takes the same steps: stamps, the trace and the undo image.]
+pytestmark = [pytest.mark.slow, needs_fork]
+# Once its files are in place, every verb takes the same steps: stamps, the trace and the undo image.
 KILLED_TO_THE_END = ("debt add", "undo")
 
 
