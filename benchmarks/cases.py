@@ -40,8 +40,9 @@ def change_as_git_would(root: Path, n: int) -> None:
         file.write("\n")
 
 
-SHELL_EVENT = {"tool_name": "Bash", "tool_input": {"command": "kyro next"}}
+SHELL_EVENT = {"session_id": "timed", "tool_name": "Bash", "tool_input": {"command": "kyro next"}}
 EDIT_EVENT = {
+    "session_id": "timed",
     "tool_name": "Write",
     "tool_input": {
         "file_path": "export.py",

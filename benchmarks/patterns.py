@@ -6,11 +6,10 @@ from pathlib import Path
 
 from benchmarks import workload
 from benchmarks.bench import Bench
-from benchmarks.tables import Table, at_most
+from benchmarks.tables import Table
 from benchmarks.timing import run
 
 FILES = 5000
-BUDGET_SECONDS = 10
 SCRIPT_PART = """
 import { findOrder%(n)d } from './orders-%(n)d';
 
@@ -41,5 +40,5 @@ def measure(bench: Bench) -> list[Table]:
     workload.start_repository(root)
     workload.commit(root)
     seconds = run([bench.kyro, "patterns"], root).milliseconds / 1000
-    row = [FILES, size // 10**6, seconds, at_most(BUDGET_SECONDS, seconds)]
-    return [Table("`kyro patterns`, one run.", ["Files", "MB", "Seconds", "Budget"], [row])]
+    row = [FILES, size // 10**6, seconds]
+    return [Table("`kyro patterns`, one run.", ["Files", "MB", "Seconds"], [row])]

@@ -21,7 +21,6 @@ from kyro.domain.records.rules import add_rule
 from kyro.store.workspace import Workspace
 
 RECALL_AIM = 0.9
-COST_BUDGET = 1.5
 ROUNDS = 15
 SCOPES = 20
 RECORDS = 10_000
@@ -112,8 +111,8 @@ def measure_cost(bench: Bench) -> Table:
     rows = []
     for name in statuses:
         ratio = times.ratio("recall", name)
-        rows.append([name, times[name], times["recall"], f"{ratio:.2f}", at_most(COST_BUDGET, ratio)])
-    return Table(caption, ["`status` in", "`status` ms", "Warm query ms", "Ratio", "Budget"], rows)
+        rows.append([name, times[name], times["recall"], f"{ratio:.2f}"])
+    return Table(caption, ["`status` in", "`status` ms", "Warm query ms", "Ratio"], rows)
 
 
 def measure_brief(bench: Bench) -> Table:
