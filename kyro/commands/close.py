@@ -81,9 +81,11 @@ def close_sprint(
     audited = evidence_files(workspace, all_tasks(before) if "qa" in sprint else [])
     qa_warnings = closing.check_qa(sprint, audited, policy)
     outcome = closing.choose_outcome(sprint, outcome)
+    commands = closing_commands(all_tasks(before), project)
+    if commands and closing.CHECKS_PASS in sprint["definitionOfDone"]:
+        met = [*met, f"{closing.CHECKS_PASS}::Kyro"]
     done = _confirm(session, sprint, f"close sprint {sprint['n']} ({sprint['slug']}) as {outcome}", met)
 
-    commands = closing_commands(all_tasks(before), project)
     files, watch = SprintFiles(workspace, before), Watch(workspace, all_tasks(before))
     # Asked now, since a file that the checks create is their output and not the sprint's work.
     unreviewed = files.unreviewed

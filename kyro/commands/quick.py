@@ -13,6 +13,7 @@ from kyro.commands.setup import set_up
 from kyro.domain.errors import invalid
 from kyro.domain.evidence.ownership import among
 from kyro.domain.plan.problems import scope_name_problem
+from kyro.domain.sprint.closing import CHECKS_PASS
 from kyro.domain.text import listing, slug
 
 NAME_CHARACTERS = 40
@@ -40,7 +41,7 @@ def quick(
         "successCriteria": [title],
         "sprint": {"slug": "quick", "title": title, "objective": title},
         "phases": [{"id": "P1", "title": "The change", "tasks": [task | {"files_to_touch": list(files)}]}],
-        "definitionOfDone": ["Its checks pass."],
+        "definitionOfDone": [CHECKS_PASS],
     }
     observed = observe(workspace, plan)
     with changing(session._replace(scope=None), creating=True) as change:

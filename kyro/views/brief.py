@@ -152,9 +152,8 @@ def _test_sections(brief: Json, evidence: Json) -> Sections:
     tests = evidence.get("failedBefore", [])
     total = counted(evidence.get("failedBeforeCount", len(tests)), "test")
     ties = list(map(_criterion_line, evidence.get("proves", [])))
-    untied = (
-        [f"No test is tied to: {listing(map(str, numbers), 50)}"] if (numbers := brief["criteriaWithoutTest"]) else []
-    )
+    numbers = listing(map(str, brief["criteriaWithoutTest"]), 50)
+    untied = [f"Criteria with no test tied by --proves: {numbers}"] * bool(brief["criteriaWithoutTest"])
     return [
         (f"Read against the criteria ({total} failed without the change)", tests),
         ("Why it is not proven", [evidence["why"]] if evidence.get("why") else []),

@@ -6,6 +6,8 @@ from kyro.domain.evidence.grades import NAMES_KEPT
 from kyro.domain.model import Json
 from kyro.domain.text import counted, shorten
 
+NAMELESS = "  (Kyro cannot name this command's tests, and so counts the whole command as one.)"
+
 
 def text(data: Json) -> str:
     parts = [_verdict(data), _broken(data), _dropped(data), _functions(data.get("functions"))]
@@ -30,7 +32,8 @@ def _verdict(data: Json) -> list[str]:
         ]
     count = data["failedBeforeCount"]
     head = f"proven: {counted(count, 'test')} {'fails' if count == 1 else 'fail'} without this change"
-    return [head, *_listed(data["failedBefore"], count)]
+    is_nameless = any(run["command"] in data["failedBefore"] for run in data["runs"])
+    return [head, *_listed(data["failedBefore"], count), *([NAMELESS] if is_nameless else [])]
 
 
 def _broken(data: Json) -> list[str]:

@@ -245,3 +245,10 @@ def test_no_key_of_an_amendment_is_ignored_in_silence(project):
     both = {"reason": "r", "requirements": [{"id": "R2", "action": "remove", "statement": "Other."}]}
     refusal = project.refused("INVALID_INPUT", "plan", "--update-active", "--from", "-", stdin=json.dumps(both))
     assert "either removed or edited" in refusal["message"]
+
+
+@pytest.mark.parametrize(("checks", "name"), [(("--check", "true"), "Kyro"), ((), "no one")])
+def test_kyro_itself_confirms_that_a_quick_tasks_checks_pass(project, checks, name):
+    project.ok("quick", "Typo", *checks)
+    project.finish("T1")
+    assert f"Its checks pass. (confirmed by {name})" in project.text("close-sprint", "--yes")

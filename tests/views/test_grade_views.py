@@ -86,7 +86,7 @@ def test_the_review_brief_opens_with_the_cautions_and_names_the_tests(shop):
     assert {"  it broke a test", f"  {EXCUSED['why']}"} <= set(rest)
     text = shop.text("next", "--task", "T1")
     assert f"(3 tests failed without the change):\n  {TEST}" in text
-    assert f"  1. {TEST} (fails without the change)\n  No test is tied to: 2" in text
+    assert f"  1. {TEST} (fails without the change)\n  Criteria with no test tied by --proves: 2" in text
     assert "Weigh first" not in text
     assert shop.text("qa").splitlines()[1:3] == ["Weigh first:", f"  T2: {reason.strip()}"]
 

@@ -25,6 +25,8 @@ from kyro.domain.sprint.verdicts import has_current_qa
 from kyro.domain.text import comparable, listing, numbered, position, shorten, unique
 
 UNFINISHED_OUTCOMES = ("partial", "abandoned", "aborted")
+# The one line of a definition of done that Kyro can confirm itself.
+CHECKS_PASS = "Its checks pass."
 
 
 class Retro(NamedTuple):

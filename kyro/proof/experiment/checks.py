@@ -1,6 +1,8 @@
 """Run the workspace's checks again in a scratch copy of the project."""
 
 import itertools
+import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +14,9 @@ from kyro.domain.evidence.ownership import among
 from kyro.log import note
 from kyro.proof import process, trial
 from kyro.proof.experiment.copy import CannotTell, Copy, Files
+from kyro.proof.experiment.linters import linters_in, skipping
 from kyro.proof.languages.registry import is_compiled
+from kyro.proof.recognise.node_scripts import CALLS_A_SCRIPT
 from kyro.proof.runners import printed
 from kyro.proof.runners.runner import Job, Report, Result, Selection
 
@@ -35,7 +39,9 @@ class Ran(NamedTuple):
     @property
     def named_files(self) -> set[str]:
         """Return the words of the command as possible file paths, reading `a.b` also as `a/b.py`."""
-        words = {word.removeprefix("./") for word in shell.words(self.command.run)}
+        # In `npm test`, the last word is no folder.
+        run = re.sub(rf"{CALLS_A_SCRIPT}|\bmake +test\b", "", self.command.run)
+        words = {word.removeprefix("./") for word in shell.words(run)}
         return words | {f"{word.replace('.', '/')}.py" for word in words}
 
     def names(self, path: str) -> bool:
@@ -113,6 +119,8 @@ class Rerunner:
         if check.report:
             # A linter that `make test` runs first must not keep the tests from running.
             variables = {**check.report.variables, **variables, "MAKEFLAGS": "i"}
+        if linters := linters_in(inside.run, copy.root):
+            variables |= skipping(linters, folder / "linters", variables.get("PATH") or os.environ.get("PATH", ""))
         ran = trial.run(job, self._time_limit(check), variables)
         if check.runner:
             try:
@@ -121,7 +129,22 @@ class Rerunner:
                 raise CannotTell(str(error)) from error
         output = process.tail(folder / "log").replace(f"{copy.root}/", "")
         note("tried", command=command.run, exit=ran.outcome.exit_code, ms=ran.outcome.duration_ms, output=output)
-        return _read(check, ran, output)
+        attempt = _read(check, ran, output)
+        whole = None if check.report else attempt.result(command.run)
+        is_unexplained = whole and whole.outcome == "failed" and not whole.lacks_a_name
+        if linters and is_unexplained and self._linters_fail(check, linters, variables):
+            return Attempt(Report({}), "fails in its linter, which says nothing of its tests", ran.elsewhere)
+        return attempt
+
+    def _linters_fail(self, check: Ran, linters: str, variables: dict[str, str]) -> bool:
+        """A check that names no tests has only its exit status, which may be that of a linter that was not skipped."""
+        folder = self._folder / f"run-{next(self._numbers)}"
+        folder.mkdir()
+        path = [variables.get("PATH") or os.environ.get("PATH", ""), str(self.copy.root / "node_modules" / ".bin")]
+        alone = Job(check.command._replace(run=linters), self.copy.root, folder, folder / "log")
+        return bool(
+            trial.run(alone, self._time_limit(check), variables | {"PATH": os.pathsep.join(path)}).outcome.failure
+        )
 
     def _time_limit(self, check: Ran) -> float:
         """Return the seconds that a check may take in the copy. A compiled project's first run gets time to build."""
