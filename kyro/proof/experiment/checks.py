@@ -120,7 +120,7 @@ class Rerunner:
             # A linter that `make test` runs first must not keep the tests from running.
             variables = {**check.report.variables, **variables, "MAKEFLAGS": "i"}
         if linters := linters_in(inside.run, copy.root):
-            variables |= skipping(linters, folder / "linters", variables.get("PATH") or os.environ.get("PATH", ""))
+            variables |= skipping(linters, folder / "linters", variables["PATH"])
         ran = trial.run(job, self._time_limit(check), variables)
         if check.runner:
             try:
@@ -140,7 +140,7 @@ class Rerunner:
         """A check that names no tests has only its exit status, which may be that of a linter that was not skipped."""
         folder = self._folder / f"run-{next(self._numbers)}"
         folder.mkdir()
-        path = [variables.get("PATH") or os.environ.get("PATH", ""), str(self.copy.root / "node_modules" / ".bin")]
+        path = [variables["PATH"], str(self.copy.root / "node_modules" / ".bin")]
         alone = Job(check.command._replace(run=linters), self.copy.root, folder, folder / "log")
         return bool(
             trial.run(alone, self._time_limit(check), variables | {"PATH": os.pathsep.join(path)}).outcome.failure
