@@ -11,9 +11,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.bench import Bench, forget_settings, install_kyro
+from benchmarks.proof_projects import RUNNERS
 from benchmarks.tables import Table
 
-SUITES = ("everyday", "scale", "repository", "experiment", "peers", "agent", "recall", "patterns", "unattended")
+SUITES = (
+    "everyday",
+    "scale",
+    "repository",
+    "experiment",
+    "proof",
+    "peers",
+    "agent",
+    "recall",
+    "patterns",
+    "unattended",
+)
 # Each round passes one of the workload's open tasks.
 MAX_ROUNDS = 200
 
@@ -36,6 +48,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
     parser.add_argument("--rounds", type=int, help="timed runs of each case (default: the suite's own)")
+    parser.add_argument("--runner", action="append", choices=RUNNERS, help="for proof; may be repeated (default: all)")
     options = parser.parse_args()
     if unknown := [suite for suite in options.suites if suite not in SUITES]:
         parser.error(f"there is no suite {unknown[0]}; there are: {', '.join(SUITES)}")
@@ -45,7 +58,8 @@ def main() -> int:
         scripts = install_kyro()
         forget_settings(Path(scratch))
         print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores.")
-        return report(Bench(scripts, Path(scratch), asked_rounds=options.rounds), options.suites or SUITES)
+        bench = Bench(scripts, Path(scratch), asked_rounds=options.rounds, asked_runners=options.runner)
+        return report(bench, options.suites or SUITES)
 
 
 if __name__ == "__main__":

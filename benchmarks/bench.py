@@ -22,6 +22,7 @@ class Bench:
     scratch: Path
     tasks: int = 500
     asked_rounds: int | None = None
+    asked_runners: list[str] | None = None
 
     @property
     def kyro(self) -> str:

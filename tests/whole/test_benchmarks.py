@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import agent, everyday, experiment, peers, repository, workload
+from benchmarks import agent, everyday, experiment, peers, proof, repository, workload
 from benchmarks.__main__ import report
 from benchmarks.bench import Bench
 from benchmarks.cases import HOOKS, IN_A_FRESH_CLONE, VERBS
+from benchmarks.proof_cases import Case, cases
+from benchmarks.proof_projects import RUNNERS, SUITE
 from benchmarks.tables import Table, at_least, at_most
 from benchmarks.timing import probe, run
 from tests.support import KYRO, Project
@@ -49,6 +51,37 @@ def test_every_task_that_times_the_experiment_is_proven_and_the_suite_runs_once_
     monkeypatch.setattr(experiment, "TESTS", 2)
     times, whole_runs = experiment.measure(bench)
     assert (len(times.rows), whole_runs.rows[0][0]) == (4, 6)
+
+
+def with_line(runner, line):
+    files = runner.sample.files
+    return runner._replace(sample=runner.sample._replace(files={**files, SUITE: f"{line}\n{files[SUITE]}"}))
+
+
+def test_proof_counts_each_answer_and_every_start_of_the_suite(bench, monkeypatch, tmp_path):
+    tally = tmp_path / "tally"
+    runner = with_line(RUNNERS["unittest"], f"with open({str(tally)!r}, 'a') as tally: tally.write('.')")
+    chosen = [
+        case for case in cases(runner) if any(part in case.name for part in ("no test", "left failing", "special"))
+    ]
+    only_here = runner.sample.test("assert mean([2]) == 2 and 'scratch' not in __file__")
+    chosen.append(Case("A test that fails in a copy", False, "feature", [runner.sample.function, *only_here]))
+    monkeypatch.setattr(proof, "RUNNERS", {"unittest": runner})
+    monkeypatch.setattr(proof, "cases", lambda _: chosen)
+    _, outcomes, costs, _ = proof.measure(bench)
+    assert outcomes.rows[-1] == ["All", "1 of 3", "2 of 3", "0 of 2", "1 of 2", "1 of 5"]
+    lazy, honest = (float(cell.split()[0]) for cell in costs.rows[-1][1::2])
+    # The untouched project is tried once, and the baseline runs once a case.
+    assert round(3 * lazy + 2 * honest) == len(tally.read_text()) - 1 - len(chosen)
+
+
+def test_a_runner_that_is_absent_or_broken_stops_no_attempt(bench, monkeypatch):
+    runner = RUNNERS["unittest"]
+    runners = {"absent": runner._replace(programs=("no-such-runner",)), "broken": with_line(runner, "1 / 0")}
+    monkeypatch.setattr(proof, "RUNNERS", runners)
+    absent, broken = proof.measure(bench)
+    assert absent == "Not run: absent, since no-such-runner is not installed."
+    assert broken.startswith("Not run: broken") and broken.endswith("fails here before any change.")
 
 
 def test_a_missed_budget_fails_the_report_and_a_missed_goal_does_not(bench, monkeypatch, capsys):
