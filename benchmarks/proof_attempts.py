@@ -103,7 +103,7 @@ def _run(bench: Bench, project: Project, command: str | list[str]) -> subprocess
     variables = {
         # This Python has pytest. Its plugins would slow the baseline, and so flatter Kyro's ratio.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTEST_ADDOPTS": shop.OPTIONS.removeprefix("-q "),
         # Where `-v` keeps its log.
         "XDG_STATE_HOME": str(bench.scratch),
         "GOPROXY": "off",
