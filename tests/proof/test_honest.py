@@ -200,6 +200,7 @@ def test_it_is_proven_by_exactly_the_tests_that_need_it(project, change):
         (f"{PYTEST} 2>&1 | tail -5", {}),
         (f"{PYTEST} tests/test_cart.py && {PYTEST} tests/test_mean.py", {}),
         (f"PYTHONPATH=. pytest {OPTIONS}", {}),
+        (f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTEST}", {}),
         ("make test", {"Makefile": f"test: lint\n\t{PYTEST}\nlint:\n\tgrep -q mean cart.py\n"}),
         ("make test", {"Makefile": f"test:\n\tPYTHONPATH=. pytest {OPTIONS}\n"}),
         (

@@ -143,3 +143,11 @@ def test_a_rust_function_with_no_zero_value_is_checked_when_new_and_proven_when_
     apply(project, [("src/cart.rs", "Size(prices.len())", "Size(prices.iter().filter(|p| **p > 0).count())")])
     apply(project, [("src/cart.rs", "Size(2)", "Size(1)")])
     assert project.ok("record-evidence", "E1", "--summary", "Made.", "--changed-tests", "Meant.")["grade"] == "proven"
+
+
+def test_classes_that_maven_left_in_the_copy_do_not_hide_a_missing_test(set_up):
+    sample = SAMPLES["maven"]
+    project = set_up(sample.files)
+    begin(project)
+    apply(project, [sample.function])
+    project.refused("NOT_PROVEN", *RECORD)

@@ -29,6 +29,7 @@ LEFT_OUT = (".git", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache
 SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 # A file may be deleted, unreadable, or listed below what has become a link.
 UNCOPIABLE = (FileNotFoundError, FileExistsError, NotADirectoryError, PermissionError)
+MAVEN_SOURCE = r"(?P<module>(?:[^/]+/)*?)src/main/java/(?P<package>(?:[^/]+/)*)[^/]+\.java"
 NAMES_A_NEIGHBOUR = r"\.\./(\w[\w.-]*)"
 SETTINGS = ("*.toml", "*.cfg", "*.ini", "*.txt", "*.json", "go.*", "Makefile", "conftest.py", "tests/conftest.py")
 # In the copy these would point the user's environment at it, so there they do nothing.
@@ -104,8 +105,8 @@ class Copy:
         target = self._place(path)
         with suppress(NotADirectoryError):
             scratch.remove(target)
-        for cached in target.parent.glob(f"__pycache__/{glob.escape(target.stem)}.*"):
-            cached.unlink()
+        for compiled in _compiled_from(self.root, Path(path)):
+            compiled.unlink()
         # Python would import an empty folder as a package.
         with suppress(OSError):
             for folder in Path(path).parents[:-1]:
@@ -235,6 +236,15 @@ def warm_build_folder(workspace: Workspace, folder: Path) -> Iterator[None]:
                 workspace.destination(workspace.cache / "target").mkdir(exist_ok=True)
                 (folder / "target").symlink_to(workspace.cache / "target", target_is_directory=True)
         yield
+
+
+def _compiled_from(root: Path, source: Path) -> Iterator[Path]:
+    """Yield what was compiled from a file, since Python and Maven may go on using that once the file is gone."""
+    stem = glob.escape(source.stem)
+    yield from (root / source.parent).glob(f"__pycache__/{stem}.*")
+    if found := re.fullmatch(MAVEN_SOURCE, source.as_posix()):
+        classes = root / found["module"] / "target/classes" / found["package"]
+        yield from [*classes.glob(f"{stem}.class"), *classes.glob(f"{stem}$*.class")]
 
 
 def _copy_file(file: os.DirEntry[str], target: str) -> None:

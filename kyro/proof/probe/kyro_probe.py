@@ -37,7 +37,8 @@ TARGET = JOB.get("copy") or os.environ.get("_KYRO_WORKTREE", "")
 
 def install() -> None:
     sys.meta_path.insert(0, Finder())
-    if JOB.get("fallback"):
+    # With that variable pytest leaves the probe's plugin out, so its own report is still needed.
+    if JOB.get("fallback") and not os.environ.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
         os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace(JOB["fallback"], "")
         if not os.environ["PYTEST_ADDOPTS"]:
             del os.environ["PYTEST_ADDOPTS"]
