@@ -15,6 +15,7 @@ from kyro.proof.edits import Edit, Edits
 from kyro.proof.fingerprint import fingerprint, present
 from kyro.proof.replay import Clash, replay
 from kyro.proof.texts import ChangedFiles
+from kyro.store.repository import is_top_of_repository
 from kyro.store.transaction import Transaction
 from kyro.store.workspace import Workspace
 
@@ -130,7 +131,7 @@ class SprintFiles:
                 f"this clone lacks the sprint's start commit {self.lost_start[:12]}, so Kyro may miss committed work "
                 "and runs every check, whatever its paths. If the clone is shallow: git fetch --unshallow"
             ]
-        if not git.is_installed() and (self._root / ".git").exists():
+        if not git.is_installed() and is_top_of_repository(self._root):
             return ["git is not installed, so Kyro cannot see which files changed; name them with --file"]
         return []
 

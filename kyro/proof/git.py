@@ -15,6 +15,7 @@ from typing import cast
 
 from kyro.domain.errors import KyroError
 from kyro.log import milliseconds_since, note
+from kyro.store.repository import is_top_of_repository
 
 NEW_FILES = ("ls-files", "-z", "--others", "--exclude-standard")
 OPTIONS = (
@@ -82,8 +83,7 @@ def output(root: Path, *arguments: str, given: bytes = b"", variables: Variables
     """Run git and return its output, or None if it exits with 1 or there is no repository. Other failures raise."""
     status, printed, errors = _ask(root, arguments, given, variables)
     # git says the same of a repository whose HEAD is damaged, and of a worktree whose repository is gone.
-    is_damaged = (root / ".git").is_file() or (root / ".git" / "objects").exists()
-    if status in (0, NO) or (b"not a git repository" in errors.lower() and not is_damaged):
+    if status in (0, NO) or (b"not a git repository" in errors.lower() and not is_top_of_repository(root)):
         return None if status else printed
     raise failed(next((word for word in arguments if not word.startswith("-")), ""), errors)
 
@@ -158,7 +158,7 @@ def staged(root: Path, *options: str, variables: Variables = NONE) -> list[str]:
 def holder(root: Path, path: str) -> tuple[Path, str]:
     """Return the innermost repository that contains the path, and the path relative to it."""
     for folder in Path(path).parents[:-1]:
-        if (root / folder / ".git").exists():
+        if is_top_of_repository(root / folder):
             return root / folder, Path(path).relative_to(folder).as_posix()
     return root, path
 

@@ -8,6 +8,8 @@ import json
 import os
 import time
 
+from kyro.store.repository import is_top_of_repository
+
 FOLDER = os.path.join(".agents", "kyro", ".local")
 NAME = "agents.ndjson"
 # Compactions whose agents are still to be reminded of their task. Every tool call reads this, so it is kept apart.
@@ -23,7 +25,7 @@ Deed = dict[str, str]
 def workspace_at(folder: str) -> str | None:
     folder = os.path.realpath(folder)
     while not os.path.isdir(os.path.join(folder, ".agents", "kyro")):
-        if os.path.exists(os.path.join(folder, ".git")) or folder == (folder := os.path.dirname(folder)):
+        if is_top_of_repository(folder) or folder == (folder := os.path.dirname(folder)):
             return None
     return folder
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kyro.domain.errors import KyroError
 from kyro.domain.evidence.places import STATE_FOLDER
 from kyro.store.jsonfile import read_bytes
+from kyro.store.repository import is_top_of_repository
 
 # The TypeScript Kyro keeps its runtime in ~/.agents/kyro, so the folder alone does not make a workspace.
 SIGNS_OF_A_WORKSPACE = ("project.json", "scopes", "kyro.json")
@@ -89,7 +90,7 @@ def discover(start: Path) -> Workspace:
     """Find the nearest workspace at or above `start`, else the top of the git repository, else `start` itself."""
     start = start.resolve()
     for folder in (start, *start.parents):
-        if Workspace(folder).exists or (folder / ".git").exists():
+        if Workspace(folder).exists or is_top_of_repository(folder):
             return Workspace(folder)
     return Workspace(start)
 

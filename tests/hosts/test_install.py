@@ -247,3 +247,11 @@ def test_doctor_says_what_to_do_about_a_host_that_is_wired_wrongly(project):
     said = project.text("doctor")
     assert "remove disableAllHooks from .claude/settings.local.json" in said
     assert "kyro init --agent codex" in said
+
+
+def test_an_empty_git_folder_above_is_no_repository(tmp_path):
+    (tmp_path / "shared/.git").mkdir(parents=True)
+    project = Project(tmp_path / "shared/project")
+    project.ok("init")
+    assert (project.root / ".agents/kyro/project.json").is_file()
+    assert not (tmp_path / "shared/.agents").exists()
